@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.21)
+project(rtfarm VERSION 1.0.0 DESCRIPTION "Distributed ray-tracing render farm" LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(RTFARM_TESTS "Build the tests and benchmarks" OFF)
+option(RTFARM_WERROR "Treat warnings as errors" OFF)
+set(RTFARM_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Assertions stay on in every build: they guard invariants, outside the inner loops.
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE RTFARM_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat-security
+                    -Wno-format-truncation)
+# Same bits on every CPU: no fused multiply-add, whether contracted or made by the vectoriser.
+add_compile_options(-ffp-contract=off -fno-tree-vectorize -fno-math-errno)
+if(RTFARM_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(RTFARM_SANITIZE)
+  add_compile_options(-fsanitize=${RTFARM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${RTFARM_SANITIZE})
+endif()
+add_link_options(LINKER:--as-needed)
+
+add_subdirectory(common)
+add_subdirectory(proto)
+add_subdirectory(worker/render)
+add_subdirectory(worker)
+add_subdirectory(master)
+add_subdirectory(rtctl)
+add_subdirectory(deploy)
+if(RTFARM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

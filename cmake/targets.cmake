@@ -1,0 +1,53 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# rt_library(NAME [LINKS target...] [PACKAGES pkg-config-name...])
+# A static library of the current folder's C files, less main.c.
+function(rt_library name)
+  cmake_parse_arguments(ARG "" "" "LINKS;PACKAGES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARG_LINKS})
+  foreach(package ${ARG_PACKAGES})
+    pkg_check_modules(${package} REQUIRED QUIET IMPORTED_TARGET GLOBAL ${package})
+    target_link_libraries(${name} PUBLIC PkgConfig::${package})
+  endforeach()
+endfunction()
+
+# rt_program(NAME library...): an installed program made of the current folder's main.c.
+function(rt_program name)
+  add_executable(${name} main.c)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  install(TARGETS ${name})
+endfunction()
+
+# rt_unit_tests(library...): each test_*.c of the current folder is a cmocka program under ctest.
+# The folder's other C files are helpers that all of them link.
+function(rt_unit_tests)
+  get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+  file(GLOB helpers CONFIGURE_DEPENDS *.c)
+  list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+  set(links ${ARGN} PkgConfig::cmocka)
+  if(helpers)
+    add_library(${area}_test_helpers STATIC ${helpers})
+    target_link_libraries(${area}_test_helpers PUBLIC ${links})
+    set(links ${area}_test_helpers)
+  endif()
+  foreach(source ${tests})
+    get_filename_component(stem ${source} NAME_WE)
+    add_executable(${area}_${stem} ${source})
+    target_link_libraries(${area}_${stem} PRIVATE ${links})
+    add_test(NAME ${area}/${stem} COMMAND ${area}_${stem})
+  endforeach()
+endfunction()
+
+# Adds every folder below the current one that has a CMakeLists.txt.
+function(rt_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,144 @@
+#include "common/base/file.h"
+
+#include "common/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool rt_write_all(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
+        if (count < 0) {
+            return false;
+        }
+        done += (size_t)count;
+    }
+    return true;
+}
+
+bool rt_read_all(int fd, void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(read(fd, (char *)data + done, size - done));
+        if (count <= 0) {
+            errno = count == 0 ? EIO : errno;
+            return false;
+        }
+        done += (size_t)count;
+    }
+    return true;
+}
+
+static bool read_open_file(struct rt_buffer *out, int fd, const char *path, size_t bytes_max, struct rt_error *err)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0) {
+        return rt_fail_errno(err, "%s", path);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return rt_fail(err, RT_INVALID, "%s: is %s, not a file", path,
+                       S_ISDIR(status.st_mode) ? "a folder" : "a pipe or device");
+    }
+    size_t size = (size_t)status.st_size;
+    if (size > bytes_max) {
+        return rt_fail(err, RT_LIMIT, "%s: %zu bytes is over the file size limit of %zu", path, size, bytes_max);
+    }
+    rt_buffer_release(out);
+    *out = (struct rt_buffer){.data = rt_alloc_bulk(size + 1, 1), .capacity = size + 1};
+    return rt_read_all(fd, rt_buffer_extend(out, size), size) || rt_fail_errno(err, "%s", path);
+}
+
+bool rt_read_file(struct rt_buffer *out, const char *path, size_t bytes_max, struct rt_error *err)
+{
+    /* O_NONBLOCK, or opening a named pipe would wait for a writer. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) {
+        return rt_fail_errno(err, "%s", path);
+    }
+    bool ok = read_open_file(out, fd, path, bytes_max, err);
+    close(fd);
+    return ok;
+}
+
+bool rt_sync_parent(const char *path, struct rt_error *err)
+{
+    char *folder = rt_path_folder(path);
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool ok = (fd >= 0 && fsync(fd) == 0) || rt_fail_errno(err, "%s", folder);
+    if (fd >= 0) {
+        close(fd);
+    }
+    free(folder);
+    return ok;
+}
+
+/* Not mkstemp, whose files ignore the umask. */
+static char *temporary_path_beside(const char *path)
+{
+    unsigned long long tag = 0;
+    arc4random_buf(&tag, sizeof tag);
+    char *folder = rt_path_folder(path);
+    char *temporary = rt_format("%s/.rtfarm-%016llx.tmp", folder, tag);
+    free(folder);
+    return temporary;
+}
+
+bool rt_write_file(const char *path, const void *data, size_t size, enum rt_durability durability, struct rt_error *err)
+{
+    bool synced = durability == RT_WRITE_SYNCED;
+    char *temporary = temporary_path_beside(path);
+    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool ok =
+        (fd >= 0 && rt_write_all(fd, data, size) && (!synced || fsync(fd) == 0)) || rt_fail_errno(err, "%s", path);
+    if (fd >= 0 && close(fd) != 0 && ok) {
+        ok = rt_fail_errno(err, "%s", path);
+    }
+    ok = ok && (rename(temporary, path) == 0 || rt_fail_errno(err, "%s", path));
+    if (!ok) {
+        unlink(temporary);
+    }
+    free(temporary);
+    return ok && (!synced || rt_sync_parent(path, err));
+}
+
+bool rt_make_folder(const char *path, mode_t mode, struct rt_error *err)
+{
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        return S_ISDIR(status.st_mode) || rt_fail(err, RT_IO, "%s: is a file, not a folder", path);
+    }
+    char *parent = rt_path_folder(path);
+    bool ok = strcmp(parent, path) == 0 || rt_make_folder(parent, mode, err);
+    free(parent);
+    return ok && (mkdir(path, mode) == 0 || errno == EEXIST || rt_fail_errno(err, "%s", path));
+}
+
+const char *rt_path_last_part(const char *path)
+{
+    const char *part = path;
+    for (const char *at = path; *at; at++) {
+        part = *at == '/' || *at == '\\' ? at + 1 : part;
+    }
+    return part;
+}
+
+const char *rt_path_extension(const char *path)
+{
+    const char *dot = strrchr(rt_path_last_part(path), '.');
+    return dot ? dot : path + strlen(path);
+}
+
+char *rt_path_folder(const char *path)
+{
+    char *scratch = rt_strdup(path);
+    char *folder = rt_strdup(dirname(scratch));
+    free(scratch);
+    return folder;
+}

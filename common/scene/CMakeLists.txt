@@ -1,0 +1,1 @@
+rt_library(rt_scene LINKS rt_base rt_math)

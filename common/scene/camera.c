@@ -1,0 +1,11 @@
+#include "common/scene/camera.h"
+
+uint32_t rt_camera_channels(const struct rt_camera *camera)
+{
+    uint32_t channels = 0;
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        const struct rt_output *output = &camera->outputs[index];
+        channels |= 1U << output->channel | (output->transparent ? 1U << RT_CHANNEL_ALPHA : 0);
+    }
+    return channels;
+}

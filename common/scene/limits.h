@@ -1,0 +1,22 @@
+/* common/scene/limits.h: the most that a scene may hold. Input past a limit is refused with RT_LIMIT. */
+#pragma once
+
+enum {
+    RT_IMAGE_SIDE_MAX = 65536,
+    RT_IMAGE_PIXELS_MAX = 16384 * 16384,
+    RT_SAMPLES_MAX = 1 << 20,
+    RT_DEPTH_MAX = 64,
+    RT_SPLITTING_MAX = 256,
+    RT_OCTAVES_MAX = 16,
+    RT_TRIANGLES_MAX = 100000000, /* over a scene's meshes, each counted once */
+    RT_VERTICES_MAX = 300000000,  /* of one mesh */
+    RT_OBJECTS_MAX = 10000000,
+    RT_MATERIALS_MAX = 10000000,
+    RT_LIGHTS_MAX = 1000000,
+    RT_TEXTURES_MAX = 65536,
+    RT_TEXTURE_PIXELS_MAX = 16384 * 16384,
+    RT_CAMERAS_MAX = 100000,
+    RT_OUTPUTS_MAX = 12, /* files of one camera */
+    RT_NAME_BYTES = 256, /* with the terminator */
+    RT_TILE_SIDE_MAX = 1024,
+};

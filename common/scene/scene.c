@@ -1,0 +1,103 @@
+#include "common/scene/scene.h"
+
+#include "common/base/memory.h"
+
+#include <stdlib.h>
+
+#define APPEND(items, count, capacity, item)                                                                           \
+    ((items) = rt_grow((items), &(capacity), (size_t)(count) + 1, sizeof *(items)), (items)[count] = (item), (count)++)
+
+uint32_t rt_scene_add_camera(struct rt_scene *scene, const struct rt_camera *camera)
+{
+    return APPEND(scene->cameras, scene->camera_count, scene->camera_capacity, *camera);
+}
+
+uint32_t rt_scene_add_object(struct rt_scene *scene, const struct rt_object *object)
+{
+    return APPEND(scene->objects, scene->object_count, scene->object_capacity, *object);
+}
+
+uint32_t rt_scene_add_material(struct rt_scene *scene, const struct rt_material *material)
+{
+    return APPEND(scene->materials, scene->material_count, scene->material_capacity, *material);
+}
+
+uint32_t rt_scene_add_texture(struct rt_scene *scene, const struct rt_texture *texture)
+{
+    return APPEND(scene->textures, scene->texture_count, scene->texture_capacity, *texture);
+}
+
+uint32_t rt_scene_add_light(struct rt_scene *scene, const struct rt_light *light)
+{
+    return APPEND(scene->lights, scene->light_count, scene->light_capacity, *light);
+}
+
+uint32_t rt_scene_add_mesh(struct rt_scene *scene, struct rt_mesh *mesh)
+{
+    return APPEND(scene->meshes, scene->mesh_count, scene->mesh_capacity, mesh);
+}
+
+uint32_t rt_scene_add_image(struct rt_scene *scene, struct rt_image *image)
+{
+    return APPEND(scene->images, scene->image_count, scene->image_capacity, image);
+}
+
+void rt_scene_release(struct rt_scene *scene)
+{
+    for (uint32_t index = 0; index < scene->mesh_count; index++) {
+        rt_mesh_drop(scene->meshes[index]);
+    }
+    for (uint32_t index = 0; index < scene->image_count; index++) {
+        rt_image_drop(scene->images[index]);
+    }
+    free(scene->cameras);
+    free(scene->objects);
+    free(scene->materials);
+    free(scene->textures);
+    free(scene->lights);
+    free(scene->meshes);
+    free(scene->images);
+    *scene = (struct rt_scene){0};
+}
+
+static struct rt_box mesh_bounds(const struct rt_mesh *mesh)
+{
+    struct rt_box bounds = RT_BOX_EMPTY;
+    for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+        for (int corner = 0; corner < 3; corner++) {
+            bounds = rt_box_with(bounds, mesh->positions[mesh->triangles[triangle][corner]]);
+        }
+    }
+    return bounds;
+}
+
+static struct rt_box round_shape_bounds(const struct rt_object *object)
+{
+    struct rt_vec3 reach = {object->radius, object->radius, object->radius};
+    if (object->shape == RT_SHAPE_CYLINDER) {
+        struct rt_vec3 half = rt_scale(object->axis, object->height / 2);
+        reach = rt_add(reach, rt_vec3(fabsf(half.x), fabsf(half.y), fabsf(half.z)));
+    }
+    return (struct rt_box){rt_sub(object->center, reach), rt_add(object->center, reach)};
+}
+
+struct rt_box rt_scene_bounds(const struct rt_scene *scene)
+{
+    struct rt_box *meshes = rt_alloc(scene->mesh_count, sizeof *meshes);
+    for (uint32_t index = 0; index < scene->mesh_count; index++) {
+        meshes[index] = mesh_bounds(scene->meshes[index]);
+    }
+    struct rt_box bounds = RT_BOX_EMPTY;
+    for (uint32_t index = 0; index < scene->object_count; index++) {
+        const struct rt_object *object = &scene->objects[index];
+        if (object->shape != RT_SHAPE_PLANE) {
+            struct rt_box own =
+                object->shape == RT_SHAPE_MESH ? meshes[object->mesh_index] : round_shape_bounds(object);
+            struct rt_box start = rt_transform_box(&object->world_from_object, own);
+            struct rt_box end = {rt_add(start.lo, object->motion), rt_add(start.hi, object->motion)};
+            bounds = rt_box_join(bounds, rt_box_join(start, end));
+        }
+    }
+    free(meshes);
+    return bounds;
+}

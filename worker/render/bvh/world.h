@@ -1,0 +1,19 @@
+/* worker/render/bvh/world.h: a scene's objects, arranged for tracing. */
+#pragma once
+
+#include "common/base/pool.h"
+#include "common/scene/scene.h"
+#include "worker/render/control.h"
+#include "worker/render/isa.h"
+
+/* Owns the BVHs of meshes, each for as long as a live world uses it. */
+struct world_builder;
+struct world;
+
+/* Borrows the pool. The instruction set is resolved, and is the one whose kernel will trace the worlds. */
+struct world_builder *world_builder_new(struct rt_pool *pool, enum render_isa isa);
+void world_builder_free(struct world_builder *builder);
+
+/* Borrows the validated scene. NULL if cancelled. */
+struct world *world_new(struct world_builder *builder, const struct rt_scene *scene, struct render_control *control);
+void world_free(struct world *world);
