@@ -1,0 +1,34 @@
+/* common/import/model/model.h: users' models (glTF, OBJ, STL, PLY), as a scene of their own or as objects in another.
+ *
+ * Reading gives what the file holds and no more. Staging adds what a picture needs and the file lacks. */
+#pragma once
+
+#include "common/base/pool.h"
+#include "common/scene/scene.h"
+
+/* Whether the path's extension, in any letter case, is that of a model. */
+bool rt_is_model_path(const char *path);
+
+/* The file's objects, materials, cameras and lights. Errors start with the path. The pool may be NULL. */
+bool rt_model_read(struct rt_scene *out, const char *path, struct rt_pool *pool, struct rt_error *err);
+
+/* Frames and lights a model that was just read, where it has no camera or light, and names its images after the path. */
+void rt_model_stage(struct rt_scene *model, const char *path);
+
+/* Where a model's meshes and materials start in a scene that holds them. */
+struct rt_model_link {
+    uint32_t first_mesh, first_material;
+};
+
+struct rt_model_placement {
+    struct rt_transform world_from_model;
+    struct rt_vec3 motion;
+    uint32_t material_index; /* one of the scene's, for every part; or RT_NONE for the model's own */
+};
+
+/* Shares the model's meshes and images with the scene and copies its materials, once however often it is placed.
+ * A model's white is 1, so its emission is multiplied by the scene's white: 255 where images have no tone mapping. */
+struct rt_model_link rt_model_attach(struct rt_scene *scene, const struct rt_scene *model, float white);
+/* Adds the model's objects, but not its cameras or lights. */
+bool rt_model_place(struct rt_scene *scene, const struct rt_scene *model, struct rt_model_link link,
+                    const struct rt_model_placement *placement, struct rt_error *err);
