@@ -5,6 +5,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/pool.h"
+#include "common/image/tone.h"
 #include "common/scene/tile.h"
 
 struct rt_film;
@@ -22,5 +23,3 @@ bool rt_film_encode(const struct rt_film *film, uint32_t output_index, struct rt
 /* Sets the tonemap's fixed_log_average and fixed_white to what its operator measures on this film, so that other
  * frames can be exposed alike. Some output of the film's camera must use an operator that measures the frame. */
 void rt_film_measure(const struct rt_film *film, struct rt_pool *pool, struct rt_tonemap *tonemap);
-/* Whether the output's bytes depend on the whole frame, so that a region of it, or the next frame, is scaled apart. */
-bool rt_output_measures_frame(const struct rt_output *output);
