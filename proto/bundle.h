@@ -30,7 +30,7 @@ struct bundle_writer *bundle_writer_new(bool (*put_blob)(void *context, const st
                                                          struct rt_buffer *bytes, struct rt_error *err),
                                         void *context);
 void bundle_writer_free(struct bundle_writer *writer);
-/* Fails only if put_blob does. */
+/* Fails if put_blob does, or if the manifest passes its limit. */
 bool bundle_write(struct bundle_writer *writer, const struct rt_scene *scene, struct blob_ref *manifest,
                   struct rt_error *err);
 
