@@ -1,0 +1,1 @@
+"""What process tests share. The fixtures that put it together are in tests/conftest.py."""
