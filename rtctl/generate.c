@@ -38,17 +38,18 @@ static double next_random(uint64_t *state)
 /* The camera and the lamps move away as the field grows, so every count gives a well-framed and well-lit picture. */
 static void write_view(struct rt_buffer *out, double reach)
 {
-    rt_buffer_printf(out,
-                     "{\"Scene\": {\n"
-                     "  \"BackgroundColor\": \"200 210 225\",\n"
-                     "  \"ShadowRayEpsilon\": \"%.4f\",\n"
-                     "  \"MaxRecursionDepth\": \"6\",\n"
-                     "  \"Cameras\": {\"Camera\": {\n"
-                     "    \"_id\": \"1\", \"_type\": \"lookAt\", \"Position\": \"0 %.3f %.3f\", \"GazePoint\": \"0 0.2 %.3f\",\n"
-                     "    \"Up\": \"0 1 0\", \"FovY\": \"28\", \"NearDistance\": \"1\", \"ImageResolution\": \"1280 720\",\n"
-                     "    \"NumSamples\": \"16\", \"ImageName\": \"spheres.png\"\n"
-                     "  }},\n",
-                     0.001 + reach * 1e-5, 1.45 * reach, 2.5 * reach, 0.2 * reach);
+    rt_buffer_printf(
+        out,
+        "{\"Scene\": {\n"
+        "  \"BackgroundColor\": \"200 210 225\",\n"
+        "  \"ShadowRayEpsilon\": \"%.4f\",\n"
+        "  \"MaxRecursionDepth\": \"6\",\n"
+        "  \"Cameras\": {\"Camera\": {\n"
+        "    \"_id\": \"1\", \"_type\": \"lookAt\", \"Position\": \"0 %.3f %.3f\", \"GazePoint\": \"0 0.2 %.3f\",\n"
+        "    \"Up\": \"0 1 0\", \"FovY\": \"28\", \"NearDistance\": \"1\", \"ImageResolution\": \"1280 720\",\n"
+        "    \"NumSamples\": \"16\", \"ImageName\": \"spheres.png\"\n"
+        "  }},\n",
+        0.001 + reach * 1e-5, 1.45 * reach, 2.5 * reach, 0.2 * reach);
     rt_buffer_printf(out,
                      "  \"Lights\": {\n"
                      "    \"AmbientLight\": \"76 84 100\",\n"
@@ -63,13 +64,17 @@ static void write_materials(struct rt_buffer *out)
     static const char *const metals[METAL_COUNT] = {"0.95 0.95 0.95", "1 0.8 0.42", "0.98 0.62 0.5"};
     rt_buffer_printf(out,
                      "  \"Materials\": {\"Material\": [\n"
-                     "    {\"_id\": \"%d\", \"AmbientReflectance\": \"0.82 0.82 0.82\", \"DiffuseReflectance\": \"0.82 0.82 0.82\"},\n"
-                     "    {\"_id\": \"%d\", \"_type\": \"dielectric\", \"RefractionIndex\": \"1.5\", \"AbsorptionCoefficient\": \"0.3 0.1 0.05\"}",
+                     "    {\"_id\": \"%d\", \"AmbientReflectance\": \"0.82 0.82 0.82\", \"DiffuseReflectance\": \"0.82 "
+                     "0.82 0.82\"},\n"
+                     "    {\"_id\": \"%d\", \"_type\": \"dielectric\", \"RefractionIndex\": \"1.5\", "
+                     "\"AbsorptionCoefficient\": \"0.3 0.1 0.05\"}",
                      FLOOR_MATERIAL, GLASS_MATERIAL);
     for (int index = 0; index < METAL_COUNT; index++) {
         rt_buffer_printf(out,
-                         ",\n    {\"_id\": \"%d\", \"_type\": \"conductor\", \"MirrorReflectance\": \"%s\", \"RefractionIndex\": \"2\",\n"
-                         "     \"AbsorptionIndex\": \"3.5\", \"AmbientReflectance\": \"%s\", \"SpecularReflectance\": \"%s\", \"PhongExponent\": \"150\"}",
+                         ",\n    {\"_id\": \"%d\", \"_type\": \"conductor\", \"MirrorReflectance\": \"%s\", "
+                         "\"RefractionIndex\": \"2\",\n"
+                         "     \"AbsorptionIndex\": \"3.5\", \"AmbientReflectance\": \"%s\", \"SpecularReflectance\": "
+                         "\"%s\", \"PhongExponent\": \"150\"}",
                          FIRST_METAL + index, metals[index], metals[index], metals[index]);
     }
     for (size_t index = 0; index < RT_COUNT_OF(paints); index++) {
@@ -106,7 +111,8 @@ static void write_spheres(struct rt_buffer *out, const struct options *options)
         double stray = (0.5 - radius) * next_random(&state), heading = 360 * next_random(&state);
         rt_buffer_printf(out, "  %.3f %.3f %.3f", distance * rt_cos_degrees(angle) + stray * rt_cos_degrees(heading),
                          radius, distance * rt_sin_degrees(angle) + stray * rt_sin_degrees(heading));
-        rt_buffer_printf(&spheres, "%s\n      {\"_id\": \"%u\", \"Material\": \"%d\", \"Center\": \"%u\", \"Radius\": \"%.3f\"}",
+        rt_buffer_printf(&spheres,
+                         "%s\n      {\"_id\": \"%u\", \"Material\": \"%d\", \"Center\": \"%u\", \"Radius\": \"%.3f\"}",
                          index ? "," : "", index + 1, random_material(&state), index + 2, radius);
     }
     rt_buffer_printf(out,

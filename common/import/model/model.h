@@ -12,8 +12,11 @@ bool rt_is_model_path(const char *path);
 /* The file's objects, materials, cameras and lights. Errors start with the path. The pool may be NULL. */
 bool rt_model_read(struct rt_scene *out, const char *path, struct rt_pool *pool, struct rt_error *err);
 
-/* Frames and lights a model that was just read, where it has no camera or light, and names its images after the path. */
+/* Frames and lights a model that was just read, where it has no camera or light, and names its images after the path.
+ */
 void rt_model_stage(struct rt_scene *model, const char *path);
+/* Takes away the floor that staging may have put under the model, for a picture with a transparent background. */
+void rt_model_remove_floor(struct rt_scene *model);
 
 /* Where a model's meshes and materials start in a scene that holds them. */
 struct rt_model_link {
