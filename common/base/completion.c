@@ -41,12 +41,13 @@ static const char WALK[] =
 static void print_choices(const char *value)
 {
     bool is_file = strcmp(value, "F") == 0 || strstr(value, "FILE") || strstr(value, "SCENE") || strstr(value, "INPUT");
+    value += *value == '[';
     if (strcmp(value, "DIR") == 0 || is_file || !islower((unsigned char)*value)) {
         printf("'-%s'", is_file ? "f" : strcmp(value, "DIR") == 0 ? "d" : "");
         return;
     }
     putchar('\'');
-    for (; *value && *value != ' '; value++) {
+    for (; *value && *value != ' ' && *value != ']'; value++) {
         putchar(*value == '|' ? ' ' : *value);
     }
     putchar('\'');

@@ -1,0 +1,313 @@
+#include "rtctl/farm/client.h"
+
+#include "common/base/clock.h"
+#include "common/base/log.h"
+#include "common/base/memory.h"
+#include "rtctl/farm/json.h"
+#include "rtctl/farm/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_PATIENCE_S = 1, LATER_PATIENCE_S = 60, TROUBLE_TRIES_MAX = 8, PAUSE_MS_MIN = 20, PAUSE_MS_MAX = 1000 };
+
+static void on_open(struct connection *connection)
+{
+    ((struct client *)connection_context(connection))->open = true;
+}
+
+static void on_frame(struct connection *connection, const uint8_t *data, size_t size)
+{
+    struct client *client = connection_context(connection);
+    rt_buffer_append(&client->inbox, &size, sizeof size);
+    rt_buffer_append(&client->inbox, data, size);
+}
+
+static void on_close(struct connection *connection, const struct rt_error *reason)
+{
+    struct client *client = connection_context(connection);
+    client->connection = NULL;
+    client->open = false;
+    client->close_reason = reason ? *reason : (struct rt_error){RT_IO, "the connection was closed"};
+}
+
+static void on_interrupt(uv_signal_t *handle, int number)
+{
+    (void)number;
+    ((struct client *)handle->data)->interrupted = true;
+}
+
+/* Or a timer that is due as the loop starts would leave it waiting for the next event. */
+static void on_timer(uv_timer_t *timer)
+{
+    uv_stop(timer->loop);
+}
+
+bool client_init(struct client *client, struct rt_error *err)
+{
+    const char *key_path = farm_key_path();
+    *client = (struct client){.has_key = key_path != NULL};
+    if (!farm_address(&client->address, err) || (key_path && !key_load(&client->key, key_path, err))) {
+        return false;
+    }
+    int status = uv_loop_init(&client->loop);
+    if (status != 0) {
+        return rt_fail(err, RT_IO, "cannot start the event loop: %s", uv_strerror(status));
+    }
+    uv_timer_init(&client->loop, &client->timer);
+    uv_signal_init(&client->loop, &client->interrupt);
+    client->interrupt.data = client;
+    client->started = true;
+    progress_init(&client->progress);
+    return true;
+}
+
+static void hang_up(struct client *client)
+{
+    if (client->connection) {
+        connection_abort(client->connection, &(struct rt_error){RT_IO, "the connection was closed"});
+    }
+    while (client->connection) {
+        uv_run(&client->loop, UV_RUN_ONCE);
+    }
+    rt_buffer_release(&client->inbox);
+    client->inbox_offset = 0;
+}
+
+void client_release(struct client *client)
+{
+    progress_clear(&client->progress);
+    if (client->interrupted) {
+        fputs(client->progress.live ? "\r\033[K" : "", stderr);
+        rt_log_info("%s", client->farewell);
+        fflush(stdout);
+        /* Dying of the signal tells a shell script to stop too. */
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
+    if (client->started) {
+        hang_up(client);
+        uv_close((uv_handle_t *)&client->timer, NULL);
+        uv_close((uv_handle_t *)&client->interrupt, NULL);
+        uv_run(&client->loop, UV_RUN_DEFAULT);
+        uv_loop_close(&client->loop);
+    }
+    rt_buffer_release(&client->outgoing);
+    free(client->farewell);
+    explicit_bzero(client, sizeof *client);
+}
+
+void client_catch_interrupt(struct client *client, char *farewell)
+{
+    free(client->farewell);
+    client->farewell = farewell;
+    uv_signal_start(&client->interrupt, on_interrupt, SIGINT);
+}
+
+static bool fail_interrupted(struct rt_error *err)
+{
+    return rt_fail(err, RT_CANCELLED, "interrupted");
+}
+
+bool client_sleep(struct client *client, uint64_t duration_ms, struct rt_error *err)
+{
+    uv_update_time(&client->loop);
+    uv_timer_start(&client->timer, on_timer, duration_ms, 0);
+    while (uv_is_active((uv_handle_t *)&client->timer) && !client->interrupted) {
+        uv_run(&client->loop, UV_RUN_ONCE);
+    }
+    return !client->interrupted || fail_interrupted(err);
+}
+
+static bool fail_closed(struct client *client, struct rt_error *err)
+{
+    if (client->interrupted) {
+        return fail_interrupted(err);
+    }
+    *err = client->close_reason;
+    client->worth_another_try = err->code == RT_IO || err->code == RT_NOT_FOUND;
+    const char *what = !client->worth_another_try ? "cannot talk to" : client->has_answered ? "lost" : "cannot reach";
+    return rt_wrap(err, "%s the master at %s", what, address_to_text(&client->address).text);
+}
+
+bool client_send(struct client *client, const struct message *message)
+{
+    while (client->open && connection_is_congested(client->connection) && !client->interrupted) {
+        uv_run(&client->loop, UV_RUN_ONCE);
+    }
+    if (client->open) {
+        message_encode(message, &client->outgoing);
+        connection_send(client->connection, client->outgoing.data, client->outgoing.size);
+        rt_buffer_truncate(&client->outgoing, 0);
+    }
+    return client->open && !client->interrupted;
+}
+
+static bool next_message(struct client *client, struct message *out, struct rt_error *err)
+{
+    if (client->inbox_offset && client->inbox_offset == client->inbox.size) {
+        rt_buffer_truncate(&client->inbox, 0);
+        client->inbox_offset = 0;
+    }
+    while (!client->inbox.size && client->connection && !client->interrupted) {
+        uv_run(&client->loop, UV_RUN_ONCE);
+    }
+    if (!client->inbox.size || client->interrupted) {
+        return fail_closed(client, err);
+    }
+    size_t size;
+    const uint8_t *record = client->inbox.data + client->inbox_offset;
+    memcpy(&size, record, sizeof size);
+    client->inbox_offset += sizeof size + size;
+    return message_decode(out, record + sizeof size, size, err) || rt_wrap(err, "the master's answer");
+}
+
+bool client_receive(struct client *client, struct message *out, struct rt_error *err)
+{
+    do {
+        if (!next_message(client, out, err)) {
+            return false;
+        }
+    } while (out->kind == MESSAGE_PING || out->kind == MESSAGE_WELCOME);
+    client->has_answered = true;
+    if (out->kind == MESSAGE_BYE) {
+        /* A master that is stopping will be back. One with a full disk may not get better, and must be heard. */
+        *err = out->error;
+        client->worth_another_try =
+            err->code == RT_CANCELLED || (err->code == RT_IO && ++client->trouble_count < TROUBLE_TRIES_MAX);
+        return rt_wrap(err, "the master at %s says", address_to_text(&client->address).text);
+    }
+    if (out->kind == MESSAGE_ERROR) {
+        *err = out->error;
+        return false;
+    }
+    client->away_since_ms = out->kind == MESSAGE_WANT ? client->away_since_ms : 0;
+    client->trouble_count = out->kind == MESSAGE_WANT ? client->trouble_count : 0;
+    return true;
+}
+
+bool client_fail_unexpected(const struct message *message, struct rt_error *err)
+{
+    return rt_fail(err, RT_PROTOCOL, "the master sent an unexpected %s message", message_kind_name(message->kind));
+}
+
+static bool connect_once(struct client *client, struct rt_error *err)
+{
+    static const struct connection_events events = {.on_open = on_open, .on_frame = on_frame, .on_close = on_close};
+    uv_update_time(&client->loop);
+    client->connection =
+        connection_dial(&client->loop, &client->address, client->has_key ? &client->key : NULL, &events, client);
+    connection_set_silence_limit(client->connection, MESSAGE_SILENCE_MS);
+    while (client->connection && !client->open && !client->interrupted) {
+        uv_run(&client->loop, UV_RUN_ONCE);
+    }
+    struct message hello = {MESSAGE_HELLO, .hello = {.protocol_version = MESSAGE_PROTOCOL_VERSION, .role = ROLE_CLIENT}};
+    return client_send(client, &hello) || client->inbox.size || fail_closed(client, err);
+}
+
+static double patience_s(const struct client *client)
+{
+    if (farm_reconnect_s() >= 0) {
+        return farm_reconnect_s();
+    }
+    return !client->has_answered ? FIRST_PATIENCE_S : client->patient ? 1e12 : LATER_PATIENCE_S;
+}
+
+static bool give_up(const struct client *client, struct rt_error *err)
+{
+    struct rt_error cause = *err;
+    return !client->has_answered &&
+           rt_fail(err, cause.code, "%s; start one with 'rtmaster', or name another with --master HOST:PORT",
+                   cause.message);
+}
+
+/* The pause grows with the absence, and is jittered so that a restarted master is not met by everyone at once. */
+static bool wait_to_try_again(struct client *client, struct rt_error *err)
+{
+    uint64_t now_ms = rt_now_ms();
+    bool just_left = !client->away_since_ms;
+    client->away_since_ms = just_left ? now_ms : client->away_since_ms;
+    uint64_t away_ms = now_ms - client->away_since_ms;
+    if ((double)away_ms >= 1000 * patience_s(client)) {
+        return give_up(client, err);
+    }
+    if (just_left && patience_s(client) > FIRST_PATIENCE_S) {
+        progress_clear(&client->progress);
+        rt_log_warning("%s; trying again", err->message);
+    }
+    uint32_t pause_ms = (uint32_t)RT_MIN(PAUSE_MS_MIN + away_ms / 2, PAUSE_MS_MAX);
+    return client_sleep(client, pause_ms / 2 + arc4random_uniform(pause_ms / 2), err);
+}
+
+bool client_converse(struct client *client, bool (*exchange)(struct client *, void *context, struct rt_error *),
+                     void *context, struct rt_error *err)
+{
+    do {
+        client->worth_another_try = false;
+        if (!client->open) {
+            hang_up(client);
+        }
+        if ((client->open || connect_once(client, err)) && exchange(client, context, err)) {
+            return true;
+        }
+        if (client->worth_another_try) {
+            hang_up(client);
+        }
+    } while (client->worth_another_try && wait_to_try_again(client, err));
+    return false;
+}
+
+struct asking {
+    struct message message;
+    cJSON *reply;
+};
+
+static bool ask(struct client *client, void *context, struct rt_error *err)
+{
+    struct asking *asking = context;
+    struct message answer;
+    client_send(client, &asking->message);
+    if (!client_receive(client, &answer, err)) {
+        return false;
+    }
+    if (answer.kind != MESSAGE_REPLY) {
+        return client_fail_unexpected(&answer, err);
+    }
+    asking->reply = json_parse(answer.json, err);
+    return asking->reply != NULL;
+}
+
+cJSON *client_request(struct client *client, struct message_request request, struct rt_error *err)
+{
+    struct asking asking = {.message = {MESSAGE_REQUEST, .request = request}};
+    return client_converse(client, ask, &asking, err) ? asking.reply : NULL;
+}
+
+cJSON *client_request_list(struct client *client, struct message_request request, const char *member,
+                           struct rt_error *err)
+{
+    cJSON *whole = NULL;
+    uint32_t left_count = request.limit ? request.limit : UINT32_MAX;
+    for (bool more = true; more;) {
+        request.limit = RT_MIN(left_count, REQUEST_LIMIT_DEFAULT);
+        cJSON *page = client_request(client, request, err);
+        if (!page) {
+            cJSON_Delete(whole);
+            return NULL;
+        }
+        cJSON *items = member ? json_member(page, member) : page;
+        uint32_t count = RT_MIN((uint32_t)cJSON_GetArraySize(items), request.limit);
+        request.offset += count;
+        left_count -= count;
+        more = count == request.limit && left_count;
+        if (!whole) {
+            whole = page;
+            continue;
+        }
+        for (cJSON *item; (item = cJSON_DetachItemFromArray(items, 0));) {
+            cJSON_AddItemToArray(member ? json_member(whole, member) : whole, item);
+        }
+        cJSON_Delete(page);
+    }
+    return whole;
+}

@@ -1,0 +1,55 @@
+/* rtctl/farm/client.h: a blocking conversation with the master, which outlasts the master's restarts. */
+#pragma once
+
+#include "proto/connection.h"
+#include "proto/messages.h"
+#include "rtctl/terminal/progress.h"
+
+#include <cjson/cJSON.h>
+
+struct client {
+    uv_loop_t loop;
+    uv_timer_t timer;
+    uv_signal_t interrupt;
+    struct address address;
+    struct key key;
+    bool started, has_key;
+    struct connection *connection; /* NULL between connections */
+    bool open;
+    struct rt_error close_reason;
+    struct rt_buffer inbox; /* frames not yet read, each after its size */
+    size_t inbox_offset;
+    struct rt_buffer outgoing;
+    bool has_answered;      /* ever */
+    bool worth_another_try; /* of the last failure */
+    uint64_t away_since_ms; /* 0 while the master answers */
+    unsigned trouble_count; /* tries that a master in trouble has turned away */
+    bool patient;           /* waits for ever for a master that has gone away */
+    char *farewell;
+    bool interrupted;
+    struct progress progress; /* cleared before the client says anything */
+};
+
+/* Reads the address and the key, and connects only when asked for something. The struct must not move. */
+bool client_init(struct client *client, struct rt_error *err);
+/* After Ctrl-C, this says the farewell and ends the process by that signal. */
+void client_release(struct client *client);
+/* From here on Ctrl-C makes calls fail, and never cuts the writing of a file short. Takes the farewell. */
+void client_catch_interrupt(struct client *client, char *farewell);
+
+/* Runs the exchange on an open connection, and again from its start whenever that is lost. */
+bool client_converse(struct client *client, bool (*exchange)(struct client *, void *context, struct rt_error *),
+                     void *context, struct rt_error *err);
+/* Waits while the connection is congested. False once that has closed; client_receive then tells why. */
+bool client_send(struct client *client, const struct message *message);
+/* BYE and ERROR become errors. The message borrows from the client until its next call. */
+bool client_receive(struct client *client, struct message *out, struct rt_error *err);
+bool client_fail_unexpected(const struct message *message, struct rt_error *err);
+/* False only after Ctrl-C. */
+bool client_sleep(struct client *client, uint64_t duration_ms, struct rt_error *err);
+
+/* One request and its reply, which the caller deletes. */
+cJSON *client_request(struct client *client, struct message_request request, struct rt_error *err);
+/* The same for a list that comes in pages: the reply itself, or else its member of this name. A limit of 0 is all. */
+cJSON *client_request_list(struct client *client, struct message_request request, const char *member,
+                           struct rt_error *err);

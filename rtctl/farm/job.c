@@ -1,0 +1,46 @@
+#include "rtctl/farm/job.h"
+
+#include "common/base/clock.h"
+#include "common/base/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool job_has_ended(const cJSON *job)
+{
+    return json_text_is(job, "state", "done") || json_text_is(job, "state", "failed") ||
+           json_text_is(job, "state", "cancelled");
+}
+
+bool job_is_sound(const cJSON *job, struct rt_error *err)
+{
+    if (json_text_is(job, "state", "failed")) {
+        return rt_fail(err, RT_INVALID, "job %" PRIu64 " failed: %s", json_count(job, "id"), json_text(job, "error"));
+    }
+    return !json_text_is(job, "state", "cancelled") ||
+           rt_fail(err, RT_CANCELLED, "job %" PRIu64 " was cancelled", json_count(job, "id"));
+}
+
+double job_elapsed_s(const cJSON *job)
+{
+    double end = json_has_number(job, "ended_at") ? json_number(job, "ended_at") : (double)rt_unix_ms() / 1000;
+    return json_has_number(job, "started_at") ? RT_MAX(end - json_number(job, "started_at"), 0) : 0;
+}
+
+enum color color_of_state(const char *state)
+{
+    static const struct {
+        const char *state;
+        enum color color;
+    } colors[] = {
+        {"done", COLOR_GREEN},      {"running", COLOR_CYAN},   {"busy", COLOR_CYAN},      {"paused", COLOR_YELLOW},
+        {"draining", COLOR_YELLOW}, {"drained", COLOR_YELLOW}, {"warning", COLOR_YELLOW}, {"failed", COLOR_RED},
+        {"stalled", COLOR_RED},     {"error", COLOR_RED},      {"cancelled", COLOR_DIM},
+    };
+    for (size_t index = 0; index < RT_COUNT_OF(colors); index++) {
+        if (strcmp(colors[index].state, state) == 0) {
+            return colors[index].color;
+        }
+    }
+    return COLOR_NONE;
+}

@@ -1,0 +1,19 @@
+/* rtctl/farm/parcel.h: a whole job, packed before the master hears of it, so that it can be sent again.
+ *
+ * Blobs past a memory budget wait in an unnamed file under $TMPDIR or /var/tmp. */
+#pragma once
+
+#include "rtctl/farm/client.h"
+
+struct parcel;
+
+struct parcel *parcel_new(void);
+void parcel_free(struct parcel *parcel);
+/* Adds the scene's cameras as frames. */
+bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_error *err);
+size_t parcel_frame_count(const struct parcel *parcel);
+/* Sends what the master lacks. However often the connection is lost, this makes one job. Fills in the token. */
+bool parcel_submit(struct parcel *parcel, struct client *client, struct message_submit submit, uint64_t *job_id,
+                   struct rt_error *err);
+/* The bytes of blobs that the master asked for. */
+uint64_t parcel_sent_bytes(const struct parcel *parcel);

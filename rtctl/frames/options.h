@@ -1,0 +1,55 @@
+/* rtctl/frames/options.h: the arguments that say which frames to make, the same for render, submit and check. */
+#pragma once
+
+#include "common/base/options.h"
+#include "common/scene/camera.h"
+#include "rtctl/frames/selection.h"
+
+/* A choice that the user left to the scene. */
+enum { FROM_SCENE = -1 };
+
+struct view_options {
+    bool has_look_from, has_look_at;
+    struct rt_vec3 look_from, look_at;
+    struct rt_vec3 up;  /* zero keeps the camera's */
+    double fov_degrees; /* 0 keeps the camera's */
+    uint32_t width, height;
+    uint32_t orbit_count;
+};
+
+struct output_options {
+    int format;        /* enum rt_file_format, or FROM_SCENE */
+    int tone_operator; /* enum rt_tone_operator, or FROM_SCENE; RT_TONE_LINEAR stands for none */
+    double exposure;
+    bool srgb, transparent, name_by_file;
+    uint32_t passes; /* bit n for channel n */
+};
+
+struct frame_options {
+    char **arguments; /* scene files and folders; points into argv */
+    size_t argument_count;
+    const char *folder; /* NULL without -o */
+    const char *camera;
+    struct selection frames;
+    bool skip_existing;
+    struct rt_rect region;        /* empty for the whole frame */
+    uint32_t samples, tile_side;  /* 0 if not given */
+    int64_t seed;                 /* or FROM_SCENE, as are the next three */
+    int pattern, integrator;
+    double noise;
+    struct view_options view;
+    struct output_options output;
+};
+
+/* An argp child whose input is a struct frame_options. It also takes the SCENE... arguments. */
+extern const struct argp frame_options_argp;
+
+/* File extensions without the dot, by enum rt_file_format, ending in NULL. */
+extern const char *const format_names[];
+/* As --aov spells them, by enum rt_channel. */
+extern const char *const channel_names[];
+
+static inline const char *frame_options_folder(const struct frame_options *options)
+{
+    return options->folder ? options->folder : ".";
+}

@@ -1,0 +1,105 @@
+#include "rtctl/frames/scene_list.h"
+
+#include "common/base/file.h"
+#include "common/base/memory.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool is_scene_name(const char *name)
+{
+    const char *extension = rt_path_extension(name);
+    return name[0] != '.' &&
+           (!strcasecmp(extension, ".json") || !strcasecmp(extension, ".xml") || !strcasecmp(extension, ".scn"));
+}
+
+/* Takes the path. */
+static void add_path(struct scene_list *list, char *path)
+{
+    list->paths = rt_grow(list->paths, &list->capacity, list->count + 1, sizeof *list->paths);
+    list->paths[list->count++] = path;
+}
+
+static bool add_folder(struct scene_list *list, const char *folder, struct rt_error *err)
+{
+    DIR *stream = opendir(folder);
+    if (!stream) {
+        return rt_fail_errno(err, "%s", folder);
+    }
+    size_t count_before = list->count;
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        char *path = rt_format("%s%s%s", folder, slash, entry->d_name);
+        if (is_scene_name(entry->d_name) && !is_folder(path)) {
+            add_path(list, path);
+        } else {
+            free(path);
+        }
+    }
+    closedir(stream);
+    return list->count > count_before ||
+           rt_fail(err, RT_NOT_FOUND, "%s: this folder has no .json, .xml or .scn file", folder);
+}
+
+/* Compares the runs of digits at both cursors by value, and moves past them. */
+static int compare_numbers(const char **a, const char **b)
+{
+    static const char digits[] = "0123456789";
+    *a += strspn(*a, "0");
+    *b += strspn(*b, "0");
+    size_t a_length = strspn(*a, digits), b_length = strspn(*b, digits);
+    int order = a_length == b_length ? memcmp(*a, *b, a_length) : a_length < b_length ? -1 : 1;
+    *a += a_length;
+    *b += b_length;
+    return order;
+}
+
+/* Not strverscmp, which takes leading zeros for a fraction and puts 010 before 9. */
+static int compare_naturally(const void *a_item, const void *b_item)
+{
+    const char *a_path = *(char *const *)a_item, *b_path = *(char *const *)b_item;
+    int order = 0;
+    for (const char *a = a_path, *b = b_path; !order && (*a || *b);) {
+        if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
+            order = compare_numbers(&a, &b);
+        } else {
+            order = tolower((unsigned char)*a++) - tolower((unsigned char)*b++);
+        }
+    }
+    return order ? order : strcmp(a_path, b_path);
+}
+
+bool scene_list_init(struct scene_list *list, char *const *arguments, size_t argument_count, struct rt_error *err)
+{
+    *list = (struct scene_list){0};
+    for (size_t index = 0; index < argument_count; index++) {
+        if (!is_folder(arguments[index])) {
+            add_path(list, rt_strdup(arguments[index]));
+        } else if (!add_folder(list, arguments[index], err)) {
+            scene_list_release(list);
+            return false;
+        }
+    }
+    if (list->count > 1) {
+        qsort(list->paths, list->count, sizeof *list->paths, compare_naturally);
+    }
+    return true;
+}
+
+void scene_list_release(struct scene_list *list)
+{
+    for (size_t index = 0; index < list->count; index++) {
+        free(list->paths[index]);
+    }
+    free(list->paths);
+    *list = (struct scene_list){0};
+}

@@ -1,0 +1,15 @@
+/* rtctl/frames/selection.h: a choice of frames, as in --frames 1-100:2,150,200-. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A zeroed selection holds every frame. */
+struct selection {
+    const char *text;
+};
+
+/* Borrows the text. False if it is malformed. */
+bool selection_parse(struct selection *out, const char *text);
+/* The first frame has index 0, and is written as 1. */
+bool selection_holds(struct selection selection, size_t index);

@@ -1,0 +1,31 @@
+/* rtctl/frames/source.h: from arguments to frames: the one path that render, submit and check share.
+ *
+ * A frame is a validated camera with every flag applied. It writes plain file names that no other frame writes. */
+#pragma once
+
+#include "common/import/import.h"
+#include "rtctl/frames/names.h"
+#include "rtctl/frames/options.h"
+#include "rtctl/frames/scene_list.h"
+#include "rtctl/tracer.h"
+
+struct frame_source {
+    const struct frame_options *options;
+    const struct tracer *tracer;
+    struct scene_list scenes; /* those that --frames has left */
+    bool frames_pick_scenes;
+    struct rt_importer *importer;
+    struct name_claims claims;
+    size_t read_count;    /* scenes that have been read once */
+    size_t skipped_count; /* frames that --skip-existing has left out of those */
+    bool warned_of_stretch, warned_of_region, warned_of_noise;
+};
+
+/* Borrows the options and the tracer, whose pool imports and which measures an orbit's exposure. */
+bool frame_source_init(struct frame_source *source, const struct frame_options *options, const struct tracer *tracer,
+                       struct rt_error *err);
+void frame_source_release(struct frame_source *source);
+/* The scene's cameras are its frames, and may be none. Read the scenes in order; any of them may be read again. */
+bool frame_source_read(struct frame_source *source, size_t scene_index, struct rt_scene *out, struct rt_error *err);
+/* Says how many frames --skip-existing has left out, if any. */
+void frame_source_report_skipped(const struct frame_source *source);

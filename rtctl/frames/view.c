@@ -1,0 +1,111 @@
+#include "rtctl/frames/view.h"
+
+#include "common/math/elementary.h"
+#include "rtctl/frames/subject.h"
+
+static void aim(struct rt_view *view, struct rt_vec3 forward, struct rt_vec3 upright)
+{
+    bool mirrored = rt_dot(rt_cross(view->forward, view->up), view->right) < 0;
+    /* Looking straight up or down leaves the roll open; the old view settles it. */
+    const struct rt_vec3 hints[] = {upright, view->forward, view->up};
+    struct rt_vec3 right = rt_cross(forward, hints[0]);
+    for (int index = 1; index < 3 && rt_length(right) < 1e-4; index++) {
+        right = rt_cross(forward, hints[index]);
+    }
+    right = rt_unit(right);
+    view->forward = forward;
+    view->up = rt_cross(right, forward);
+    view->right = mirrored ? rt_scale(right, -1) : right;
+}
+
+static struct rt_vec3 gaze_target(const struct rt_camera *camera, const struct rt_scene *scene)
+{
+    const struct rt_view *view = &camera->view;
+    float distance = rt_dot(rt_sub(subject_center(scene, camera), view->position), view->forward);
+    return rt_add(view->position, rt_scale(view->forward, distance));
+}
+
+static bool move(struct rt_camera *camera, const struct rt_scene *scene, const struct view_options *options,
+                 struct rt_error *err)
+{
+    struct rt_view *view = &camera->view;
+    struct rt_vec3 target = options->has_look_at ? options->look_at : gaze_target(camera, scene);
+    view->position = options->has_look_from ? options->look_from : view->position;
+    struct rt_vec3 gaze = rt_sub(target, view->position);
+    if (rt_is_zero(gaze) || !rt_is_finite(gaze)) {
+        return rt_fail(err, RT_INVALID, "the camera at %g,%g,%g cannot look at %g,%g,%g; change --look-from or --look-at",
+                       view->position.x, view->position.y, view->position.z, target.x, target.y, target.z);
+    }
+    aim(view, rt_unit(gaze), camera->up_hint);
+    if (view->lens_side > 0) {
+        view->focus_distance = (float)rt_length(gaze);
+    }
+    return true;
+}
+
+double view_pixel_aspect(const struct rt_camera *camera)
+{
+    const struct rt_view *view = &camera->view;
+    return fabs(((double)view->x_right - view->x_left) / ((double)view->y_top - view->y_bottom)) * camera->height /
+           camera->width;
+}
+
+static void widen(float *low, float *high, double factor)
+{
+    double middle = ((double)*low + *high) / 2, half = ((double)*high - *low) / 2 * factor;
+    *low = (float)(middle - half);
+    *high = (float)(middle + half);
+}
+
+static void resize(struct rt_camera *camera, uint32_t width, uint32_t height, bool keep_proportions)
+{
+    double growth = ((double)width * camera->height) / ((double)height * camera->width);
+    camera->width = width;
+    camera->height = height;
+    if (keep_proportions && growth > 1) {
+        widen(&camera->view.x_left, &camera->view.x_right, growth);
+    } else if (keep_proportions && growth < 1) {
+        widen(&camera->view.y_bottom, &camera->view.y_top, 1 / growth);
+    }
+}
+
+static void set_field_of_view(struct rt_camera *camera, double degrees)
+{
+    struct rt_view *view = &camera->view;
+    double top = rt_tan_degrees(degrees / 2);
+    view->y_top = (float)top;
+    view->y_bottom = -view->y_top;
+    view->x_right = (float)(top * camera->width / camera->height);
+    view->x_left = -view->x_right;
+}
+
+bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const struct view_options *options,
+                   bool keep_proportions, struct rt_error *err)
+{
+    if (options->width) {
+        resize(camera, options->width, options->height, keep_proportions);
+    }
+    camera->region = (struct rt_rect){0, 0, camera->width, camera->height};
+    if (options->fov_degrees > 0) {
+        set_field_of_view(camera, options->fov_degrees);
+    }
+    if (!rt_is_zero(options->up) && !rt_is_zero(rt_sub(options->up, camera->up_hint))) {
+        camera->up_hint = options->up;
+        aim(&camera->view, camera->view.forward, camera->up_hint);
+    }
+    return !(options->has_look_from || options->has_look_at) || move(camera, scene, options, err);
+}
+
+void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees)
+{
+    if (degrees == 0) {
+        return; /* The first frame is the still, to the bit. */
+    }
+    struct rt_view *view = &camera->view;
+    struct rt_transform turn = rt_rotation(degrees, camera->up_hint);
+    view->position = rt_add(pivot, rt_transform_vector(&turn, rt_sub(view->position, pivot)));
+    view->motion = rt_transform_vector(&turn, view->motion);
+    view->right = rt_transform_vector(&turn, view->right);
+    view->up = rt_transform_vector(&turn, view->up);
+    view->forward = rt_transform_vector(&turn, view->forward);
+}

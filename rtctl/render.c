@@ -1,0 +1,174 @@
+/* rtctl render: import, renderer and film in one process. */
+#include "common/base/clock.h"
+#include "common/base/memory.h"
+#include "rtctl/command.h"
+#include "rtctl/footprint.h"
+#include "rtctl/frames/source.h"
+#include "rtctl/images.h"
+#include "rtctl/terminal/progress.h"
+#include "rtctl/terminal/text.h"
+
+#include <stdlib.h>
+
+/* Every scene is checked before the first is traced. Those past this budget are let go, and read again in turn. */
+enum { KEPT_SCENE_BYTES_MAX = 128 << 20 };
+
+struct render {
+    struct frame_options options;
+    struct tracer_options machine;
+    struct tracer tracer;
+    struct frame_source source;
+    struct rt_scene *scenes;
+    size_t kept_count, frame_count, done_count;
+    double sample_count, done_sample_count;
+    const struct rt_camera *frame; /* being traced */
+    struct progress progress;
+    uint64_t last_write_ns;
+};
+
+static bool check_scenes(struct render *render, struct rt_error *err)
+{
+    size_t kept_bytes = 0;
+    render->scenes = rt_alloc(render->source.scenes.count, sizeof *render->scenes);
+    for (size_t index = 0; index < render->source.scenes.count; index++) {
+        struct rt_scene *scene = &render->scenes[index];
+        if (!frame_source_read(&render->source, index, scene, err)) {
+            return false;
+        }
+        render->frame_count += scene->camera_count;
+        for (uint32_t frame = 0; frame < scene->camera_count; frame++) {
+            render->sample_count += footprint_samples(&scene->cameras[frame]);
+        }
+        kept_bytes += index ? footprint_of_scene(scene, scene - 1) : 0;
+        if (kept_bytes <= KEPT_SCENE_BYTES_MAX) {
+            render->kept_count++;
+        } else {
+            rt_scene_release(scene);
+        }
+    }
+    frame_source_report_skipped(&render->source);
+    return true;
+}
+
+static void on_progress(void *context, double frame_share)
+{
+    struct render *render = context;
+    double share = (render->done_sample_count + frame_share * footprint_samples(render->frame)) / render->sample_count;
+    if (progress_is_due(&render->progress, share)) {
+        char detail[RT_NAME_BYTES + 64];
+        snprintf(detail, sizeof detail, "frame %zu of %zu, %s", render->done_count + 1, render->frame_count,
+                 render->frame->outputs[0].name);
+        progress_show(&render->progress, share, progress_left_s(&render->progress, share),
+                      render->frame_count > 1 ? detail : render->frame->outputs[0].name);
+    }
+}
+
+static bool write_output(struct render *render, const struct rt_film *film, uint32_t index, struct rt_error *err)
+{
+    const struct rt_camera *frame = render->frame;
+    struct rt_buffer bytes = {0};
+    bool ok = rt_film_encode(film, index, render->tracer.pool, &bytes, err);
+    if (ok) {
+        char detail[96];
+        snprintf(detail, sizeof detail, "%ux%u, %u sample%s, %s", frame->region.width, frame->region.height,
+                 frame->sampling.count, plural(frame->sampling.count),
+                 duration_text((double)(rt_now_ns() - render->last_write_ns) / 1e9).text);
+        ok = images_write(frame_options_folder(&render->options), frame->outputs[index].name, &bytes, detail, err);
+    }
+    rt_buffer_release(&bytes);
+    return ok;
+}
+
+static bool render_frame(struct render *render, const struct rt_camera *frame, struct rt_error *err)
+{
+    render->frame = frame;
+    struct rt_film *film = tracer_render(&render->tracer, frame, render->options.tile_side);
+    progress_clear(&render->progress);
+    bool ok = true;
+    for (uint32_t index = 0; ok && index < frame->output_count; index++) {
+        ok = write_output(render, film, index, err);
+    }
+    rt_film_free(film);
+    render->done_count++;
+    render->done_sample_count += footprint_samples(frame);
+    render->last_write_ns = rt_now_ns();
+    return ok;
+}
+
+static bool render_scenes(struct render *render, struct rt_error *err)
+{
+    progress_init(&render->progress);
+    render->tracer.on_progress = on_progress;
+    render->tracer.context = render;
+    struct rt_scene *loaded = NULL;
+    for (size_t index = 0; index < render->source.scenes.count; index++) {
+        struct rt_scene *scene = &render->scenes[index];
+        if (index >= render->kept_count && !frame_source_read(&render->source, index, scene, err)) {
+            return false;
+        }
+        if (!scene->camera_count) {
+            rt_scene_release(scene);
+            continue;
+        }
+        tracer_load(&render->tracer, scene);
+        if (loaded) {
+            rt_scene_release(loaded);
+        }
+        loaded = scene;
+        for (uint32_t frame = 0; frame < scene->camera_count; frame++) {
+            if (!render_frame(render, &scene->cameras[frame], err)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static void release(struct render *render)
+{
+    tracer_load(&render->tracer, NULL);
+    for (size_t index = 0; render->scenes && index < render->source.scenes.count; index++) {
+        rt_scene_release(&render->scenes[index]);
+    }
+    free(render->scenes);
+    frame_source_release(&render->source);
+    tracer_release(&render->tracer);
+}
+
+static error_t on_option(int key, char *text, struct argp_state *state)
+{
+    (void)text;
+    struct render *render = state->input;
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = &render->options;
+        state->child_inputs[1] = &render->machine;
+    }
+    return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp render_argp = {
+    .parser = on_option,
+    .args_doc = "SCENE...",
+    .doc = "Render on this machine, with no master or worker. The files are the same, byte for byte, as a farm's.\n\n"
+           "A SCENE is a scene file (.json, .xml, .scn), a model (.glb, .gltf, .obj, .stl, .ply) or a folder of "
+           "scene files.\v"
+           "Examples:\n"
+           "  rtctl render hall.json -o out\n"
+           "  rtctl render hall.json --integrator path --samples 256 --tonemap aces\n"
+           "  rtctl render chair.glb --orbit 120 --resolution 1280x720 -o turntable\n"
+           "  rtctl render shots/ --frames 1-100:2 --skip-existing -o out",
+    .children = (const struct argp_child[]){{.argp = &frame_options_argp}, {.argp = &tracer_options_argp}, {0}},
+};
+
+static bool run(int argc, char **argv, struct rt_error *err)
+{
+    struct render render = {.last_write_ns = rt_now_ns()};
+    command_parse(&render_argp, argc, argv, &render);
+    bool ok = tracer_init(&render.tracer, render.machine, err) &&
+              frame_source_init(&render.source, &render.options, &render.tracer, err) && check_scenes(&render, err) &&
+              images_prepare_folder(frame_options_folder(&render.options), err) && render_scenes(&render, err);
+    release(&render);
+    return ok;
+}
+
+const struct command render_command = {"render", "Render scenes on this machine, with no farm", &render_argp, run};
