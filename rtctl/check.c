@@ -199,8 +199,9 @@ static void describe_contents(struct table *table, const struct check *check)
     table_add(table_label(table, "triangles"), COLOR_NONE,
               placed_count > stored_count ? "%.0f in %.0f mesh%s, %.0f with instances" : "%.0f in %.0f mesh%s",
               stored_count, json_number(report, "meshes"), json_count(report, "meshes") == 1 ? "" : "es", placed_count);
-    table_add(table_label(table, "materials"), COLOR_NONE, "%.0f, with %.0f texture%s", json_number(report, "materials"),
-              json_number(report, "textures"), plural(json_count(report, "textures")));
+    table_add(table_label(table, "materials"), COLOR_NONE, "%.0f, with %.0f texture%s",
+              json_number(report, "materials"), json_number(report, "textures"),
+              plural(json_count(report, "textures")));
     table_add(table_label(table, "lights"), COLOR_NONE, "%.0f", json_number(report, "lights"));
     if (cJSON_IsObject(bounds)) {
         table_add(table_label(table, "bounds"), COLOR_NONE, "%s to %s", point_text(bounds, "min").text,

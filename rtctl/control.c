@@ -1,4 +1,5 @@
 /* The commands that change a job or a worker: cancel, pause, resume, retry, priority, rm, gc, drain and undrain. */
+#include "common/base/duration.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "rtctl/command.h"
@@ -89,7 +90,8 @@ static bool ask_for_each(struct control *control, struct client *client, struct 
 static bool run_control(struct control *control, struct rt_error *err)
 {
     struct client client;
-    bool ok = client_init(&client, err) && (control->arguments.count ? ask_for_each : ask)(control, &client, err);
+    bool ok = client_init(&client, err) &&
+              (control->arguments.count ? ask_for_each(control, &client, err) : ask(control, &client, err));
     client_release(&client);
     return ok;
 }

@@ -36,7 +36,8 @@ static error_t on_option(int key, char *text, struct argp_state *state)
 }
 
 static const struct argp wait_argp = {
-    .options = (const struct argp_option[]){{"output", 'o', "DIR", 0, "Write each image here as it is finished", 0}, {0}},
+    .options =
+        (const struct argp_option[]){{"output", 'o', "DIR", 0, "Write each image here as it is finished", 0}, {0}},
     .parser = on_option,
     .args_doc = "ID",
     .doc = "Show a job's progress until it ends. The exit status is 0 only if the job is done. The wait outlasts "

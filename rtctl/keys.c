@@ -51,7 +51,8 @@ static error_t on_token_option(int key, char *text, struct argp_state *state)
 
 static const struct argp_option token_options[] = {
     {"link", KEY_LINK, 0, 0, "Print a link that logs a browser in to the dashboard", 0},
-    {"status", KEY_STATUS, "HOST:PORT", 0, "Print that link for this status port (default: the master's host, 7480)", 0},
+    {"status", KEY_STATUS, "HOST:PORT", 0, "Print that link for this status port (default: the master's host, 7480)",
+     0},
     {0},
 };
 
@@ -93,4 +94,5 @@ static bool run_token(int argc, char **argv, struct rt_error *err)
     return true;
 }
 
-const struct command token_command = {"token", "Print the status port's token, or a login link", &token_argp, run_token};
+const struct command token_command = {"token", "Print the status port's token, or a login link", &token_argp,
+                                      run_token};

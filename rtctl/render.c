@@ -6,12 +6,14 @@
 #include "rtctl/frames/source.h"
 #include "rtctl/images.h"
 #include "rtctl/terminal/progress.h"
-#include "rtctl/terminal/text.h"
+#include "rtctl/writer.h"
 
 #include <stdlib.h>
 
 /* Every scene is checked before the first is traced. Those past this budget are let go, and read again in turn. */
 enum { KEPT_SCENE_BYTES_MAX = 128 << 20 };
+/* A frame is encoded while the next is traced, unless that would keep two large films alive. */
+enum { OVERLAPPED_FILM_BYTES_MAX = 512 << 20 };
 
 struct render {
     struct frame_options options;
@@ -23,7 +25,8 @@ struct render {
     double sample_count, done_sample_count;
     const struct rt_camera *frame; /* being traced */
     struct progress progress;
-    uint64_t last_write_ns;
+    struct writer writer;
+    uint64_t frame_start_ns;
 };
 
 static bool check_scenes(struct render *render, struct rt_error *err)
@@ -54,6 +57,9 @@ static void on_progress(void *context, double frame_share)
 {
     struct render *render = context;
     double share = (render->done_sample_count + frame_share * footprint_samples(render->frame)) / render->sample_count;
+    if (ftrylockfile(stderr) != 0) {
+        return;
+    }
     if (progress_is_due(&render->progress, share)) {
         char detail[RT_NAME_BYTES + 64];
         snprintf(detail, sizeof detail, "frame %zu of %zu, %s", render->done_count + 1, render->frame_count,
@@ -61,43 +67,27 @@ static void on_progress(void *context, double frame_share)
         progress_show(&render->progress, share, progress_left_s(&render->progress, share),
                       render->frame_count > 1 ? detail : render->frame->outputs[0].name);
     }
-}
-
-static bool write_output(struct render *render, const struct rt_film *film, uint32_t index, struct rt_error *err)
-{
-    const struct rt_camera *frame = render->frame;
-    struct rt_buffer bytes = {0};
-    bool ok = rt_film_encode(film, index, render->tracer.pool, &bytes, err);
-    if (ok) {
-        char detail[96];
-        snprintf(detail, sizeof detail, "%ux%u, %u sample%s, %s", frame->region.width, frame->region.height,
-                 frame->sampling.count, plural(frame->sampling.count),
-                 duration_text((double)(rt_now_ns() - render->last_write_ns) / 1e9).text);
-        ok = images_write(frame_options_folder(&render->options), frame->outputs[index].name, &bytes, detail, err);
-    }
-    rt_buffer_release(&bytes);
-    return ok;
+    funlockfile(stderr);
 }
 
 static bool render_frame(struct render *render, const struct rt_camera *frame, struct rt_error *err)
 {
     render->frame = frame;
     struct rt_film *film = tracer_render(&render->tracer, frame, render->options.tile_side);
-    progress_clear(&render->progress);
-    bool ok = true;
-    for (uint32_t index = 0; ok && index < frame->output_count; index++) {
-        ok = write_output(render, film, index, err);
-    }
-    rt_film_free(film);
     render->done_count++;
     render->done_sample_count += footprint_samples(frame);
-    render->last_write_ns = rt_now_ns();
+    struct rt_pool *pool = render->tracer.pool;
+    bool overlaps_next = render->done_count < render->frame_count && rt_pool_thread_count(pool) > 1 &&
+                         rt_film_bytes(frame) <= OVERLAPPED_FILM_BYTES_MAX;
+    bool ok = writer_write(&render->writer, film, frame, render->frame_start_ns, overlaps_next ? NULL : pool, err);
+    render->frame_start_ns = rt_now_ns();
     return ok;
 }
 
 static bool render_scenes(struct render *render, struct rt_error *err)
 {
     progress_init(&render->progress);
+    render->writer = (struct writer){.folder = frame_options_folder(&render->options), .progress = &render->progress};
     render->tracer.on_progress = on_progress;
     render->tracer.context = render;
     struct rt_scene *loaded = NULL;
@@ -162,11 +152,13 @@ static const struct argp render_argp = {
 
 static bool run(int argc, char **argv, struct rt_error *err)
 {
-    struct render render = {.last_write_ns = rt_now_ns()};
+    struct render render = {.frame_start_ns = rt_now_ns()};
     command_parse(&render_argp, argc, argv, &render);
     bool ok = tracer_init(&render.tracer, render.machine, err) &&
               frame_source_init(&render.source, &render.options, &render.tracer, err) && check_scenes(&render, err) &&
               images_prepare_folder(frame_options_folder(&render.options), err) && render_scenes(&render, err);
+    ok = writer_finish(&render.writer, err) && ok;
+    progress_clear(&render.progress);
     release(&render);
     return ok;
 }

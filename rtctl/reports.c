@@ -63,8 +63,8 @@ static void print_reply(const struct report *report, const cJSON *reply)
 static bool print_once(struct report *report, struct client *client, struct rt_error *err)
 {
     bool is_paged = report->request.verb == REQUEST_JOBS || report->request.verb == REQUEST_LOGS;
-    cJSON *reply =
-        is_paged ? client_request_list(client, report->request, NULL, err) : client_request(client, report->request, err);
+    cJSON *reply = is_paged ? client_request_list(client, report->request, NULL, err)
+                            : client_request(client, report->request, err);
     if (!reply) {
         return false;
     }

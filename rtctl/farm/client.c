@@ -201,7 +201,8 @@ static bool connect_once(struct client *client, struct rt_error *err)
     while (client->connection && !client->open && !client->interrupted) {
         uv_run(&client->loop, UV_RUN_ONCE);
     }
-    struct message hello = {MESSAGE_HELLO, .hello = {.protocol_version = MESSAGE_PROTOCOL_VERSION, .role = ROLE_CLIENT}};
+    struct message hello = {MESSAGE_HELLO,
+                            .hello = {.protocol_version = MESSAGE_PROTOCOL_VERSION, .role = ROLE_CLIENT}};
     return client_send(client, &hello) || client->inbox.size || fail_closed(client, err);
 }
 

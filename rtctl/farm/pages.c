@@ -87,7 +87,8 @@ static void add_images(struct rt_buffer *page, const cJSON *job)
 {
     const cJSON *image, *images = json_member(job, "images");
     int count = cJSON_GetArraySize(images), first = 0, index = 0;
-    for (image = images ? images->child : NULL; image && cJSON_IsTrue(json_member(image, "done")); image = image->next) {
+    for (image = images ? images->child : NULL; image && cJSON_IsTrue(json_member(image, "done"));
+         image = image->next) {
         first++;
     }
     first = first == count ? 0 : RT_MAX(RT_MIN(first - 2, count - IMAGES_SHOWN_MAX), 0);

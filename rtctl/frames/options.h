@@ -32,9 +32,9 @@ struct frame_options {
     const char *camera;
     struct selection frames;
     bool skip_existing;
-    struct rt_rect region;        /* empty for the whole frame */
-    uint32_t samples, tile_side;  /* 0 if not given */
-    int64_t seed;                 /* or FROM_SCENE, as are the next three */
+    struct rt_rect region;       /* empty for the whole frame */
+    uint32_t samples, tile_side; /* 0 if not given */
+    int64_t seed;                /* or FROM_SCENE, as are the next three */
     int pattern, integrator;
     double noise;
     struct view_options view;

@@ -7,6 +7,7 @@
 #include "common/scene/validate.h"
 #include "rtctl/frames/exposure.h"
 #include "rtctl/frames/outputs.h"
+#include "rtctl/frames/relight.h"
 #include "rtctl/frames/subject.h"
 #include "rtctl/frames/view.h"
 #include "rtctl/terminal/text.h"
@@ -136,8 +137,10 @@ static void warn_of_surprises(struct frame_source *source, const struct rt_camer
                        "whole frame's; --format exr gives the same values",
                        name);
     }
-    if (options->noise > 0 && camera->sampling.count == 1 && once(&source->warned_of_noise)) {
-        rt_log_warning("%s: --noise only stops pixels early, and there is 1 sample a pixel; raise --samples", name);
+    bool needs_samples = options->noise > 0 || options->integrator == RT_INTEGRATOR_PATH;
+    if (needs_samples && !options->samples && camera->sampling.count == 1 && once(&source->warned_of_samples)) {
+        rt_log_warning("%s: the scene asks for 1 sample a pixel, too few for %s; add --samples 256 or so", name,
+                       options->noise > 0 ? "--noise, which only stops pixels early" : "path tracing");
     }
 }
 
@@ -227,7 +230,8 @@ static bool fail_no_camera(const struct reading *reading, struct rt_error *err)
         rt_buffer_printf(&list, "%s'%s' (%s)", index ? ", " : "", camera->name, camera->outputs[0].name);
     }
     rt_fail(err, RT_NOT_FOUND, "no camera is called '%s'; it has %s%s", reading->source->options->camera,
-            list.data ? (const char *)list.data : "none", reading->camera_count > CAMERAS_LISTED_MAX ? " and more" : "");
+            list.data ? (const char *)list.data : "none",
+            reading->camera_count > CAMERAS_LISTED_MAX ? " and more" : "");
     rt_buffer_release(&list);
     return false;
 }
@@ -257,12 +261,27 @@ static bool add_cameras(const struct reading *reading, struct rt_error *err)
     return picked_count || fail_no_frame(options, named_count, err);
 }
 
+static void override_scene(struct rt_scene *scene, const char *path, const struct frame_options *options)
+{
+    if (options->output.transparent && rt_is_model_path(path)) {
+        rt_model_remove_floor(scene);
+    }
+    bool is_made_for_paths = false;
+    for (uint32_t index = 0; index < scene->camera_count; index++) {
+        is_made_for_paths |= scene->cameras[index].transport.integrator == RT_INTEGRATOR_PATH;
+    }
+    if (options->integrator == RT_INTEGRATOR_PATH && !is_made_for_paths) {
+        relight_for_path_tracing(scene);
+    }
+}
+
 bool frame_source_read(struct frame_source *source, size_t scene_index, struct rt_scene *out, struct rt_error *err)
 {
     const char *path = source->scenes.paths[scene_index];
     if (!rt_import(source->importer, out, path, err)) {
         return false;
     }
+    override_scene(out, path, source->options);
     struct rt_camera *cameras = out->cameras;
     struct reading reading = {source, path, scene_index >= source->read_count, out, cameras, out->camera_count};
     source->read_count = RT_MAX(source->read_count, scene_index + 1);

@@ -18,7 +18,7 @@ struct frame_source {
     struct name_claims claims;
     size_t read_count;    /* scenes that have been read once */
     size_t skipped_count; /* frames that --skip-existing has left out of those */
-    bool warned_of_stretch, warned_of_region, warned_of_noise;
+    bool warned_of_stretch, warned_of_region, warned_of_samples;
 };
 
 /* Borrows the options and the tracer, whose pool imports and which measures an orbit's exposure. */

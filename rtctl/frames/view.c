@@ -33,7 +33,8 @@ static bool move(struct rt_camera *camera, const struct rt_scene *scene, const s
     view->position = options->has_look_from ? options->look_from : view->position;
     struct rt_vec3 gaze = rt_sub(target, view->position);
     if (rt_is_zero(gaze) || !rt_is_finite(gaze)) {
-        return rt_fail(err, RT_INVALID, "the camera at %g,%g,%g cannot look at %g,%g,%g; change --look-from or --look-at",
+        return rt_fail(err, RT_INVALID,
+                       "the camera at %g,%g,%g cannot look at %g,%g,%g; change --look-from or --look-at",
                        view->position.x, view->position.y, view->position.z, target.x, target.y, target.z);
     }
     aim(view, rt_unit(gaze), camera->up_hint);

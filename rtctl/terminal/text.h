@@ -10,7 +10,15 @@ struct words {
     char text[32];
 };
 
-enum color { COLOR_NONE = 0, COLOR_BOLD = 1, COLOR_DIM = 2, COLOR_RED = 31, COLOR_GREEN, COLOR_YELLOW, COLOR_CYAN = 36 };
+enum color {
+    COLOR_NONE = 0,
+    COLOR_BOLD = 1,
+    COLOR_DIM = 2,
+    COLOR_RED = 31,
+    COLOR_GREEN,
+    COLOR_YELLOW,
+    COLOR_CYAN = 36
+};
 
 /* "14 ms", "2.5 s", "3 min 20 s", "5 h 02 min", "3 d 4 h". */
 struct words duration_text(double seconds);
