@@ -4,7 +4,6 @@
 #include <immintrin.h>
 
 #define LANES 8
-#define ISA_NAME(name) name##_avx2
 
 typedef float vfloat __attribute__((vector_size(32), may_alias));
 typedef int32_t vint __attribute__((vector_size(32), may_alias));
@@ -86,4 +85,26 @@ LANE_INLINE vfloat vcompress(unsigned bits, vfloat a)
     uint32_t nibbles = _pext_u32(0x76543210, _pdep_u32(bits, 0x11111111) * 15);
     vuint order = ((vuint){0} + nibbles) >> (vuint){0, 4, 8, 12, 16, 20, 24, 28};
     return _mm256_permutevar8x32_ps(a, (__m256i)order);
+}
+
+LANE_INLINE float vleast(vfloat a)
+{
+    __m128 half = _mm_min_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    half = _mm_min_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_min_ss(half, _mm_movehdup_ps(half)));
+}
+
+LANE_INLINE vfloat vproduct_error(vfloat a, vfloat b)
+{
+    return _mm256_fmsub_ps(a, b, a * b);
+}
+
+LANE_INLINE vuint vreverse_bits(vuint a)
+{
+    __m256i nibble = _mm256_set1_epi8(15);
+    __m256i table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15));
+    __m256i swap = _mm256_broadcastsi128_si256(_mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12));
+    __m256i bytes = _mm256_shuffle_epi8((__m256i)a, swap);
+    return (vuint)(_mm256_shuffle_epi8((__m256i)((vuint)table << 4), bytes & nibble) |
+                   _mm256_shuffle_epi8(table, (__m256i)((vuint)bytes >> 4) & nibble));
 }

@@ -4,7 +4,6 @@
 #include <immintrin.h>
 
 #define LANES 16
-#define ISA_NAME(name) name##_avx512
 
 typedef float vfloat __attribute__((vector_size(64), may_alias));
 typedef int32_t vint __attribute__((vector_size(64), may_alias));
@@ -84,4 +83,24 @@ LANE_INLINE vfloat vgather(const void *base, vint index)
 LANE_INLINE vfloat vcompress(unsigned bits, vfloat a)
 {
     return _mm512_maskz_compress_ps((vmask)bits, a);
+}
+
+LANE_INLINE float vleast(vfloat a)
+{
+    return _mm512_reduce_min_ps(a);
+}
+
+LANE_INLINE vfloat vproduct_error(vfloat a, vfloat b)
+{
+    return _mm512_fmsub_ps(a, b, a * b);
+}
+
+LANE_INLINE vuint vreverse_bits(vuint a)
+{
+    __m512i nibble = _mm512_set1_epi8(15);
+    __m512i table = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15));
+    __m512i swap = _mm512_broadcast_i32x4(_mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12));
+    __m512i bytes = _mm512_shuffle_epi8((__m512i)a, swap);
+    return (vuint)(_mm512_shuffle_epi8((__m512i)((vuint)table << 4), bytes & nibble) |
+                   _mm512_shuffle_epi8(table, (__m512i)((vuint)bytes >> 4) & nibble));
 }

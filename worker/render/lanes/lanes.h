@@ -10,6 +10,9 @@
  *   vbits, vmask_of   a mask to and from an integer with bit n for lane n; masks combine with &, | and vnot
  *   vgather           base[index] in every lane
  *   vcompress         the lanes of a mask's bits, moved to the front in order; the rest are unspecified
+ *   vleast            the smallest lane, if none is NaN
+ *   vproduct_error    what rounding took from a * b
+ *   vreverse_bits     the 32 bits of each lane in the opposite order
  *
  * vfast_madd(a, b, c) is a * b + c, fused or not, so it may feed only conservative tests such as those of boxes. */
 #pragma once
@@ -21,8 +24,17 @@
 #define LANE_INLINE static inline __attribute__((always_inline))
 
 #if defined(RENDER_AVX512)
-#include "worker/render/lanes/avx512.h"
+#define ISA_NAME(name) name##_avx512
 #elif defined(RENDER_AVX2)
+#define ISA_NAME(name) name##_avx2
+#else
+#define ISA_NAME(name) name##_portable
+#endif
+
+/* A file that has no use for more than eight lanes defines LANES_AT_MOST_8 before it includes anything. */
+#if defined(RENDER_AVX512) && !defined(LANES_AT_MOST_8)
+#include "worker/render/lanes/avx512.h"
+#elif defined(RENDER_AVX512) || defined(RENDER_AVX2)
 #include "worker/render/lanes/avx2.h"
 #else
 #include "worker/render/lanes/portable.h"
@@ -104,4 +116,15 @@ LANE_INLINE vfloat vfloat_of(vint a)
 LANE_INLINE vint vtruncate(vfloat a)
 {
     return __builtin_convertvector(a, vint);
+}
+
+LANE_INLINE float vmost(vfloat a)
+{
+    return -vleast(-a);
+}
+
+/* a, negated in the lanes where b's sign bit is set. */
+LANE_INLINE vfloat vflip_sign(vfloat a, vfloat b)
+{
+    return (vfloat)((vint)a ^ ((vint)b & INT32_MIN));
 }

@@ -1,0 +1,6 @@
+rt_unit_tests(rt_render)
+foreach(isa ${RENDER_ISAS})
+  add_library(trace_probe_${isa} OBJECT lanes/probe.c)
+  target_compile_options(trace_probe_${isa} PRIVATE ${RENDER_FLAGS_${isa}})
+  target_sources(trace_test_helpers PRIVATE $<TARGET_OBJECTS:trace_probe_${isa}>)
+endforeach()
