@@ -1,0 +1,23 @@
+set(share ${CMAKE_INSTALL_DATADIR}/rtfarm)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION ${share})
+install(DIRECTORY kubernetes lib DESTINATION ${share}/deploy)
+install(PROGRAMS slurm-workers ssh-workers DESTINATION ${share}/deploy)
+install(FILES systemd/rtmaster.service systemd/rtworker.service DESTINATION lib/systemd/system)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+# The programs open these with dlopen, so no tool that reads their headers can find them.
+find_library(ASSIMP_LIBRARY assimp REQUIRED)
+find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
+set(CPACK_RTFARM_ON_DEMAND_LIBRARIES ${ASSIMP_LIBRARY} ${TINYEXR_LIBRARY})
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_FILE_NAME rtfarm-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The rtfarm project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/packaging/generators.cmake)
+include(CPack)
