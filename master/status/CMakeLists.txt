@@ -1,0 +1,11 @@
+# The functions of master/control.h come from the program that links this.
+rt_library(rt_status LINKS rt_proto PACKAGES libmicrohttpd libcjson)
+
+file(GLOB assets CONFIGURE_DEPENDS ../web/*.html ../web/*.css ../web/*.js ../web/*.svg openapi.yaml)
+add_custom_command(
+  OUTPUT assets.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${assets}" -DOUTPUT=assets.c -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${assets} embed.cmake
+  COMMENT "Embedding the dashboard"
+  VERBATIM)
+target_sources(rt_status PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)

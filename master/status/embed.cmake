@@ -1,0 +1,10 @@
+# cmake -DFILES=LIST -DOUTPUT=FILE -P embed.cmake writes the table that assets.h declares.
+set(source "#include \"master/status/assets.h\"\n\nconst struct asset status_assets[] = {\n")
+foreach(path ${FILES})
+  get_filename_component(name ${path} NAME)
+  file(SIZE ${path} size)
+  file(READ ${path} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+  string(APPEND source "    {\"${name}\", \"${bytes}\", ${size}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}    {0},\n};\n")

@@ -1,0 +1,394 @@
+openapi: 3.1.0
+info:
+  title: rtfarm status port
+  version: "1"
+  description: >-
+    Reads and drives an rtmaster. Times are Unix seconds. Every GET also answers HEAD. No route reads a request body.
+    Later versions may add fields and routes, and will not change or remove these.
+  license: {name: MIT, identifier: MIT}
+servers:
+  - url: http://127.0.0.1:7480
+security: [{}, {bearer: []}]
+
+paths:
+  /:
+    get:
+      operationId: getDashboard
+      summary: The dashboard
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "401": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Error"}
+  /assets/{name}:
+    get:
+      operationId: getAsset
+      summary: One of the dashboard's own files, whose names may change
+      parameters: [{$ref: "#/components/parameters/name"}]
+      responses:
+        "200":
+          description: The file.
+          content: {text/javascript: {}, text/css: {}, text/html: {}, image/svg+xml: {}, application/yaml: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /login:
+    get:
+      operationId: logIn
+      summary: Trades the token for a cookie, which stands in for the bearer header
+      security: []
+      parameters: [{name: token, in: query, schema: {type: string}}]
+      responses:
+        "303": {description: On to the dashboard., content: {text/plain: {}}}
+        "401": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the master takes jobs
+      security: []
+      responses:
+        "200": {description: It does., content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Counters and gauges
+      responses:
+        "200": {description: Prometheus text., content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/openapi.yaml:
+    get:
+      operationId: getOpenApi
+      summary: This description
+      responses:
+        "200": {description: OpenAPI 3.1., content: {application/yaml: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/farm:
+    get:
+      operationId: getFarm
+      summary: The master, and totals of jobs and workers
+      responses:
+        "200":
+          description: The farm.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Farm"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/throughput:
+    get:
+      operationId: getThroughput
+      summary: The farm's pace in each of the last seconds
+      parameters: [{name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 600, default: 600}}]
+      responses:
+        "200":
+          description: The newest samples, oldest first.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Sample"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs:
+    get:
+      operationId: listJobs
+      summary: A page of jobs
+      parameters:
+        - name: state
+          in: query
+          explode: false
+          schema: {type: array, items: {$ref: "#/components/schemas/JobState"}}
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Newest first, each with its first few images.
+          headers:
+            X-Total-Count: {description: Jobs in the chosen states., required: true, schema: {type: integer}}
+            Link: {description: The next page if there is one., schema: {type: string}}
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Job"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getJob
+      summary: One job, with a page of its images
+      parameters: [{$ref: "#/components/parameters/offset"}, {$ref: "#/components/parameters/limit"}]
+      responses: &job
+        "200":
+          description: The job. After an action, the change is on disk.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: removeJob
+      summary: Removes a job that has ended, with its images
+      responses:
+        "200":
+          description: What went.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Removal"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/logs:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getJobLogs
+      summary: What happened to the job
+      parameters: [{$ref: "#/components/parameters/offset"}, {$ref: "#/components/parameters/limit"}]
+      responses:
+        "200":
+          description: Oldest first.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Event"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/stats:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getJobStats
+      summary: Rays and time, by stage and by worker
+      responses:
+        "200":
+          description: The figures so far.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/pause:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post: {operationId: pauseJob, summary: Stops work on the job and keeps its tiles, responses: *job}
+  /api/v1/jobs/{id}/resume:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post: {operationId: resumeJob, summary: Goes on with a paused job, responses: *job}
+  /api/v1/jobs/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post: {operationId: cancelJob, summary: Ends the job and keeps its tiles for a retry, responses: *job}
+  /api/v1/jobs/{id}/retry:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post: {operationId: retryJob, summary: Restarts a failed or cancelled job from its finished tiles, responses: *job}
+  /api/v1/jobs/{id}/priority:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: setJobPriority
+      summary: Sets the priority; higher goes first
+      parameters:
+        - {name: value, in: query, required: true, schema: {type: integer, minimum: -1000000, maximum: 1000000}}
+      responses: *job
+  /api/v1/jobs/{id}/images/{name}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getImage
+      summary: The finished file; 409 until it is finished
+      parameters:
+        - name: partial
+          in: query
+          description: Answer for an unfinished image too, with the picture so far, black where tiles are missing.
+          schema: {type: integer, enum: [0, 1], default: 0}
+      responses:
+        "200":
+          description: The file, in the format that its name gives.
+          headers:
+            ETag: {description: The SHA-256 of a finished file., schema: {type: string}}
+          content:
+            image/png: {}
+            image/bmp: {}
+            image/x-portable-pixmap: {}
+            image/x-exr: {}
+            image/vnd.radiance: {}
+            application/octet-stream: {}
+        "304": {description: If-None-Match holds the ETag.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/images/{name}/preview:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getPreview
+      summary: A small picture of the image's frame in any state, coarse pass included
+      parameters:
+        - name: size
+          in: query
+          description: The most pixels on a side.
+          schema: {type: integer, minimum: 1, maximum: 960, default: 960}
+      responses:
+        "200": {description: Transparent where nothing is rendered yet., content: {image/png: {}}}
+        "304": {description: If-None-Match holds the ETag of a finished frame's preview.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/images/{name}/tiles:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getTiles
+      summary: Who rendered each tile of the image's frame, and what it cost
+      responses:
+        "200":
+          description: The tile map.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Tiles"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/workers:
+    get:
+      operationId: listWorkers
+      summary: The connected workers
+      responses: &workers
+        "200":
+          description: The workers. After an action, those of that name.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Worker"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/workers/{name}/drain:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post: {operationId: drainWorker, summary: Gives the workers of this name no more work, responses: *workers}
+  /api/v1/workers/{name}/undrain:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post: {operationId: undrainWorker, summary: Gives them work again, responses: *workers}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: "The token from `rtctl token`, needed where the farm has a key."}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: integer, minimum: 1}}
+    name: {name: name, in: path, required: true, schema: {type: string, minLength: 1, maxLength: 255}}
+    offset: {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 2147483647, default: 0}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+  responses:
+    Page: {description: A page for a browser., content: {text/html: {}}}
+    Error:
+      description: >-
+        400 a bad value; 401 no token or a wrong one; 403 a foreign Host or Origin; 404 no such job, image, worker or
+        path; 405 another method; 409 not in the job's state; 413 a body; 503 busy, or the disk fails.
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+  schemas:
+    JobState: {type: string, enum: [queued, running, paused, done, failed, cancelled]}
+    Job:
+      type: object
+      required: [id, name, state, progress, eta_s, error, waiting, priority, submitted_at, started_at, ended_at,
+                 frame_count, frames_done, image_count, images_done, tile_count, tiles_done, rays, worker_count, images]
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        state: {$ref: "#/components/schemas/JobState"}
+        progress: {type: number, minimum: 0, maximum: 1}
+        eta_s: {type: [number, "null"], description: Seconds left; null while unknown.}
+        error: {type: [string, "null"], description: Why the job failed.}
+        waiting: {type: [string, "null"], description: Why the job does not move.}
+        priority: {type: integer}
+        submitted_at: {type: number}
+        started_at: {type: [number, "null"]}
+        ended_at: {type: [number, "null"]}
+        frame_count: {type: integer}
+        frames_done: {type: integer}
+        image_count: {type: integer, description: Of the whole job; `images` holds a page of them.}
+        images_done: {type: integer}
+        tile_count: {type: integer}
+        tiles_done: {type: integer}
+        rays: {type: integer}
+        worker_count: {type: integer, description: Workers on the job now.}
+        images: {type: array, items: {$ref: "#/components/schemas/Image"}}
+    Image:
+      type: object
+      required: [name, frame, width, height, done, progress, bytes, sha256]
+      properties:
+        name: {type: string}
+        frame: {type: integer, description: Counted from 0. A frame may have several images.}
+        width: {type: integer}
+        height: {type: integer}
+        done: {type: boolean}
+        progress: {type: number, minimum: 0, maximum: 1}
+        bytes: {type: [integer, "null"]}
+        sha256: {type: [string, "null"]}
+    Worker:
+      type: object
+      required: [id, name, address, state, phase, threads, isa, job, frame, tiles_done, rays, rays_per_s,
+                 scene_bytes_received, connected_at]
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        address: {type: string}
+        state: {type: string, enum: [idle, busy, draining, drained, stalled]}
+        phase: {type: string, enum: [idle, fetching, loading, building, tracing]}
+        threads: {type: integer}
+        isa: {type: string}
+        job: {type: [integer, "null"]}
+        frame: {type: [integer, "null"]}
+        tiles_done: {type: integer}
+        rays: {type: integer}
+        rays_per_s: {type: number}
+        scene_bytes_received: {type: integer}
+        connected_at: {type: number}
+    Event:
+      type: object
+      required: [time, level, worker, message]
+      properties:
+        time: {type: number}
+        level: {type: string, enum: [info, warning, error]}
+        worker: {type: [string, "null"]}
+        message: {type: string}
+    Stats:
+      type: object
+      required: [id, tiles, rays, thread_s, wall_s, stages, workers]
+      properties:
+        id: {type: integer}
+        tiles: {type: integer}
+        rays: {type: integer}
+        thread_s: {type: number, description: Tracing time summed over threads.}
+        wall_s: {type: number}
+        stages:
+          type: object
+          required: [fetch_s, load_s, build_s, trace_s, assemble_s]
+          properties:
+            fetch_s: {type: number}
+            load_s: {type: number}
+            build_s: {type: number}
+            trace_s: {type: number}
+            assemble_s: {type: number}
+        workers:
+          type: array
+          items:
+            type: object
+            required: [name, tiles, rays, thread_s, fetch_s, load_s, build_s, trace_s]
+            properties:
+              name: {type: string}
+              tiles: {type: integer}
+              rays: {type: integer}
+              thread_s: {type: number}
+              fetch_s: {type: number}
+              load_s: {type: number}
+              build_s: {type: number}
+              trace_s: {type: number}
+    Tiles:
+      type: object
+      description: The last three arrays go over the tiles row by row. Past 16384 tiles, neighbours are merged.
+      required: [frame, width, height, tile_side, columns, rows, workers, state, worker, cost_us]
+      properties:
+        frame: {type: integer}
+        width: {type: integer}
+        height: {type: integer}
+        tile_side: {type: integer}
+        columns: {type: integer}
+        rows: {type: integer}
+        workers: {type: array, items: {type: string}}
+        state: {type: array, items: {type: integer, enum: [0, 1, 2]}, description: "Queued, leased, done."}
+        worker: {type: array, items: {type: integer}, description: "An index into `workers`, or -1."}
+        cost_us: {type: array, items: {type: number}, description: Thread time in microseconds.}
+    Removal:
+      type: object
+      required: [jobs_removed, bytes_freed]
+      properties:
+        jobs_removed: {type: integer}
+        bytes_freed: {type: integer}
+    Sample:
+      type: object
+      required: [time, rays_per_s, tiles_per_s, worker_count, busy_worker_count]
+      properties:
+        time: {type: number}
+        rays_per_s: {type: number}
+        tiles_per_s: {type: number}
+        worker_count: {type: integer}
+        busy_worker_count: {type: integer}
+    Farm:
+      type: object
+      required: [version, renderer_revision, address, keyed, started_at, store_error, worker_count, thread_count,
+                 rays_per_s, jobs]
+      properties:
+        version: {type: string}
+        renderer_revision: {type: integer}
+        address: {type: string, description: Where the master listens for workers and rtctl.}
+        keyed: {type: boolean}
+        started_at: {type: number}
+        store_error: {type: [string, "null"], description: Set while writes to the state folder fail.}
+        worker_count: {type: integer}
+        thread_count: {type: integer}
+        rays_per_s: {type: number}
+        jobs:
+          type: object
+          required: [queued, running, paused, done, failed, cancelled]
+          properties:
+            queued: {type: integer}
+            running: {type: integer}
+            paused: {type: integer}
+            done: {type: integer}
+            failed: {type: integer}
+            cancelled: {type: integer}

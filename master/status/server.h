@@ -1,0 +1,28 @@
+/* master/status/server.h: what the status port's files share. Loop thread only. */
+#pragma once
+
+#include "master/status/status.h"
+#include "master/status/throughput.h"
+
+#include <microhttpd.h>
+#include <sys/queue.h>
+
+struct status_server {
+    struct master *master;
+    char *host, *token; /* the token is NULL without a key */
+    bool any_host;
+    int listen_fd;
+    struct MHD_Daemon *daemon;
+    uv_poll_t listener, events;
+    uv_timer_t run_timer, second_timer;
+    unsigned open_handle_count;
+    TAILQ_HEAD(, visitor) visitors; /* the one whose last request is oldest comes first */
+    unsigned visitor_count;
+    LIST_HEAD(, exchange) suspended;
+    size_t held_bytes;      /* of answers on their way out */
+    unsigned partial_count; /* of pictures so far that are being encoded */
+    struct throughput throughput;
+};
+
+/* Has libmicrohttpd run soon: a resumed connection waits for that. */
+void server_wake(struct status_server *server);
