@@ -1,0 +1,72 @@
+// The status API. Paths are relative, so that a proxy may serve the dashboard under a prefix.
+
+/**
+ * @typedef {{name: string, frame: number, width: number, height: number, done: boolean, progress: number,
+ *   bytes: ?number, sha256: ?string}} JobImage
+ * @typedef {{id: number, name: string, state: string, progress: number, eta_s: ?number, error: ?string,
+ *   waiting: ?string, priority: number, submitted_at: number, started_at: ?number, ended_at: ?number,
+ *   frame_count: number, frames_done: number, image_count: number, images_done: number, tile_count: number,
+ *   tiles_done: number, rays: number, worker_count: number, images: JobImage[]}} Job
+ * @typedef {{id: number, name: string, address: string, state: string, phase: string, threads: number, isa: string,
+ *   job: ?number, frame: ?number, tiles_done: number, rays_per_s: number, scene_bytes_received: number,
+ *   connected_at: number}} FarmWorker
+ * @typedef {{version: string, address: string, keyed: boolean, store_error: ?string, worker_count: number,
+ *   thread_count: number, rays_per_s: number, jobs: Record<string, number>}} Farm
+ * @typedef {{width: number, height: number, tile_side: number, columns: number, rows: number, workers: string[],
+ *   state: number[], worker: number[], cost_us: number[]}} Tiles
+ * @typedef {{time: number, level: string, worker: ?string, message: string}} JobEvent
+ * @typedef {{thread_s: number, wall_s: number, stages: Record<string, number>,
+ *   workers: {name: string, tiles: number, rays: number, thread_s: number}[]}} Stats
+ * @typedef {{time: number, rays_per_s: number, tiles_per_s: number, busy_worker_count: number}} Sample
+ */
+
+const TIMEOUT_MS = 6000;
+
+/** The master answered, with a refusal. */
+export class Refusal extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {string} path @param {string} [method] @returns {Promise<any>} */
+export async function call(path, method = "GET") {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), TIMEOUT_MS);
+  try {
+    const response = await fetch(`api/v1/${path}`, { method, signal: controller.signal });
+    const body = await response.json();
+    if (!response.ok) throw new Refusal(response.status, body.error);
+    return body;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** @param {Job} job @param {JobImage} image */
+export function imagePath(job, image) {
+  return `jobs/${job.id}/images/${encodeURIComponent(image.name)}`;
+}
+
+/** @param {Job} job @param {JobImage} image */
+export function fileUrl(job, image) {
+  return `api/v1/${imagePath(job, image)}${image.done ? "" : "?partial=1"}`;
+}
+
+/**
+ * The address changes whenever the picture may have, which is what makes the browser ask again. The coarse pass
+ * counts as no progress, so a running job goes by the clock.
+ * @param {Job} job @param {JobImage} image @param {number} size @param {number} everyMs
+ */
+export function previewUrl(job, image, size, everyMs) {
+  const moving = job.state === "running" && (image.progress > 0 || image.frame <= job.frames_done);
+  const version = image.done ? "done" : moving ? Math.floor(Date.now() / everyMs) : image.progress;
+  return `api/v1/${imagePath(job, image)}/preview?size=${size}&v=${job.submitted_at}-${version}`;
+}
+
+/** @param {Job} job */
+export function hasEnded(job) {
+  return ["done", "failed", "cancelled"].includes(job.state);
+}

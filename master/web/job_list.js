@@ -1,0 +1,71 @@
+// One page of the jobs. Only that page is ever fetched, so their number does not matter.
+import { call, fileUrl } from "./api.js";
+import { h } from "./dom.js";
+import { ago, whole } from "./format.js";
+import {
+  bar, emptyState, mainAction, pageOffset, pager, progressText, sizeText, statePill, thumbnail,
+} from "./widgets.js";
+
+/** @typedef {import("./api.js").Job} Job */
+/** @typedef {import("./api.js").Farm} Farm */
+/** @typedef {{filter: string, offset: number, jobs: Job[]}} JobList */
+
+const PAGE_SIZE = 20;
+const FILTERS = new Map([
+  ["all", ["queued", "running", "paused", "done", "failed", "cancelled"]],
+  ["active", ["queued", "running", "paused"]],
+  ["done", ["done"]],
+  ["failed", ["failed"]],
+  ["cancelled", ["cancelled"]],
+]);
+
+/** @param {Farm} farm @param {string} filter */
+export function countJobs(farm, filter) {
+  return (FILTERS.get(filter) || []).reduce((sum, state) => sum + farm.jobs[state], 0);
+}
+
+/** @param {Farm} farm @param {URLSearchParams} query @returns {Promise<JobList>} */
+export async function loadJobList(farm, query) {
+  const wanted = query.get("show") || "", filter = FILTERS.has(wanted) ? wanted : "all";
+  const offset = pageOffset(query, PAGE_SIZE, countJobs(farm, filter));
+  return { filter, offset, jobs: await call(`jobs?state=${FILTERS.get(filter)}&offset=${offset}&limit=${PAGE_SIZE}`) };
+}
+
+/** @param {Job} job */
+function row(job) {
+  const [image] = job.images, single = job.state === "done" && job.image_count === 1;
+  const facts = [`Job ${job.id}`, sizeText(job), job.priority && `priority ${job.priority}`, ago(job.submitted_at)];
+  const remark = job.error || (job.state !== "paused" && job.waiting);
+  return h("li.job", { key: job.id, "data-state": job.state },
+    thumbnail(job, image),
+    h("div.about", {},
+      h("a.name", { href: `#/jobs/${job.id}` }, h("bdi", {}, job.name)),
+      h("span.muted", {}, facts.filter(Boolean).join(" · ")),
+      remark && h("span.remark", {}, remark)),
+    h("div.standing", {},
+      statePill(job.state), h("span.muted", {}, progressText(job)),
+      job.state !== "done" && bar(job.progress, `Job ${job.id}`)),
+    h("div.actions", {}, mainAction(job),
+      single && h("a.button", { href: fileUrl(job, image), download: image.name }, "Download")));
+}
+
+function goToJobField() {
+  const onsubmit = (/** @type {Event & {target: HTMLFormElement}} */ event) => {
+    event.preventDefault();
+    location.hash = `#/jobs/${Number(new FormData(event.target).get("id"))}`;
+  };
+  return h("form", { onsubmit },
+    h("input", { name: "id", type: "number", min: 1, required: true, placeholder: "Job id", "aria-label": "Go to job id" }));
+}
+
+/** @param {Farm} farm @param {JobList} list */
+export function jobListView(farm, { filter, offset, jobs }) {
+  const filters = [...FILTERS.keys()].map((name) =>
+    h("a", { href: `#/?show=${name}`, "aria-current": name === filter && "true" },
+      name, h("span.muted", {}, whole(countJobs(farm, name)))));
+  return h("section.panel.jobs", {},
+    h("div.toolbar", {}, h("h2", {}, "Jobs"), h("nav.segments", { "aria-label": "Show" }, filters),
+      countJobs(farm, "all") > PAGE_SIZE && goToJobField()),
+    jobs.length ? h("ul", {}, jobs.map(row)) : emptyState(`No ${filter} jobs`, "Any that come will show here."),
+    pager(offset, PAGE_SIZE, countJobs(farm, filter), (to) => `#/?show=${filter}&offset=${to}`));
+}
