@@ -38,7 +38,9 @@ export async function call(path, method = "GET") {
   try {
     const response = await fetch(`api/v1/${path}`, { method, signal: controller.signal });
     const body = await response.json();
-    if (!response.ok) throw new Refusal(response.status, body.error);
+    if (!response.ok) {
+      throw new Refusal(response.status, body.error);
+    }
     return body;
   } finally {
     clearTimeout(timer);

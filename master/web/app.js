@@ -26,7 +26,10 @@ let page = new OverviewPage(draw);
 let pagePath = "/";
 /** @type {?Farm} */
 let farm = null;
-/** Why the last load failed. @type {unknown} */
+/**
+ * Why the last load failed.
+ * @type {unknown}
+ */
 let failure = null;
 let loadedAt = 0, timer = 0, loading = false, loadAgain = false;
 
@@ -66,15 +69,27 @@ function draw() {
   ]);
   const content = missing ? [emptyState("No such job", "It may have been removed.")] : farm ? page.view(farm) : [];
   patch(byId("page"), content);
-  if (page.afterView) page.afterView();
+  if (page.afterView) {
+    page.afterView();
+  }
 }
 
 /** One load at a time, each timed from the end of the last: a slow master is asked less often, a hidden tab never. */
-async function load() {
+function load() {
   clearTimeout(timer);
   loadAgain = loading;
-  if (loading || document.hidden) return;
+  if (loading || document.hidden) {
+    return;
+  }
   loading = true;
+  fetchData().then(() => {
+    loading = false;
+    timer = window.setTimeout(load, loadAgain ? 0 : failure ? RETRY_MS : page.refreshMs);
+    draw();
+  });
+}
+
+async function fetchData() {
   const loadingPage = page;
   try {
     farm = /** @type {Farm} */ (await call("farm"));
@@ -82,19 +97,19 @@ async function load() {
     loadedAt = Date.now() / 1000;
     failure = null;
   } catch (error) {
-    if (error instanceof Refusal && error.status === 401) location.reload();
+    if (error instanceof Refusal && error.status === 401) {
+      location.reload();
+    }
     failure = page === loadingPage ? error : null;
   }
-  loading = false;
-  timer = window.setTimeout(load, loadAgain ? 0 : failure ? RETRY_MS : page.refreshMs);
-  draw();
 }
 
 function navigate() {
   const { path } = address(), job = /^\/jobs\/(\d+)$/.exec(path);
   if (path !== pagePath) {
     pagePath = path;
-    page = job ? new JobPage(Number(job[1]), draw) : path === "/workers" ? new WorkersPage(draw) : new OverviewPage(draw);
+    const ListPage = path === "/workers" ? WorkersPage : OverviewPage;
+    page = job ? new JobPage(Number(job[1]), draw) : new ListPage(draw);
     patch(byId("page"), []);
     byId("page").focus({ preventScroll: true });
   }
@@ -103,10 +118,15 @@ function navigate() {
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  if (event.ctrlKey || event.altKey || event.metaKey || event.target instanceof HTMLInputElement) return;
+  if (event.ctrlKey || event.altKey || event.metaKey || event.target instanceof HTMLInputElement) {
+    return;
+  }
   const destination = { j: "#/", Escape: "#/", w: "#/workers" }[event.key];
-  if (destination) location.hash = destination;
-  else if (page.press && page.press(event.key)) event.preventDefault();
+  if (destination) {
+    location.hash = destination;
+  } else if (page.press && page.press(event.key)) {
+    event.preventDefault();
+  }
 }
 
 addEventListener("hashchange", navigate);

@@ -8,7 +8,10 @@ export const CHART_SECONDS = 300;
 const SECONDS_MIN = 30;
 const SMOOTHING = 3; // rays count as their tile arrives, so single seconds are jagged
 
-/** The least of 1, 2, 4, 6, 8 and 10 times a power of ten that is no less. @param {number} value */
+/**
+ * The least of 1, 2, 4, 6, 8 and 10 times a power of ten that is no less.
+ * @param {number} value
+ */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
   return power * ([1, 2, 4, 6, 8].find((factor) => factor * power >= value) || 10);
@@ -32,7 +35,10 @@ export class Chart {
   /** @param {() => void} redraw */
   constructor(redraw) {
     this.redraw = redraw;
-    /** Where the pointer is, from 0 at the left to 1. @type {?number} */
+    /**
+     * Where the pointer is, from 0 at the left to 1.
+     * @type {?number}
+     */
     this.pointer = null;
   }
 

@@ -3,10 +3,14 @@
 /** @type {Map<string, number>} */
 const workerNumbers = new Map();
 
-/** Hues a golden angle apart, given out as names are first seen, so that a small farm's are all unlike.
- * @param {string} name */
+/**
+ * Hues a golden angle apart, given out as names are first seen, so that a small farm's are all unlike.
+ * @param {string} name
+ */
 export function workerColor(name) {
-  if (!workerNumbers.has(name)) workerNumbers.set(name, workerNumbers.size);
+  if (!workerNumbers.has(name)) {
+    workerNumbers.set(name, workerNumbers.size);
+  }
   return `hsl(${(195 + Number(workerNumbers.get(name)) * 137.5) % 360} 78% 60%)`;
 }
 

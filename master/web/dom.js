@@ -33,7 +33,9 @@ function setProp(element, name, value) {
   } else if (name === "style") {
     element.style.cssText = Object.entries(value || {}).map((entry) => entry.join(":")).join(";");
   } else if (name === "value") {
-    if (element !== document.activeElement) Object.assign(element, { value });
+    if (element !== document.activeElement) {
+      Object.assign(element, { value });
+    }
   } else if (value === false || value === null || value === undefined) {
     element.removeAttribute(name);
   } else if (name !== "key") {
@@ -45,14 +47,18 @@ function setProp(element, name, value) {
 function setProps(element, props) {
   const old = propsOf.get(element) || {};
   for (const name of Object.keys({ ...old, ...props })) {
-    if (props[name] !== old[name] || name === "value") setProp(element, name, props[name]);
+    if (props[name] !== old[name] || name === "value") {
+      setProp(element, name, props[name]);
+    }
   }
   propsOf.set(element, props);
 }
 
 /** @param {Node} node @param {View | string} child */
 function fits(node, child) {
-  if (typeof child === "string") return node instanceof Text;
+  if (typeof child === "string") {
+    return node instanceof Text;
+  }
   const props = propsOf.get(node);
   const alike = props && props.key === child.props.key && props.class === child.props.class;
   return alike && node.nodeName.toLowerCase() === child.tag;
@@ -60,8 +66,12 @@ function fits(node, child) {
 
 /** @param {View | string} child @returns {Node} */
 function create(child) {
-  if (typeof child === "string") return document.createTextNode(child);
-  if (SVG_TAGS.has(child.tag)) return document.createElementNS("http://www.w3.org/2000/svg", child.tag);
+  if (typeof child === "string") {
+    return document.createTextNode(child);
+  }
+  if (SVG_TAGS.has(child.tag)) {
+    return document.createElementNS("http://www.w3.org/2000/svg", child.tag);
+  }
   return document.createElement(child.tag);
 }
 
@@ -85,7 +95,9 @@ export function patch(parent, children) {
   });
   spare.forEach((node) => parent.removeChild(node));
   nodes.forEach((node, index) => {
-    if (parent.childNodes[index] !== node) parent.insertBefore(node, parent.childNodes[index] || null);
+    if (parent.childNodes[index] !== node) {
+      parent.insertBefore(node, parent.childNodes[index] || null);
+    }
   });
 }
 

@@ -11,11 +11,15 @@ import { thumbnail } from "./widgets.js";
 const REACH = 36; // images on either side of the one shown
 const FRAME_IMAGES_MAX = 12;
 
-/** Where the work is: a frame in progress, the same one as before if possible, or else the latest that is finished.
- * @param {Job} job @param {Shot[]} firsts Each frame's first image. @param {?Reel} before */
+/**
+ * Where the work is: a frame in progress, the same one as before if possible, or else the latest that is finished.
+ * @param {Job} job @param {Shot[]} firsts Each frame's first image. @param {?Reel} before
+ */
 function shotToFollow(job, firsts, before) {
   const kept = before && before.job.id === job.id && firsts.find((shot) => shot.frame === before.shot.frame);
-  if (job.state === "done") return kept || firsts[0];
+  if (job.state === "done") {
+    return kept || firsts[0];
+  }
   const started = firsts.filter((shot) => !shot.done && shot.progress > 0);
   return started.find((shot) => shot === kept) || started[0] || firsts.filter((shot) => shot.done).pop() || firsts[0];
 }
@@ -41,12 +45,17 @@ export async function loadReel(id, chosen, before) {
   const known = before && before.job.id === id ? before : null;
   const followed = !known ? 0 : known.job.state === "done" ? known.shot.index : known.job.images_done;
   let { job, frames } = await loadAround(id, chosen === null ? followed : chosen);
-  if (!frames.length) ({ job, frames } = await loadAround(id, job.image_count - 1));
+  if (!frames.length) {
+    ({ job, frames } = await loadAround(id, job.image_count - 1));
+  }
   const shot = frames.flat().find(({ index }) => index === chosen);
   return { job, frames, shot: shot || shotToFollow(job, frames.map(([first]) => first), before) };
 }
 
-/** The first image of the frame so many steps from the one shown. @param {Reel} reel @param {number} step */
+/**
+ * The first image of the frame so many steps from the one shown.
+ * @param {Reel} reel @param {number} step
+ */
 export function neighbour({ frames, shot }, step) {
   const frame = frames.find(([first]) => first.frame === shot.frame + step);
   return frame && frame[0];
@@ -68,11 +77,11 @@ export function frameStrip({ job, frames, shot }, following, choose) {
     style: { "--progress": first.progress },
     onclick: () => choose(first.index),
   }, thumbnail(job, first), h("span", {}, whole(first.frame + 1))));
+  const toggle = () => choose(following ? shot.index : null);
   return h("section.frames", { "aria-label": "Frames" },
     h("div.scrubber", {},
       h("span", {}, `Frame ${whole(shot.frame + 1)} of ${whole(job.frame_count)}`),
       slider,
-      job.state !== "done" &&
-        h("button", { "aria-pressed": String(following), onclick: () => choose(following ? shot.index : null) }, "Follow")),
+      job.state !== "done" && h("button", { "aria-pressed": String(following), onclick: toggle }, "Follow")),
     h("div.strip", {}, cells));
 }

@@ -13,20 +13,22 @@ import { bar, farmFlags, mainAction, panel, progressText, sizeText, statePill } 
 /** @typedef {import("./frames.js").Reel} Reel */
 
 const MODES = [["picture", "Picture"], ["workers", "Workers"], ["cost", "Cost"]];
-const PRIORITY_MAX = 1000000;
+const PRIORITY_RANGE = { min: -1000000, max: 1000000 };
 
 /** @param {Job} job */
 async function remove(job) {
   const agreed = confirm(`Remove job ${job.id} and its images from the master? This cannot be undone.`);
-  if (agreed && await act(`jobs/${job.id}`, `Job ${job.id} removed`, "DELETE")) location.hash = "#/";
+  if (agreed && await act(`jobs/${job.id}`, `Job ${job.id} removed`, "DELETE")) {
+    location.hash = "#/";
+  }
 }
 
 /** @param {Job} job */
 function priorityField(job) {
-  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) =>
-    target.reportValidity() && act(`jobs/${job.id}/priority?value=${Number(target.value)}`, `Priority is ${target.value}`);
+  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => target.reportValidity() &&
+    act(`jobs/${job.id}/priority?value=${Number(target.value)}`, `Priority is ${target.value}`);
   return h("label.priority", { title: "Higher goes first" }, "Priority",
-    h("input", { type: "number", required: true, min: -PRIORITY_MAX, max: PRIORITY_MAX, value: job.priority, onchange }));
+    h("input", { type: "number", required: true, ...PRIORITY_RANGE, value: job.priority, onchange }));
 }
 
 /** @param {Reel} reel */
@@ -48,9 +50,15 @@ function heading({ job, shot }) {
 
 /** @param {Job} job @param {import("./api.js").Farm} farm */
 function explanation(job, farm) {
-  if (job.error) return h("p.notice.error", {}, h("strong", {}, "This job failed. "), job.error);
-  if (!job.waiting || job.state === "paused") return null;
-  if (farm.worker_count) return h("p.notice", {}, job.waiting);
+  if (job.error) {
+    return h("p.notice.error", {}, h("strong", {}, "This job failed. "), job.error);
+  }
+  if (!job.waiting || job.state === "paused") {
+    return null;
+  }
+  if (farm.worker_count) {
+    return h("p.notice", {}, job.waiting);
+  }
   return h("p.notice", {}, "Waiting for a worker. Start one with ", h("code", {}, `rtworker ${farmFlags(farm)}`));
 }
 
@@ -83,13 +91,19 @@ export class JobPage {
     const chosen = /^\d{1,9}$/.test(query.get("image") || "") ? Number(query.get("image")) : null;
     const reel = await loadReel(this.id, chosen, this.data && this.data.reel);
     const [tiles, stats, events] = await Promise.all([
-      call(`${imagePath(reel.job, reel.shot)}/tiles`), call(`jobs/${this.id}/stats`), loadEvents(this.id, this.events)]);
+      call(`${imagePath(reel.job, reel.shot)}/tiles`),
+      call(`jobs/${this.id}/stats`),
+      loadEvents(this.id, this.events),
+    ]);
     this.data = { reel, tiles, stats };
     this.events = events;
     this.following = chosen === null;
   }
 
-  /** Replaces the address rather than adding to it, so that Back leaves the job. @param {?number} index */
+  /**
+   * Replaces the address rather than adding to it, so that Back leaves the job.
+   * @param {?number} index
+   */
   choose(index) {
     history.replaceState(null, "", `#/jobs/${this.id}${index === null ? "" : `?image=${index}`}`);
     refresh();
@@ -105,7 +119,9 @@ export class JobPage {
   press(key) {
     const mode = MODES[Number(key) - 1], step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     const next = step && this.data && neighbour(this.data.reel, step);
-    if (mode) this.setMode(mode[0]);
+    if (mode) {
+      this.setMode(mode[0]);
+    }
     if (next && this.data) {
       this.data.reel.shot = next; // so that a second press goes on from here
       this.choose(next.index);
@@ -125,7 +141,9 @@ export class JobPage {
 
   /** @param {import("./api.js").Farm} farm */
   view(farm) {
-    if (!this.data) return [];
+    if (!this.data) {
+      return [];
+    }
     const { reel, tiles, stats } = this.data, { job, shot } = reel;
     const modes = MODES.map(([mode, label], index) => h("button", {
       "aria-pressed": String(mode === this.mode), "aria-keyshortcuts": index + 1, title: `Key ${index + 1}`,

@@ -54,8 +54,8 @@ function goToJobField() {
     event.preventDefault();
     location.hash = `#/jobs/${Number(new FormData(event.target).get("id"))}`;
   };
-  return h("form", { onsubmit },
-    h("input", { name: "id", type: "number", min: 1, required: true, placeholder: "Job id", "aria-label": "Go to job id" }));
+  const labels = { placeholder: "Job id", "aria-label": "Go to job id" };
+  return h("form", { onsubmit }, h("input", { name: "id", type: "number", min: 1, required: true, ...labels }));
 }
 
 /** @param {Farm} farm @param {JobList} list */

@@ -37,7 +37,10 @@ export function sharesPanel({ workers }) {
     busiest.length > SHARES_MAX && h("p.muted", {}, `and ${whole(busiest.length - SHARES_MAX)} more`));
 }
 
-/** Asks only for what has happened since. @param {number} id @param {JobEvent[]} known */
+/**
+ * Asks only for what has happened since.
+ * @param {number} id @param {JobEvent[]} known
+ */
 export async function loadEvents(id, known) {
   return known.concat(await call(`jobs/${id}/logs?offset=${known.length}`));
 }

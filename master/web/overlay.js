@@ -9,8 +9,10 @@ import { workerName } from "./widgets.js";
 const QUEUED = 0, LEASED = 1, DONE = 2;
 const LEGEND_WORKERS_MAX = 12;
 
-/** The ends of the cost scale, without the extremes: one tile that lost its core should not flatten the rest.
- * @param {Tiles} tiles */
+/**
+ * The ends of the cost scale, without the extremes: one tile that lost its core should not flatten the rest.
+ * @param {Tiles} tiles
+ */
 function costRange(tiles) {
   const costs = Float64Array.from(tiles.cost_us.filter((cost) => cost > 0)).sort();
   const outliers = Math.floor(costs.length / 50), low = costs[outliers] || 1;
@@ -40,7 +42,8 @@ export function drawOverlay(pen, tiles, mode) {
   tiles.state.forEach((state, index) => {
     const column = index % tiles.columns, row = Math.floor(index / tiles.columns);
     const x = Math.round(column * side), y = Math.round(row * side);
-    const right = Math.min(Math.round((column + 1) * side), width), bottom = Math.min(Math.round((row + 1) * side), height);
+    const right = Math.min(Math.round((column + 1) * side), width);
+    const bottom = Math.min(Math.round((row + 1) * side), height);
     const color = colors[tiles.worker[index]] || "#888";
     if (state === LEASED) {
       pen.globalAlpha = 1;
@@ -75,11 +78,14 @@ export function overlayLegend(tiles, mode) {
   }
   const shares = tiles.workers.map((name) => ({ name, count: 0 }));
   tiles.worker.forEach((worker, index) => {
-    if (worker >= 0 && tiles.state[index] === DONE) shares[worker].count++;
+    if (worker >= 0 && tiles.state[index] === DONE) {
+      shares[worker].count++;
+    }
   });
   const shown = shares.sort((a, b) => b.count - a.count).slice(0, LEGEND_WORKERS_MAX);
   return [
-    ...shown.map(({ name, count }) => h("span.entry", { key: name }, workerName(name), h("span.muted", {}, whole(count)))),
+    ...shown.map(({ name, count }) =>
+      h("span.entry", { key: name }, workerName(name), h("span.muted", {}, whole(count)))),
     shares.length > shown.length && h("span.muted", {}, `and ${whole(shares.length - shown.length)} more`),
   ];
 }

@@ -17,15 +17,19 @@ import { currentWork, noWorkers } from "./workers.js";
 
 const WORKERS_SHOWN = 4;
 
-/** The job on show stays while it runs, so that the picture does not jump between jobs that share the farm.
- * @param {Farm} farm @param {?Feature} before @returns {Promise<?Feature>} */
+/**
+ * The job on show stays while it runs, so that the picture does not jump between jobs that share the farm.
+ * @param {Farm} farm @param {?Feature} before @returns {Promise<?Feature>}
+ */
 async function loadFeature(farm, before) {
   const states = farm.jobs.running ? "running" : farm.jobs.done ? "done" : "";
   /** @type {Job[]} */
   const jobs = await call(`jobs?state=${states}&limit=${states === "running" ? 10 : 1}`);
-  const moving = jobs.filter((job) => job.worker_count);
-  const job = (moving.length ? moving : jobs).find(({ id }) => before && id === before.reel.job.id) || moving[0] || jobs[0];
-  if (!job) return null;
+  const moving = jobs.filter((job) => job.worker_count), candidates = moving.length ? moving : jobs;
+  const job = candidates.find(({ id }) => before && id === before.reel.job.id) || candidates[0];
+  if (!job) {
+    return null;
+  }
   const reel = await loadReel(job.id, null, before && before.reel);
   return { reel, tiles: job.state === "running" ? await call(`${imagePath(job, reel.shot)}/tiles`) : null };
 }
@@ -79,7 +83,9 @@ export class OverviewPage {
 
   /** @param {Farm} farm */
   view(farm) {
-    if (!this.data) return [];
+    if (!this.data) {
+      return [];
+    }
     const { feature, list, workers, samples } = this.data, [speed, prefix] = scaled(farm.rays_per_s);
     return [
       h("h1.unseen", {}, "Overview"),

@@ -36,7 +36,9 @@ export class Viewer {
       this.arrange();
     };
     this.element.onpointerleave = (event) => {
-      if (event.pointerType !== "touch") this.pointer = null;
+      if (event.pointerType !== "touch") {
+        this.pointer = null;
+      }
       this.arrange();
     };
     new ResizeObserver(() => this.draw()).observe(this.element);
@@ -60,12 +62,16 @@ export class Viewer {
   /** One at a time, and swapped in once decoded: no flicker, and a slow link gets fewer pictures, not none. */
   async loadPicture() {
     const url = this.wantedUrl;
-    if (this.loading || this.picture.getAttribute("src") === url) return;
+    if (this.loading || this.picture.getAttribute("src") === url) {
+      return;
+    }
     this.loading = true;
     const picture = Object.assign(new Image(), { src: url, alt: this.label });
     const loaded = await picture.decode().then(() => true, () => false);
     this.loading = false;
-    if (!loaded) return;
+    if (!loaded) {
+      return;
+    }
     this.picture = picture;
     this.arrange();
     this.loadPicture();
@@ -75,7 +81,9 @@ export class Viewer {
     this.canvas.width = Math.round(this.element.clientWidth * devicePixelRatio);
     this.canvas.height = Math.round(this.element.clientHeight * devicePixelRatio);
     const pen = this.canvas.getContext("2d");
-    if (pen && this.tiles) drawOverlay(pen, this.tiles, this.mode);
+    if (pen && this.tiles) {
+      drawOverlay(pen, this.tiles, this.mode);
+    }
   }
 
   arrange() {

@@ -36,7 +36,9 @@ export function thumbnail(job, image) {
 
 /** @param {Job} job */
 export function progressText(job) {
-  if (job.state === "done") return `in ${duration(Number(job.ended_at) - (job.started_at || job.submitted_at))}`;
+  if (job.state === "done") {
+    return `in ${duration(Number(job.ended_at) - (job.started_at || job.submitted_at))}`;
+  }
   const left = job.state === "running" && job.eta_s !== null ? ` · ${duration(Math.ceil(job.eta_s) || 1)} left` : "";
   return percent(job.progress) + left;
 }
@@ -44,15 +46,19 @@ export function progressText(job) {
 /** @param {Job} job */
 export function sizeText(job) {
   const [image] = job.images;
-  const frames = job.frames_done < job.frame_count ? `${whole(job.frames_done)} of ` : "";
-  const parts = [image && `${image.width} × ${image.height}`, job.frame_count > 1 && frames + plural(job.frame_count, "frame")];
-  return parts.filter(Boolean).join(" · ");
+  const done = job.frames_done < job.frame_count ? `${whole(job.frames_done)} of ` : "";
+  const frames = job.frame_count > 1 && done + plural(job.frame_count, "frame");
+  return [image && `${image.width} × ${image.height}`, frames].filter(Boolean).join(" · ");
 }
 
-/** The one thing most likely wanted of a job in its state: a button that stays put, and keeps focus, as it changes.
- * @param {Job} job */
+/**
+ * The one thing most likely wanted of a job in its state: a button that stays put, and keeps focus, as it changes.
+ * @param {Job} job
+ */
 export function mainAction(job) {
-  if (job.state === "done") return null;
+  if (job.state === "done") {
+    return null;
+  }
   const [verb, label, past] = hasEnded(job)
     ? ["retry", "Retry", "restarted"]
     : job.state === "paused" ? ["resume", "Resume", "resumed"] : ["pause", "Pause", "paused"];
@@ -70,7 +76,10 @@ export function emptyState(title, text, command) {
   return h("div.empty", {}, h("h3", {}, title), h("p", {}, text), command && h("code", {}, command));
 }
 
-/** The flags that take a program to this farm. @param {import("./api.js").Farm} farm */
+/**
+ * The flags that take a program to this farm.
+ * @param {import("./api.js").Farm} farm
+ */
 export function farmFlags(farm) {
   const address = farm.address.replace(/^(0\.0\.0\.0|\[::\]):/, () => `${location.hostname}:`);
   return `--master ${address}${farm.keyed ? " --key-file KEY" : ""}`;
@@ -83,7 +92,8 @@ export function farmFlags(farm) {
 export function pager(offset, pageSize, total, linkTo) {
   const last = Math.floor((total - 1) / pageSize) * pageSize;
   /** @param {string} text @param {string} label @param {number} to */
-  const link = (text, label, to) => h("a.button", { href: to === offset ? null : linkTo(to), "aria-label": label }, text);
+  const link = (text, label, to) =>
+    h("a.button", { href: to === offset ? null : linkTo(to), "aria-label": label }, text);
   return total > pageSize && h("nav.pager", { "aria-label": "Pages" },
     h("span", {}, `${whole(offset + 1)}–${whole(Math.min(offset + pageSize, total))} of ${whole(total)}`),
     link("«", "First page", 0),
@@ -92,8 +102,10 @@ export function pager(offset, pageSize, total, linkTo) {
     link("»", "Last page", last));
 }
 
-/** The offset that a link asks for, brought back to a page that exists.
- * @param {URLSearchParams} query @param {number} pageSize @param {number} total */
+/**
+ * The offset that a link asks for, brought back to a page that exists.
+ * @param {URLSearchParams} query @param {number} pageSize @param {number} total
+ */
 export function pageOffset(query, pageSize, total) {
   const wanted = Math.min(Number(query.get("offset")) || 0, total - 1);
   return Math.floor(Math.max(wanted, 0) / pageSize) * pageSize;

@@ -68,7 +68,9 @@ export class WorkersPage {
 
   /** @param {Farm} farm */
   view(farm) {
-    if (!this.data) return [];
+    if (!this.data) {
+      return [];
+    }
     const { workers, query } = this.data, topSpeed = Math.max(1, ...workers.map((worker) => worker.rays_per_s));
     const matching = workers.filter(({ name, state, isa, address }) =>
       `${name} ${state} ${isa} ${address}`.toLowerCase().includes(this.filter.trim().toLowerCase()));
@@ -80,13 +82,13 @@ export class WorkersPage {
     const table = h("table.workers", {},
       h("thead", {}, h("tr", {}, COLUMNS.map((name) => h("th", {}, name)), h("td"))),
       h("tbody", {}, matching.slice(offset, offset + PAGE_SIZE).map((worker) => row(worker, topSpeed))));
+    const noMatch = emptyState("No worker matches", "The filter reads names, states, instruction sets and addresses.");
     return [h("section.panel.jobs", {},
       h("div.toolbar", {},
         h("h1", {}, "Workers"),
         h("span.muted.wide", {}, `${plural(farm.thread_count, "thread")} · ${quantity(farm.rays_per_s, "rays/s")}`),
         h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter workers", oninput })),
-      !workers.length ? noWorkers(farm)
-        : matching.length ? table : emptyState("No worker matches", "The filter reads names, states, instruction sets and addresses."),
+      matching.length ? table : workers.length ? noMatch : noWorkers(farm),
       pager(offset, PAGE_SIZE, matching.length, (to) => `#/workers?offset=${to}`))];
   }
 }
