@@ -1,0 +1,11 @@
+/* common/import/image.h: texture images from PNG, JPEG, BMP, TGA, GIF, PPM, Radiance HDR and EXR files.
+ *
+ * The content decides the format, not the name. What comes back is valid, and has one reference. Any thread. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/scene/assets.h"
+
+struct rt_image *rt_image_decode(const void *data, size_t size, struct rt_error *err);
+/* Errors start with the path. */
+struct rt_image *rt_image_load(const char *path, struct rt_error *err);
