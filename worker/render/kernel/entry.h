@@ -1,0 +1,26 @@
+/* worker/render/kernel/entry.h: what each build of the kernel offers to code that knows nothing of lanes. */
+#pragma once
+
+#include "common/scene/tile.h"
+#include "worker/render/prepare/stage.h"
+
+enum { BLOCK_SIDE_MAX = 32 };
+
+/* A few pixels of a tile, which one thread renders with all their samples. */
+struct block {
+    const struct stage *stage;
+    const struct rt_camera *camera;
+    struct render_control *control;
+    struct rt_rect rect;
+    const struct rt_tile *tile; /* holds the rect, and takes its values */
+};
+
+struct kernel {
+    size_t scratch_bytes; /* for one thread */
+    void (*init_scratch)(void *scratch);
+    /* Adds the rays traced to ray_count. False if cancelled. */
+    bool (*render_block)(void *scratch, const struct block *block, uint64_t *ray_count);
+    void (*fill_ggx_table)(struct ggx_table *table);
+};
+
+extern const struct kernel kernel_avx512, kernel_avx2, kernel_portable;

@@ -1,0 +1,11 @@
+/* worker/render/kernel/scatter.h: decides which rays follow a hit. */
+#pragma once
+
+#include "worker/render/kernel/group.h"
+#include "worker/render/kernel/queue.h"
+
+#define scatter_packet ISA_NAME(scatter_packet)
+
+/* Queues the next ray of each sample that has one, and returns those lanes. Adds to the packet's radiance where the
+ * depth limit shows the background. */
+unsigned scatter_packet(struct group *group, int packet, struct queue *queue);

@@ -1,0 +1,21 @@
+/* worker/render/prepare/distribution.h: tables for drawing an index by weight in constant expected time.
+ *
+ * The draw inverts a running total, so it keeps the stratification of its random numbers. A guide table says where to
+ * search (Chen and Asau 1974). Totals are integers, so an entry's stated probability is exactly its real one. */
+#pragma once
+
+#include <stdint.h>
+
+enum { DISTRIBUTION_BITS = 30, DISTRIBUTION_TOTAL = 1 << DISTRIBUTION_BITS };
+
+/* One or more rows, each a distribution over `count` entries. */
+struct distribution {
+    uint32_t count, guide_bits;
+    int32_t *starts; /* count + 1 a row, from 0 to DISTRIBUTION_TOTAL */
+    int32_t *guides; /* 2^guide_bits + 1 a row: the entry that holds each equal step of the total */
+};
+
+void distribution_init(struct distribution *distribution, uint32_t count, uint32_t row_count);
+/* Every positive weight can be drawn. If there is none, all entries are equally likely. Returns the sum. */
+double distribution_set_row(struct distribution *distribution, uint32_t row, const double *weights);
+void distribution_release(struct distribution *distribution);

@@ -1,0 +1,17 @@
+/* worker/render/prepare/environment.h: where an environment light is bright. */
+#pragma once
+
+#include "common/scene/scene.h"
+#include "worker/render/control.h"
+#include "worker/render/prepare/distribution.h"
+
+struct environment {
+    const struct rt_light *light; /* NULL if the scene has none */
+    const struct rt_image *image; /* NULL for an even colour */
+    /* A grid over the image, each cell weighted by its brightness and its solid angle. */
+    struct distribution rows, columns;
+};
+
+/* False if cancelled. */
+bool environment_init(struct environment *environment, const struct rt_scene *scene, struct render_control *control);
+void environment_release(struct environment *environment);

@@ -1,0 +1,88 @@
+#include "worker/render/renderer.h"
+
+#include "common/base/memory.h"
+
+#include <stdlib.h>
+
+static const struct kernel *const kernels[] = {
+#ifdef __x86_64__
+    [RENDER_ISA_AVX512] = &kernel_avx512,
+    [RENDER_ISA_AVX2] = &kernel_avx2,
+#endif
+    [RENDER_ISA_PORTABLE] = &kernel_portable,
+};
+
+struct renderer *renderer_new(struct rt_pool *pool, enum render_isa isa, struct rt_error *err)
+{
+    if (!render_isa_resolve(&isa, err)) {
+        return NULL;
+    }
+    struct renderer *renderer = rt_alloc(1, sizeof *renderer);
+    *renderer = (struct renderer){
+        .pool = pool,
+        .isa = isa,
+        .kernel = kernels[isa],
+        .builder = world_builder_new(pool, isa),
+        .scratch = rt_alloc(rt_pool_thread_count(pool), sizeof *renderer->scratch),
+    };
+    return renderer;
+}
+
+void renderer_free(struct renderer *renderer)
+{
+    if (!renderer) {
+        return;
+    }
+    for (unsigned index = 0; index < rt_pool_thread_count(renderer->pool); index++) {
+        free(renderer->scratch[index]);
+    }
+    world_builder_free(renderer->builder);
+    free(renderer->scratch);
+    free(renderer->ggx_table);
+    free(renderer);
+}
+
+enum render_isa renderer_isa(const struct renderer *renderer)
+{
+    return renderer->isa;
+}
+
+static const struct ggx_table *ggx_table_for(struct renderer *renderer, const struct rt_scene *scene)
+{
+    for (uint32_t index = 0; !renderer->ggx_table && index < scene->material_count; index++) {
+        if (scene->materials[index].kind == RT_MATERIAL_GGX) {
+            renderer->ggx_table = rt_alloc(1, sizeof *renderer->ggx_table);
+            renderer->kernel->fill_ggx_table(renderer->ggx_table);
+        }
+    }
+    return renderer->ggx_table;
+}
+
+struct render_scene *render_scene_new(struct renderer *renderer, const struct rt_scene *scene,
+                                      struct render_control *control)
+{
+    struct render_scene *prepared = rt_alloc(1, sizeof *prepared);
+    struct stage *stage = &prepared->stage;
+    prepared->renderer = renderer;
+    if (stage_init(stage, scene, control)) {
+        stage->ggx_table = ggx_table_for(renderer, scene);
+        stage->world = world_new(renderer->builder, scene, control);
+    }
+    if (!stage->world) {
+        render_scene_free(prepared);
+        return NULL;
+    }
+    return prepared;
+}
+
+void render_scene_free(struct render_scene *scene)
+{
+    if (!scene) {
+        return;
+    }
+    if (scene->stage.world) {
+        world_free(scene->stage.world);
+    }
+    stage_release(&scene->stage);
+    free(scene);
+}

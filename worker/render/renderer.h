@@ -1,0 +1,19 @@
+/* worker/render/renderer.h: the inside of render.h's two handles. */
+#pragma once
+
+#include "worker/render/kernel/entry.h"
+#include "worker/render/render.h"
+
+struct renderer {
+    struct rt_pool *pool;
+    enum render_isa isa;
+    const struct kernel *kernel;
+    struct world_builder *builder;
+    void **scratch;              /* by thread, made on first use */
+    struct ggx_table *ggx_table; /* made on first use */
+};
+
+struct render_scene {
+    struct renderer *renderer;
+    struct stage stage;
+};
