@@ -21,7 +21,7 @@ enum rt_channel {
     RT_CHANNEL_COUNT,
 };
 
-enum rt_file_format { RT_FORMAT_PNG, RT_FORMAT_BMP, RT_FORMAT_PPM, RT_FORMAT_EXR, RT_FORMAT_HDR };
+enum rt_file_format { RT_FORMAT_PNG, RT_FORMAT_BMP, RT_FORMAT_PPM, RT_FORMAT_EXR, RT_FORMAT_HDR, RT_FORMAT_PFM };
 
 enum rt_tone_operator {
     RT_TONE_BYTES,        /* 255 is white: clamp and truncate, with no gamma */

@@ -69,6 +69,8 @@ LANE_INLINE struct shape_normals mesh_normals(const struct object_hits *on)
     const struct rt_mesh *mesh = on->scene->meshes[on->object->mesh_index];
     struct triangle_corners corners = mesh_corners(mesh, mesh->positions, &on->hits->part, on->lanes);
     struct vvec3 ab = v3_sub(corners.b, corners.a), ac = v3_sub(corners.c, corners.a), flat = v3_cross(ab, ac);
+    /* The product of a sliver's edges can round to zero. Any normal will do for something so thin. */
+    flat.z = vselect(vabove_zero(v3_magnitude(flat)), flat.z, vsplat(1));
     struct shape_normals normals = {flat, flat, vmax(v3_magnitude(ab), v3_magnitude(ac))};
     if (mesh->normals) {
         corners = mesh_corners(mesh, mesh->normals, &on->hits->part, on->lanes);

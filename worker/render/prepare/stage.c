@@ -132,6 +132,11 @@ static double object_power(const struct stage *stage, uint32_t object_index, con
 static double scene_radius(const struct rt_scene *scene)
 {
     struct rt_box bounds = rt_scene_bounds(scene);
+    for (uint32_t index = 0; index < scene->light_count; index++) {
+        const struct rt_light *light = &scene->lights[index];
+        bool placed = light->kind != RT_LIGHT_DIRECTIONAL && light->kind != RT_LIGHT_ENVIRONMENT;
+        bounds = placed ? rt_box_with(bounds, light->position) : bounds;
+    }
     double radius = rt_length(rt_sub(bounds.hi, bounds.lo)) / 2;
     return isfinite(radius) && radius > 0 ? radius : 1;
 }
