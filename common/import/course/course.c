@@ -1,0 +1,85 @@
+#include "common/import/course/course.h"
+
+#include <string.h>
+
+static void settings_read(struct course *course)
+{
+    static const char *const OFFSETS[] = {"shading", "geometry", NULL};
+    struct reading *reading = &course->reading;
+    const struct element *root = course->root;
+    struct rt_settings *settings = &course->scene->settings;
+    settings->background = read_vector(reading, element_find(root, "BackgroundColor"));
+    settings->background_texture = RT_NONE;
+    settings->ray_epsilon = read_amount(reading, element_find(root, "ShadowRayEpsilon"), 1e-3F);
+    /* The triangle test is watertight, and needs no tolerance. */
+    element_find(root, "IntersectionTestEpsilon");
+    if (read_flag(reading, element_find(root, "BackgroundInReflections"), false)) {
+        settings->flags |= RT_BACKGROUND_IN_REFLECTIONS;
+    }
+    if (read_choice(reading, element_find(root, "RayOffset"), OFFSETS)) {
+        settings->flags |= RT_OFFSET_BY_GEOMETRY;
+    }
+}
+
+static void objects_read(struct course *course)
+{
+    const struct element *objects = element_find(course->root, "Objects");
+    size_t count = 0;
+    for (const struct element *child = objects ? objects->child : NULL; child; child = child->next) {
+        count++;
+    }
+    if (reading_within_limit(&course->reading, objects, count, RT_OBJECTS_MAX, "objects")) {
+        vertices_read(&course->reading, course->root, &course->vertices);
+        mesh_objects_read(course, objects);
+        shapes_read(course, objects);
+        models_read(course, objects);
+    }
+}
+
+static bool fail_without_scene(const struct element *top, bool is_xml, struct rt_error *err)
+{
+    const struct element *first = top->child;
+    if (first && strcmp(first->name, "Scene") != 0) {
+        return rt_fail(err, RT_INVALID, "is not a scene: it starts with \"%.60s\", not \"Scene\"", first->name);
+    }
+    return rt_fail(err, RT_INVALID, "is not a scene: it needs %s",
+                   is_xml ? "a <Scene> with a camera in it" : "{\"Scene\": {...}} with a camera in it");
+}
+
+static bool course_read(struct rt_scene *scene, const struct rt_source *source, bool is_xml, struct rt_error *err)
+{
+    static void (*const STEPS[])(struct course *) = {
+        settings_read, transforms_read, cameras_read, textures_read,
+        lights_read,   materials_read,  objects_read, textures_load_images,
+    };
+    struct rt_arena arena = {0};
+    struct element *top = (is_xml ? element_parse_xml : element_parse_json)(&arena, source->text, source->size, err);
+    struct course course = {
+        .reading = {source, err, false}, .scene = scene, .root = element_find(top, "Scene"), .is_xml = is_xml};
+    bool ok = top && (course.root || fail_without_scene(top, is_xml, err));
+    for (size_t step = 0; ok && step < sizeof STEPS / sizeof *STEPS; step++) {
+        STEPS[step](&course);
+        ok = !course.reading.has_failed;
+    }
+    if (ok) {
+        reading_warn_of_unread(&course.reading, top);
+    }
+    transforms_release(&course.transforms);
+    textures_release(&course.textures);
+    vertices_release(&course.vertices);
+    rt_table_release(&course.material_ids.indices);
+    rt_table_release(&course.derived_materials);
+    rt_table_release(&course.file_meshes);
+    rt_arena_release(&arena);
+    return ok;
+}
+
+bool rt_read_json_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err)
+{
+    return course_read(scene, source, false, err);
+}
+
+bool rt_read_xml_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err)
+{
+    return course_read(scene, source, true, err);
+}

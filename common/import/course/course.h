@@ -1,0 +1,102 @@
+/* common/import/course/course.h: the reader of the course format, whose parts share this state.
+ *
+ * Elements are read kind by kind, so the order of a file's keys never changes the scene. */
+#pragma once
+
+#include "common/import/course/values.h"
+#include "common/import/mesh.h"
+
+#define FOR_EACH_CHILD(item, parent, name)                                                                             \
+    for (const struct element *item = element_find(parent, name); (item) && !reading->has_failed;                      \
+         (item) = element_next(item))
+
+enum { TRANSFORM_KIND_COUNT = 4 };
+
+struct transforms {
+    struct ids ids[TRANSFORM_KIND_COUNT];
+    struct rt_transform *items;
+    size_t count, capacity;
+};
+
+struct image_entry {
+    const struct element *element;
+    uint32_t scene_index; /* RT_NONE until something uses it */
+};
+
+struct textures {
+    struct ids image_ids, map_ids;
+    struct image_entry *images;
+    size_t image_count;
+    uint8_t *decal_modes; /* by texture index */
+};
+
+/* VertexData and its like, of the scene or of one mesh. It owns the arrays. */
+struct vertices {
+    struct rt_vertex_lists lists;
+    const struct element *owner;
+};
+
+struct course {
+    struct reading reading;
+    struct rt_scene *scene;
+    const struct element *root;
+    bool is_xml;
+    struct transforms transforms;
+    struct textures textures;
+    struct ids material_ids;
+    struct rt_table derived_materials; /* by their bytes */
+    struct vertices vertices;
+    struct rt_table file_meshes; /* scene index by address */
+    size_t triangle_count;
+};
+
+void transforms_read(struct course *course);
+/* The product of the owner's list of Transformations. */
+struct rt_transform transforms_of(struct course *course, const struct element *owner);
+/* MotionBlur, or the way from start to EndPosition, which is a point like start. In world space. */
+struct rt_vec3 motion_of(struct course *course, const struct element *owner, const struct rt_transform *world_from_own,
+                         const struct rt_vec3 *start);
+void transforms_release(struct transforms *transforms);
+
+void cameras_read(struct course *course);
+void outputs_read(struct reading *reading, const struct element *element, struct rt_camera *camera);
+void lights_read(struct course *course);
+
+void textures_read(struct course *course);
+/* The scene's index of the Image with that id. Its texels come with textures_load_images. */
+uint32_t textures_use_image(struct course *course, const struct element *id);
+void textures_load_images(struct course *course);
+/* Sets the material's slots from a list of TextureMap ids, which may be NULL. */
+void textures_apply(struct course *course, const struct element *list, struct rt_material *material);
+void textures_release(struct textures *textures);
+
+void materials_read(struct course *course);
+/* The index of a material equal to this one, which is added if no object has needed it yet. */
+uint32_t materials_derive(struct course *course, const struct rt_material *material);
+
+void vertices_read(struct reading *reading, const struct element *owner, struct vertices *out);
+void vertices_release(struct vertices *vertices);
+/* A vertex number as an index, or RT_NONE after a fault. */
+uint32_t vertices_index(struct reading *reading, const struct vertices *vertices, const struct element *at,
+                        double number);
+/* Takes the mesh. Returns its index in the scene. */
+uint32_t meshes_add(struct course *course, const struct element *at, struct rt_mesh *mesh);
+/* The scene's index of the mesh of a Mesh or LightMesh, or RT_NONE if it has no faces. */
+uint32_t meshes_read(struct course *course, const struct element *element);
+
+/* What the keys that all objects have come to. An instance starts from its base's. */
+struct placement {
+    struct rt_object object;
+    uint32_t material_index; /* before textures */
+    const struct element *textures;
+    bool is_hidden;
+};
+
+struct placement placement_start(enum rt_shape shape, uint32_t flags);
+/* A light has Radiance in place of a Material. */
+void placement_read(struct course *course, const struct element *element, bool is_light, struct placement *placement);
+void placement_add(struct course *course, const struct element *element, const struct placement *placement);
+
+void mesh_objects_read(struct course *course, const struct element *objects);
+void shapes_read(struct course *course, const struct element *objects);
+void models_read(struct course *course, const struct element *objects);

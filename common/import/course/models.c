@@ -1,0 +1,93 @@
+/* Model: a glTF, OBJ, STL or PLY file, placed as an object. */
+#include "common/import/course/course.h"
+
+#include "common/base/memory.h"
+#include "common/import/asset_path.h"
+#include "common/import/model/model.h"
+
+#include <stdlib.h>
+
+enum { MODEL_VARIANT = 0x200 };
+
+/* The models that the scene holds so far. */
+struct attached {
+    struct rt_table indices; /* by address */
+    struct rt_model_link *links;
+    size_t count, capacity;
+};
+
+static const struct rt_scene *load_model(struct reading *reading, const struct element *file)
+{
+    const struct rt_source *source = reading->source;
+    if (!rt_is_model_path(file->text)) {
+        reading_fail(reading, file, "\"%.200s\" does not end in .glb, .gltf, .obj, .stl or .ply", file->text);
+        return NULL;
+    }
+    struct rt_error cause;
+    char *path = rt_asset_path(source->folder, file->text, &cause);
+    struct rt_asset *asset = path ? rt_asset_cache_find(source->cache, path, MODEL_VARIANT) : NULL;
+    struct rt_scene model = {0};
+    if (asset && !asset->model && rt_model_read(&model, path, source->pool, &cause)) {
+        asset->model = rt_alloc(1, sizeof model);
+        *asset->model = model;
+    }
+    free(path);
+    if (!asset || !asset->model) {
+        reading_fail_with(reading, file, &cause);
+        return NULL;
+    }
+    return asset->model;
+}
+
+static float white_of(const struct rt_scene *scene)
+{
+    const struct rt_camera *camera = &scene->cameras[0];
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        if (camera->outputs[index].tonemap.kind != RT_TONE_BYTES) {
+            return 1;
+        }
+    }
+    return 255;
+}
+
+static struct rt_model_link attach(struct rt_scene *scene, const struct rt_scene *model, struct attached *attached)
+{
+    uint32_t *index = rt_table_entry(&attached->indices, &model, sizeof model);
+    attached->links = rt_grow(attached->links, &attached->capacity, attached->count + 1, sizeof *attached->links);
+    if (*index == RT_NONE) {
+        *index = (uint32_t)attached->count++;
+        attached->links[*index] = rt_model_attach(scene, model, white_of(scene));
+    }
+    return attached->links[*index];
+}
+
+static void read_model(struct course *course, const struct element *element, struct attached *attached)
+{
+    struct reading *reading = &course->reading;
+    const struct element *file = need(reading, element, "_file");
+    struct rt_model_placement placement = {.world_from_model = transforms_of(course, element)};
+    placement.motion = motion_of(course, element, &placement.world_from_model, NULL);
+    placement.material_index = read_reference(reading, element_find(element, "Material"), &course->material_ids);
+    bool is_hidden = read_flag(reading, element_find(element, "_hidden"), false);
+    struct rt_transform inverse;
+    if (!rt_invert(&inverse, &placement.world_from_model)) {
+        reading_warn(reading, element, "its Transformations flatten it or are too large, so it is not drawn");
+        return;
+    }
+    const struct rt_scene *model = reading->has_failed || is_hidden ? NULL : load_model(reading, file);
+    struct rt_error cause;
+    if (model && !rt_model_place(course->scene, model, attach(course->scene, model, attached), &placement, &cause)) {
+        reading_fail_with(reading, element, &cause);
+    }
+}
+
+void models_read(struct course *course, const struct element *objects)
+{
+    const struct reading *reading = &course->reading;
+    struct attached attached = {0};
+    FOR_EACH_CHILD(element, objects, "Model") {
+        read_model(course, element, &attached);
+    }
+    rt_table_release(&attached.indices);
+    free(attached.links);
+}

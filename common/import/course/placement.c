@@ -1,0 +1,78 @@
+/* The keys that objects of every shape have. */
+#include "common/import/course/course.h"
+
+#include "common/base/memory.h"
+
+struct placement placement_start(enum rt_shape shape, uint32_t flags)
+{
+    return (struct placement){.object = {.shape = shape, .flags = flags, .world_from_object = RT_IDENTITY},
+                              .material_index = RT_NONE};
+}
+
+static void read_flags(struct reading *reading, const struct element *element, uint32_t *flags)
+{
+    static const struct {
+        const char *name;
+        uint32_t bit;
+    } FLAGS[] = {
+        {"_cullBackFaces", RT_OBJECT_CULL_BACK}, {"_twoSided", RT_OBJECT_TWO_SIDED}, {"_thin", RT_OBJECT_THIN}};
+    for (size_t index = 0; index < RT_COUNT_OF(FLAGS); index++) {
+        const struct element *given = element_find(element, FLAGS[index].name);
+        if (given) {
+            *flags = read_flag(reading, given, false) ? *flags | FLAGS[index].bit : *flags & ~FLAGS[index].bit;
+        }
+    }
+    /* A back that rays pass through cannot be lit. */
+    if (*flags & RT_OBJECT_TWO_SIDED && !element_find(element, "_cullBackFaces") &&
+        element_find(element, "_twoSided")) {
+        *flags &= ~RT_OBJECT_CULL_BACK;
+    }
+}
+
+static uint32_t read_surface(struct course *course, const struct element *element, bool is_light,
+                             struct placement *placement)
+{
+    struct reading *reading = &course->reading;
+    const struct element *id = element_find(element, "Material"), *textures = element_find(element, "Textures");
+    placement->textures = textures ? textures : placement->textures;
+    if (!is_light && (id || placement->material_index == RT_NONE)) {
+        placement->material_index = read_reference(reading, need(reading, element, "Material"), &course->material_ids);
+    }
+    if (reading->has_failed || (!is_light && !placement->textures)) {
+        return placement->material_index;
+    }
+    struct rt_material material = is_light ? RT_MATERIAL_BLACK : course->scene->materials[placement->material_index];
+    if (is_light) {
+        material.emission = read_vector(reading, need(reading, element, "Radiance"));
+    }
+    textures_apply(course, placement->textures, &material);
+    return materials_derive(course, &material);
+}
+
+void placement_read(struct course *course, const struct element *element, bool is_light, struct placement *placement)
+{
+    struct reading *reading = &course->reading;
+    struct rt_object *object = &placement->object;
+    object->material_index = read_surface(course, element, is_light, placement);
+    read_flags(reading, element, &object->flags);
+    placement->is_hidden = read_flag(reading, element_find(element, "_hidden"), false);
+    struct rt_transform own = transforms_of(course, element);
+    object->world_from_object =
+        rt_is_identity(&object->world_from_object) ? own : rt_compose(&own, &object->world_from_object);
+    object->motion =
+        motion_of(course, element, &object->world_from_object, object->shape == RT_SHAPE_MESH ? NULL : &object->center);
+}
+
+void placement_add(struct course *course, const struct element *element, const struct placement *placement)
+{
+    const struct rt_object *object = &placement->object;
+    if (course->reading.has_failed || placement->is_hidden || object->mesh_index == RT_NONE) {
+        return;
+    }
+    struct rt_transform inverse;
+    if (!rt_invert(&inverse, &object->world_from_object)) {
+        reading_warn(&course->reading, element, "its Transformations flatten it or are too large, so it is not drawn");
+        return;
+    }
+    rt_scene_add_object(course->scene, object);
+}

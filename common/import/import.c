@@ -1,0 +1,135 @@
+#include "common/import/import.h"
+
+#include "common/base/file.h"
+#include "common/base/memory.h"
+#include "common/import/limits.h"
+#include "common/import/model/model.h"
+#include "common/import/number.h"
+#include "common/import/source.h"
+#include "common/import/text.h"
+#include "common/scene/validate.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct rt_importer {
+    struct rt_pool *pool;
+    struct rt_asset_cache cache;
+    struct rt_warnings warnings;
+};
+
+struct format {
+    const char *extension;
+    bool (*read)(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+    bool takes_utf16;
+};
+
+static const struct format FORMATS[] = {
+    {".json", rt_read_json_scene, false},
+    {".xml", rt_read_xml_scene, true},
+    {".scn", rt_read_scn_scene, false},
+    {".txt", rt_read_scn_scene, false},
+};
+
+struct rt_importer *rt_importer_new(struct rt_pool *pool)
+{
+    struct rt_importer *importer = rt_alloc(1, sizeof *importer);
+    importer->pool = pool;
+    return importer;
+}
+
+void rt_importer_free(struct rt_importer *importer)
+{
+    if (importer) {
+        rt_asset_cache_release(&importer->cache);
+        rt_warnings_release(&importer->warnings);
+        free(importer);
+    }
+}
+
+static const struct format *find_format(const char *path, struct rt_error *err)
+{
+    for (size_t index = 0; index < RT_COUNT_OF(FORMATS); index++) {
+        if (strcasecmp(rt_path_extension(path), FORMATS[index].extension) == 0) {
+            return &FORMATS[index];
+        }
+    }
+    rt_fail(err, RT_INVALID,
+            "%s: unknown kind of file: a scene ends in .json, .xml, .scn or .txt, and a model in .glb, .gltf, .obj, "
+            ".stl or .ply",
+            path);
+    return NULL;
+}
+
+static bool check_is_text(const struct format *format, const char *text, size_t size, struct rt_error *err)
+{
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) {
+        return format->takes_utf16 || rt_fail(err, RT_INVALID, "is saved as UTF-16: save it as UTF-8");
+    }
+    const char *zero = memchr(text, 0, size);
+    if (zero) {
+        return rt_fail(err, RT_INVALID, "line %zu: holds a zero byte, so it is not UTF-8 text",
+                       rt_text_place(text, zero).line);
+    }
+    return *rt_skip_blanks(rt_skip_bom(text)) || rt_fail(err, RT_INVALID, "is empty");
+}
+
+static bool finish(struct rt_importer *importer, struct rt_scene *out, struct rt_scene *scene, const char *path,
+                   bool was_read, struct rt_error *err)
+{
+    bool ok = was_read && (rt_scene_validate(scene, err) || rt_wrap(err, "%s", path));
+    if (!ok) {
+        rt_scene_release(scene);
+    }
+    rt_asset_cache_end_scene(&importer->cache, scene);
+    if (ok) {
+        rt_warnings_print(&importer->warnings, path);
+        *out = *scene;
+    }
+    rt_warnings_clear(&importer->warnings);
+    return ok;
+}
+
+bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, const char *text, size_t size,
+                    struct rt_error *err)
+{
+    const struct format *format = find_format(path, err);
+    if (!format) {
+        return false;
+    }
+    char *folder = rt_path_folder(path);
+    struct rt_source source = {text, size, folder, importer->pool, &importer->cache, &importer->warnings};
+    struct rt_scene scene = {0};
+    bool ok =
+        (check_is_text(format, text, size, err) && format->read(&scene, &source, err)) || rt_wrap(err, "%s", path);
+    free(folder);
+    return finish(importer, out, &scene, path, ok, err);
+}
+
+static bool import_model(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
+{
+    struct rt_scene scene = {0};
+    bool ok = rt_model_read(&scene, path, importer->pool, err);
+    if (ok) {
+        rt_model_stage(&scene, path);
+    }
+    return finish(importer, out, &scene, path, ok, err);
+}
+
+bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
+{
+    if (rt_is_model_path(path)) {
+        return import_model(importer, out, path, err);
+    }
+    /* That a file is missing, or is a folder, matters more than its name. */
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !find_format(path, err)) {
+        return false;
+    }
+    struct rt_buffer file = {0};
+    bool ok = rt_read_file(&file, path, RT_SCENE_FILE_BYTES_MAX, err) &&
+              rt_import_text(importer, out, path, (const char *)file.data, file.size, err);
+    rt_buffer_release(&file);
+    return ok;
+}

@@ -1,0 +1,22 @@
+/* common/import/source.h: what the reader of a scene format is given, and the readers.
+ *
+ * A reader fills an empty scene, which needs releasing even after a failure. Its errors and warnings name the place,
+ * and leave the file's name to the caller. */
+#pragma once
+
+#include "common/base/pool.h"
+#include "common/import/asset_cache.h"
+#include "common/import/warnings.h"
+
+struct rt_source {
+    const char *text; /* text[size] is 0 */
+    size_t size;
+    const char *folder; /* in which the files that it names are looked for */
+    struct rt_pool *pool;
+    struct rt_asset_cache *cache;
+    struct rt_warnings *warnings;
+};
+
+bool rt_read_json_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+bool rt_read_xml_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+bool rt_read_scn_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
