@@ -1,0 +1,22 @@
+rt_library(rt_ctl LINKS rt_import rt_render rt_image rt_proto PACKAGES libcjson)
+file(GLOB parts CONFIGURE_DEPENDS */*.c)
+list(FILTER parts EXCLUDE REGEX "/openssl\\.c$")
+target_sources(rt_ctl PRIVATE ${parts})
+
+rt_program(rtctl rt_ctl ${CMAKE_DL_LIBS})
+# Not in the library, from which the linker would take it only for a call that rt_ctl itself makes.
+target_sources(rtctl PRIVATE farm/openssl.c)
+
+# Each program writes its own man page and completion script, from the tables that parse its options.
+foreach(program rtctl)
+  set(page ${PROJECT_BINARY_DIR}/share/man/man1/${program}.1)
+  set(completion ${PROJECT_BINARY_DIR}/share/bash-completion/completions/${program})
+  add_custom_command(OUTPUT ${page} ${completion}
+                     COMMAND ${program} --print-manual > ${page}
+                     COMMAND ${program} --print-completion > ${completion}
+                     DEPENDS ${program} VERBATIM)
+  add_custom_target(${program}_manual ALL DEPENDS ${page} ${completion})
+  install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man1 ${PROJECT_BINARY_DIR}/share/bash-completion/completions)

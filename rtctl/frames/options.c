@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const format_names[] = {"png", "bmp", "ppm", "exr", "hdr", NULL};
+const char *const format_names[] = {"png", "bmp", "ppm", "exr", "hdr", "pfm", NULL};
 const char *const channel_names[] = {"color", "alpha", "depth", "normal", "albedo", "id", NULL};
 
 enum {
@@ -57,7 +57,7 @@ static const struct argp_option option_table[] = {
     {"tile", KEY_TILE, "N", 0, "Side of a tile in pixels; never changes the image", 0},
     {0, 0, 0, 0, "Files:", 13},
     {"output", 'o', "DIR", 0, "Folder for the images, made if missing (default: the current one)", 0},
-    {"format", KEY_FORMAT, "png|bmp|ppm|exr|hdr", 0, "File format, in place of the one that the scene names", 0},
+    {"format", KEY_FORMAT, "png|bmp|ppm|exr|hdr|pfm", 0, "File format, in place of the one that the scene names", 0},
     {"name-by-file", KEY_NAME_BY_FILE, 0, 0, "Name images after their scene files", 0},
     {"transparent", KEY_TRANSPARENT, 0, 0, "Write coverage as alpha, with no background (PNG and EXR)", 0},
     {"aov", KEY_AOV, "depth|normal|albedo|id", 0, "Also write these passes, separated by commas", 0},

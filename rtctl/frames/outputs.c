@@ -29,7 +29,7 @@ RT_PRINTF(3, 4) static bool set_name(struct rt_output *output, struct rt_error *
 
 static bool is_float(uint32_t format)
 {
-    return format == RT_FORMAT_EXR || format == RT_FORMAT_HDR;
+    return format == RT_FORMAT_EXR || format == RT_FORMAT_HDR || format == RT_FORMAT_PFM;
 }
 
 static const struct rt_output *find_color(const struct rt_camera *camera, bool in_float)
@@ -138,15 +138,16 @@ static bool add_pass(struct rt_camera *camera, uint32_t channel, uint32_t format
 static bool add_passes(struct rt_camera *camera, uint32_t passes, struct rt_error *err)
 {
     const uint32_t depth = 1U << RT_CHANNEL_DEPTH;
-    const struct rt_output *picture = find_color(camera, false);
+    const struct rt_output *picture = find_color(camera, false), *linear = find_color(camera, true);
+    uint32_t format = linear && linear->format == RT_FORMAT_PFM ? RT_FORMAT_PFM : RT_FORMAT_EXR;
     if (picture && passes & depth) {
         if (!add_pass(camera, RT_CHANNEL_DEPTH, picture->format, err)) {
             return false;
         }
-        passes = passes == depth && !find_color(camera, true) ? 0 : passes;
+        passes = passes == depth && !linear ? 0 : passes;
     }
     for (uint32_t channel = 0; channel < RT_CHANNEL_COUNT; channel++) {
-        if (passes >> channel & 1 && !add_pass(camera, channel, RT_FORMAT_EXR, err)) {
+        if (passes >> channel & 1 && !add_pass(camera, channel, format, err)) {
             return false;
         }
     }

@@ -81,6 +81,7 @@ static void override_quality(struct rt_camera *camera, const struct frame_option
     if (options->samples && options->samples != sampling->count) {
         sampling->count = options->samples;
         sampling->grid_side = 0;
+        sampling->pattern = sampling->pattern == RT_PATTERN_GRID ? RT_PATTERN_JITTERED : sampling->pattern;
     }
     sampling->seed = options->seed == FROM_SCENE ? sampling->seed : (uint32_t)options->seed;
     sampling->pattern = options->pattern == FROM_SCENE ? sampling->pattern : (uint32_t)options->pattern;
