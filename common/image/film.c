@@ -1,7 +1,7 @@
 #include "common/image/film.h"
 
 #include "common/image/encode.h"
-#include "common/image/exr.h"
+#include "common/image/float_file.h"
 #include "common/image/measure.h"
 #include "common/image/pixels.h"
 
@@ -173,71 +173,14 @@ static void encode_bytes(const struct rt_film *film, uint32_t output_index, stru
     print_release(&printing.print);
 }
 
-static double float_gain(const struct rt_output *output)
-{
-    return output->channel == RT_CHANNEL_COLOR ? rt_exposure_gain(output->tonemap.exposure) : 1;
-}
-
-/* The format has no sign, so normals go in as (n + 1) / 2. */
-static void encode_hdr(const struct rt_tile *frame, const struct rt_output *output, struct rt_buffer *out)
-{
-    size_t count = rt_pixel_count(frame->rect), step = rt_channel_plane_count(output->channel) == 3 ? count : 0;
-    const float *values = rt_tile_row(frame, output->channel, 0);
-    double offset = output->channel == RT_CHANNEL_NORMAL ? 0.5 : 0, gain = float_gain(output) - offset;
-    float *rgb = rt_alloc_bulk(count, 3 * sizeof *rgb);
-    for (size_t pixel = 0; pixel < count; pixel++) {
-        for (size_t part = 0; part < 3; part++) {
-            rgb[3 * pixel + part] = (float)rt_clamped(values[part * step + pixel] * gain + offset, 0, RT_HDR_VALUE_MAX);
-        }
-    }
-    rt_encode_hdr(rgb, frame->rect.width, frame->rect.height, out);
-    free(rgb);
-}
-
-/* Colour stays multiplied by alpha, as the format has it. Normals and albedo are R, G and B, which denoisers expect. */
-static bool encode_exr(const struct rt_tile *frame, const struct rt_output *output, struct rt_buffer *out,
-                       struct rt_error *err)
-{
-    size_t count = rt_pixel_count(frame->rect);
-    const float *values = rt_tile_row(frame, output->channel, 0);
-    double gain = float_gain(output);
-    float *exposed = NULL;
-    if (gain != 1) {
-        exposed = rt_alloc_bulk(3 * count, sizeof *exposed);
-        for (size_t index = 0; index < 3 * count; index++) {
-            exposed[index] = rt_finite(values[index] * gain);
-        }
-        values = exposed;
-    }
-    struct rt_exr_plane planes[RT_EXR_PLANES_MAX];
-    uint32_t plane_count = 0;
-    if (output->transparent) {
-        planes[plane_count++] = (struct rt_exr_plane){"A", rt_tile_row(frame, RT_CHANNEL_ALPHA, 0)};
-    }
-    if (rt_channel_plane_count(output->channel) == 3) {
-        planes[plane_count++] = (struct rt_exr_plane){"B", values + 2 * count};
-        planes[plane_count++] = (struct rt_exr_plane){"G", values + count};
-        planes[plane_count++] = (struct rt_exr_plane){"R", values};
-    } else {
-        planes[plane_count++] = (struct rt_exr_plane){output->channel == RT_CHANNEL_DEPTH ? "Z" : "Y", values};
-    }
-    bool ok = rt_exr_encode(planes, plane_count, frame->rect.width, frame->rect.height, out, err);
-    free(exposed);
-    return ok;
-}
-
 bool rt_film_encode(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out,
                     struct rt_error *err)
 {
     assert(output_index < film->camera.output_count);
     const struct rt_output *output = &film->camera.outputs[output_index];
-    if (output->format == RT_FORMAT_EXR) {
-        return encode_exr(&film->floats, output, out, err);
+    if (rt_format_has_floats(output->format)) {
+        return rt_encode_float_file(&film->floats, output, out, err);
     }
-    if (output->format == RT_FORMAT_HDR) {
-        encode_hdr(&film->floats, output, out);
-    } else {
-        encode_bytes(film, output_index, pool, out);
-    }
+    encode_bytes(film, output_index, pool, out);
     return true;
 }

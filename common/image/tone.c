@@ -29,7 +29,7 @@ struct row {
 
 bool rt_format_has_floats(enum rt_file_format format)
 {
-    return format == RT_FORMAT_EXR || format == RT_FORMAT_HDR;
+    return format == RT_FORMAT_EXR || format == RT_FORMAT_HDR || format == RT_FORMAT_PFM;
 }
 
 static bool has_curve(const struct rt_tonemap *map)
@@ -48,7 +48,9 @@ bool rt_output_measures_frame(const struct rt_output *output)
 
 uint32_t rt_output_component_count(const struct rt_output *output)
 {
-    return output->transparent && output->format != RT_FORMAT_PPM && output->format != RT_FORMAT_HDR ? 4 : 3;
+    bool holds_alpha =
+        output->format == RT_FORMAT_PNG || output->format == RT_FORMAT_BMP || output->format == RT_FORMAT_EXR;
+    return output->transparent && holds_alpha ? 4 : 3;
 }
 
 double rt_exposure_gain(float stops)

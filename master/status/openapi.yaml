@@ -178,6 +178,7 @@ paths:
             image/png: {}
             image/bmp: {}
             image/x-portable-pixmap: {}
+            image/x-portable-floatmap: {}
             image/x-exr: {}
             image/vnd.radiance: {}
             application/octet-stream: {}

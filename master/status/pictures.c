@@ -17,8 +17,12 @@ enum {
 static const char *media_type(const char *name)
 {
     static const char *const types[][2] = {
-        {".png", "image/png"},   {".bmp", "image/bmp"},          {".ppm", "image/x-portable-pixmap"},
-        {".exr", "image/x-exr"}, {".hdr", "image/vnd.radiance"},
+        {".png", "image/png"},
+        {".bmp", "image/bmp"},
+        {".ppm", "image/x-portable-pixmap"},
+        {".pfm", "image/x-portable-floatmap"},
+        {".exr", "image/x-exr"},
+        {".hdr", "image/vnd.radiance"},
     };
     for (size_t index = 0; index < RT_COUNT_OF(types); index++) {
         if (strcasecmp(rt_path_extension(name), types[index][0]) == 0) {

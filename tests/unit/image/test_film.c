@@ -140,6 +140,19 @@ static void hdr_holds_what_it_can(void **state)
     rt_buffer_release(&file);
 }
 
+static void pfm_runs_from_the_bottom_row(void **state)
+{
+    (void)state;
+    struct rt_camera camera = camera_of(1, 2, RT_TONE_BYTES);
+    camera.outputs[0].format = RT_FORMAT_PFM;
+    camera.outputs[0].channel = RT_CHANNEL_NORMAL;
+    struct rt_buffer file = file_of(&camera, (float[]){1, -1, 2, -2, 3, -3}, 0);
+    assert_int_equal(file.size, 12 + 6 * sizeof(float));
+    assert_memory_equal(file.data, "PF\n1 2\n-1.0\n", 12);
+    assert_memory_equal(file.data + 12, ((float[]){-1, -2, -3, 1, 2, 3}), 6 * sizeof(float));
+    rt_buffer_release(&file);
+}
+
 static void a_plain_png_needs_less_memory_than_its_floats(void **state)
 {
     (void)state;
@@ -159,6 +172,7 @@ int main(void)
         cmocka_unit_test(exr_keeps_linear_values_and_premultiplied_alpha),
         cmocka_unit_test(bad_exr_files_are_refused),
         cmocka_unit_test(hdr_holds_what_it_can),
+        cmocka_unit_test(pfm_runs_from_the_bottom_row),
         cmocka_unit_test(a_plain_png_needs_less_memory_than_its_floats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
