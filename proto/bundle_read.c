@@ -38,7 +38,7 @@ static const struct {
     [SECTION_TEXTURES] = {"textures", sizeof(struct rt_texture), RT_TEXTURES_MAX, NULL},
     [SECTION_LIGHTS] = {"lights", sizeof(struct rt_light), RT_LIGHTS_MAX, NULL},
     [SECTION_MESHES] = {"meshes", 0, RT_OBJECTS_MAX, &MESH_ASSETS},
-    [SECTION_IMAGES] = {"images", 0, RT_TEXTURES_MAX + 1, &IMAGE_ASSETS},
+    [SECTION_IMAGES] = {"images", 0, RT_TEXTURES_MAX, &IMAGE_ASSETS},
 };
 
 static struct part unpack_part(struct unpack_list *parts, enum bundle_section section)
