@@ -1,0 +1,246 @@
+#include "master/master.h"
+
+#include "common/base/clock.h"
+#include "common/base/cpus.h"
+#include "common/base/log.h"
+#include "common/base/memory.h"
+#include "master/cleanup.h"
+#include "master/frame.h"
+#include "master/peer.h"
+#include "master/worker.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    CHECKPOINT_MS = 1000,
+    DISK_TROUBLE_MEMORY_MS = 2 * MASTER_RETRY_MS + 500,
+    FILE_THREAD_COUNT = 4,
+    DESCRIPTORS_RESERVED = 64, /* for the disk and the status port */
+};
+
+uint64_t master_now_ms(const struct master *master)
+{
+    return uv_now(master->loop);
+}
+
+uint64_t master_tail_budget(const struct master *master)
+{
+    return RT_MAX(master->options.memory_bytes / 4, 1 << 20);
+}
+
+struct address_text master_dialable_address(struct address listening)
+{
+    if (strcmp(listening.host, "0.0.0.0") == 0 || strcmp(listening.host, "::") == 0) {
+        gethostname(listening.host, sizeof listening.host);
+    }
+    return address_to_text(&listening);
+}
+
+void master_note_disk_trouble(struct master *master, const struct rt_error *err)
+{
+    if (master->disk_trouble_ms == 0) {
+        rt_log_error("%s; nothing is lost, and the master keeps trying", err->message);
+    }
+    master->disk_trouble = *err;
+    master->disk_trouble_ms = master_now_ms(master);
+    master->metrics.store_failures++;
+}
+
+void master_checkpoint(struct master *master)
+{
+    /* While the store refuses, these wait where they are and take no more room. */
+    if (!master->journal.failing) {
+        workers_checkpoint(master);
+        frames_checkpoint(master);
+        jobs_checkpoint(master);
+    }
+}
+
+static void carry_out(struct master *master, const struct action *action)
+{
+    switch (action->kind) {
+    case ACTION_GRANT:
+        worker_send_lease(action->worker, action);
+        break;
+    case ACTION_REVOKE:
+        worker_send_revoke(action->worker, action->lease_id);
+        break;
+    case ACTION_OPEN_FRAME:
+        job_open_frame(master, action->job);
+        break;
+    case ACTION_RELEASE_FRAME:
+        frame_drop(action->frame);
+        break;
+    case ACTION_REPORT_SILENT:
+        worker_report_stall(action->worker, "has gone silent");
+        break;
+    case ACTION_REPORT_STUCK:
+        worker_report_stall(action->worker, "makes no progress");
+        break;
+    }
+}
+
+static void dispatch(struct master *master)
+{
+    scheduler_set_held(master->scheduler, master->tail_bytes > master_tail_budget(master));
+    struct action action;
+    while (scheduler_next_action(master->scheduler, master_now_ms(master), &action)) {
+        carry_out(master, &action);
+    }
+}
+
+static void on_loop_turn(uv_prepare_t *dispatcher)
+{
+    dispatch(dispatcher->data);
+}
+
+static void each_second(struct master *master, uint64_t elapsed_ms)
+{
+    jobs_measure(master, elapsed_ms);
+    workers_measure(master, elapsed_ms);
+    master_checkpoint(master);
+    if (master->journal.changes.count > 0) {
+        journal_write(master, RT_WRITE_FAST, NULL, NULL);
+    }
+    if (master->disk_trouble_ms != 0 && master_now_ms(master) - master->disk_trouble_ms > DISK_TROUBLE_MEMORY_MS) {
+        master->disk_trouble_ms = 0;
+        rt_log_info("the state folder takes writes again");
+    }
+    cleanup_tick(master);
+}
+
+static void on_tick(uv_timer_t *ticker)
+{
+    struct master *master = ticker->data;
+    uint64_t now_ms = master_now_ms(master);
+    dispatch(master);
+    scheduler_tick(master->scheduler, now_ms);
+    dispatch(master);
+    frames_tick(master);
+    peers_tick(master);
+    if (now_ms - master->checkpoint_ms >= CHECKPOINT_MS) {
+        each_second(master, now_ms - master->checkpoint_ms);
+        master->checkpoint_ms = now_ms;
+    }
+}
+
+static void on_job_loaded(void *context, struct job_record record)
+{
+    job_add(context, record);
+}
+
+static void on_frame_done_loaded(void *context, uint64_t job_id, uint32_t frame_index)
+{
+    job_take_frame(job_find(context, job_id), frame_index);
+}
+
+static void on_drained_loaded(void *context, const char *worker_name)
+{
+    struct master *master = context;
+    rt_list_append(&master->drained_names, rt_strdup(worker_name));
+}
+
+static size_t peer_count_max(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur - RT_MIN(DESCRIPTORS_RESERVED, limit.rlim_cur * 3 / 4);
+}
+
+static struct master *master_new(uv_loop_t *loop, const struct master_options *options)
+{
+    struct master *master = rt_alloc(1, sizeof *master);
+    *master = (struct master){.loop = loop,
+                              .options = *options,
+                              .scheduler = scheduler_new(),
+                              .journal.batch = 1,
+                              .store_queue = work_queue_new(loop, 1),
+                              .spool_queue = work_queue_new(loop, 1),
+                              .view_queue = work_queue_new(loop, 1),
+                              .file_queue = work_queue_new(loop, FILE_THREAD_COUNT),
+                              .checkpoint_ms = uv_now(loop),
+                              .peer_count_max = peer_count_max(),
+                              .metrics.started_unix_ms = rt_unix_ms()};
+    master->stranger = rt_alloc(1, sizeof *master->stranger);
+    master->stranger->master = master;
+    film_queue_init(&master->films, loop, rt_usable_cpu_count(), options->memory_bytes);
+    uv_timer_init(loop, &master->ticker);
+    uv_prepare_init(loop, &master->dispatcher);
+    master->ticker.data = master->dispatcher.data = master;
+    return master;
+}
+
+struct master *master_start(uv_loop_t *loop, const struct master_options *options, struct rt_error *err)
+{
+    struct master *master = master_new(loop, options);
+    struct store_loader loader = {on_job_loaded, on_frame_done_loaded, on_drained_loaded, master};
+    master->store = store_open(options->state_folder, err);
+    if (master->store && store_load(master->store, &loader, err)) {
+        master->listener =
+            listener_new(loop, &options->listen, options->key, options->insecure, &peer_events, master->stranger, err);
+    }
+    if (!master->listener) {
+        master_free(master);
+        return NULL;
+    }
+    master->address = master_dialable_address(listener_address(master->listener));
+    jobs_resume_after_start(master);
+    uv_timer_start(&master->ticker, on_tick, 0, SCHEDULER_TICK_MS);
+    uv_prepare_start(&master->dispatcher, on_loop_turn);
+    return master;
+}
+
+void master_stop(struct master *master)
+{
+    master->stopping = true;
+    uv_timer_stop(&master->ticker);
+    uv_prepare_stop(&master->dispatcher);
+    listener_free(master->listener);
+    master->listener = NULL;
+    peers_dismiss_all(master);
+    film_queue_cancel_waiting(&master->films);
+}
+
+static void save_what_is_left(struct master *master)
+{
+    for (size_t index = master->jobs.count; index-- > 0;) {
+        job_unschedule(master, master->jobs.items[index]);
+    }
+    dispatch(master);
+    frames_tick(master);
+    uv_run(master->loop, UV_RUN_DEFAULT);
+    master_checkpoint(master);
+    journal_write(master, RT_WRITE_FAST, NULL, NULL);
+    uv_run(master->loop, UV_RUN_DEFAULT);
+}
+
+void master_free(struct master *master)
+{
+    master->stopping = true;
+    save_what_is_left(master);
+    frames_free_all(master);
+    jobs_free_all(master);
+    scheduler_free(master->scheduler);
+    film_queue_release(&master->films);
+    work_queue_free(master->store_queue);
+    work_queue_free(master->spool_queue);
+    work_queue_free(master->view_queue);
+    work_queue_free(master->file_queue);
+    uv_close((uv_handle_t *)&master->ticker, NULL);
+    uv_close((uv_handle_t *)&master->dispatcher, NULL);
+    uv_run(master->loop, UV_RUN_DEFAULT);
+    store_close(master->store);
+    journal_release(&master->journal);
+    rt_list_release(&master->peers);
+    rt_list_release(&master->workers);
+    rt_list_release(&master->clients);
+    rt_list_free_items(&master->drained_names);
+    free(master->stranger);
+    free(master);
+}

@@ -1,0 +1,1 @@
+rt_library(rt_scheduler LINKS rt_scene)

@@ -1,0 +1,207 @@
+/* A worker's next lease: of which job, of which frame, and how large. */
+#include "master/scheduler/state.h"
+
+#include "common/base/memory.h"
+
+#include <math.h>
+
+enum { LEASE_BYTES_MAX = 16 << 20, SPARE_FRAMES_MAX = 64 };
+
+/* A worker changes job only to stay for this many times what the change takes. */
+#define JOB_STAY_FACTOR 8.0
+/* It joins others on a frame only for a share of this many times its setup, and of at least this long. */
+#define FRAME_JOIN_FACTOR 100.0
+#define FRAME_JOIN_MIN_MS 250.0
+
+bool worker_is_available(const struct scheduled_worker *worker)
+{
+    return !worker->draining && !worker->stalled && worker->rest_until_ms == 0 && worker->lease_count < LEASES_MAX;
+}
+
+static bool has_work(const struct scheduled_frame *frame)
+{
+    return frame->free_count + frame->coarse_left_count > 0;
+}
+
+static bool is_worth_joining(const struct scheduled_worker *worker, const struct scheduled_frame *frame)
+{
+    double left_ms = frame->free_count * cost_tile_ms(worker, frame->job, frame);
+    double share_ms = left_ms / (1 + frame->live_lease_count / 2.0);
+    return share_ms >= fmax(FRAME_JOIN_FACTOR * frame->job->setup_ms, FRAME_JOIN_MIN_MS);
+}
+
+/* Long frames are shared and end in order; short ones go to one worker each. NULL if it should wait. */
+static struct scheduled_frame *choose_frame(const struct scheduled_worker *worker, const struct scheduled_job *job)
+{
+    struct scheduled_frame *oldest_fit = NULL, *most_behind = NULL;
+    double most_tiles_per_lease = -1;
+    for (size_t index = 0; index < job->frames.count; index++) {
+        struct scheduled_frame *frame = job->frames.items[index];
+        if (!has_work(frame)) {
+            continue;
+        }
+        if (frame->plan.scene_id == worker->scene_id) {
+            return frame;
+        }
+        if (!oldest_fit && (frame->live_lease_count == 0 || is_worth_joining(worker, frame))) {
+            oldest_fit = frame;
+        }
+        double tiles_per_lease = frame->free_count / (frame->live_lease_count + 1.0);
+        if (tiles_per_lease > most_tiles_per_lease) {
+            most_tiles_per_lease = tiles_per_lease;
+            most_behind = frame;
+        }
+    }
+    return oldest_fit || job->opening_count > 0 ? oldest_fit : most_behind;
+}
+
+static void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job)
+{
+    uint32_t spare_count = RT_MIN(2 + job->worker_count / 8, SPARE_FRAMES_MAX);
+    while (job->unopened_count > 0 && job->opening_count + job->unattended_count < spare_count) {
+        job->unopened_count--;
+        job->opening_count++;
+        push_action(scheduler, (struct action){.kind = ACTION_OPEN_FRAME, .job = job->owner});
+    }
+}
+
+/* A job earns no credit for turns in which it had nothing to lease. */
+static double turn_of(const struct scheduler *scheduler, const struct scheduled_job *job, double extra_ms)
+{
+    return floor((fmax(job->service_ms, scheduler->turn * TURN_MS) + extra_ms) / TURN_MS);
+}
+
+/* Among jobs above the given priority that have not been passed over in this choice. */
+static struct scheduled_job *choose_job(const struct scheduler *scheduler, const struct scheduled_worker *worker,
+                                        int64_t priority_to_beat)
+{
+    struct scheduled_job *best = NULL;
+    double best_turn = INFINITY;
+    for (size_t index = 0; index < RT_MIN(scheduler->jobs.count, SCHEDULER_ACTIVE_JOBS_MAX); index++) {
+        struct scheduled_job *job = scheduler->jobs.items[index];
+        if (job->priority <= priority_to_beat || (best && job->priority < best->priority)) {
+            break;
+        }
+        bool may_have_work = job->free_count > 0 || job->unopened_count > 0 || job->last_tile_count == 0;
+        if (!may_have_work || job->passed_over_serial == scheduler->choice_serial || blame_bars(job, worker)) {
+            continue;
+        }
+        double turn = turn_of(scheduler, job, job->id == worker->job_id ? 0 : JOB_STAY_FACTOR * job->setup_ms);
+        if (turn < best_turn) {
+            best = job;
+            best_turn = turn;
+        }
+    }
+    return best;
+}
+
+static struct scheduled_frame *choose_work(struct scheduler *scheduler, const struct scheduled_worker *worker,
+                                           int64_t priority_to_beat)
+{
+    scheduler->choice_serial++;
+    struct scheduled_job *job;
+    while ((job = choose_job(scheduler, worker, priority_to_beat))) {
+        open_spare_frames(scheduler, job);
+        struct scheduled_frame *frame = choose_frame(worker, job);
+        /* A job's first frame is worth a short wait. Without it, every job behind would be opened too. */
+        if (frame || job->last_tile_count == 0) {
+            return frame;
+        }
+        job->passed_over_serial = scheduler->choice_serial;
+    }
+    return NULL;
+}
+
+/* Free tiles for each worker, with a guess at the frames to come. */
+static double tiles_per_worker(const struct scheduler *scheduler, const struct scheduled_job *job)
+{
+    uint64_t coming_count = (uint64_t)(job->unopened_count + job->opening_count) * job->last_tile_count;
+    return (double)(job->free_count + coming_count) / (double)scheduler->workers.count;
+}
+
+static uint32_t lease_size(const struct scheduler *scheduler, const struct scheduled_worker *worker,
+                           const struct scheduled_frame *frame)
+{
+    const struct scheduled_job *job = frame->job;
+    /* No larger than the evidence on cost, and shrinking near the end so that all workers finish together. */
+    double size = fmin(2 * (double)job->measured_tile_count, tiles_per_worker(scheduler, job) / 4);
+    if (size > 1) {
+        size = fmin(size, cost_lease_target_ms(scheduler, worker) / cost_tile_ms(worker, job, frame));
+    }
+    size = fmin(size, fmin(MESSAGE_LEASE_TILES_MAX, LEASE_BYTES_MAX / (double)frame->plan.tile_bytes));
+    return RT_MIN((uint32_t)fmax(round(size), 1), frame->free_count);
+}
+
+static void grant(struct scheduler *scheduler, struct scheduled_worker *worker, struct scheduled_frame *frame,
+                  uint64_t now_ms)
+{
+    struct scheduled_job *job = frame->job;
+    job->service_ms = fmax(job->service_ms, scheduler->turn * TURN_MS);
+    uint32_t tiles[MESSAGE_LEASE_TILES_MAX], count;
+    enum lease_kind kind = frame->coarse_left_count > 0 ? LEASE_COARSE : LEASE_PLAIN;
+    if (kind == LEASE_COARSE) {
+        count = 1 + (uint32_t)(frame->plan.coarse_count / (2 * scheduler->workers.count));
+        count = RT_MIN(count, RT_MIN(frame->coarse_left_count, MESSAGE_LEASE_TILES_MAX));
+        for (uint32_t index = 0; index < count; index++) {
+            tiles[index] = frame->plan.tile_count + frame->plan.coarse_count - frame->coarse_left_count--;
+        }
+        job->free_count -= count;
+    } else {
+        count = lease_size(scheduler, worker, frame);
+        for (uint32_t index = 0; index < count; index++) {
+            tiles[index] = frame_take_free_tile(frame);
+        }
+    }
+    scheduler->turn = turn_of(scheduler, job, 0);
+    lease_grant(scheduler, worker, frame, kind, tiles, count, now_ms);
+}
+
+static int64_t priority_of(const struct lease *lease)
+{
+    return lease->kind == LEASE_RACING ? INT64_MIN : lease->job->priority;
+}
+
+/* INT64_MIN if the worker has room for any lease; or else the priority that would displace one of its leases. */
+static int64_t priority_to_beat(const struct scheduler *scheduler, const struct scheduled_worker *worker)
+{
+    int64_t lowest = INT64_MAX;
+    double ahead_ms = 0;
+    bool may_deepen = worker->live_count < LEASES_LIVE_MAX;
+    for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
+        const struct lease *lease = worker->leases[slot];
+        if (lease->live) {
+            lowest = RT_MIN(lowest, priority_of(lease));
+            ahead_ms += cost_lease_ms(worker, lease);
+            may_deepen &= lease->job->measured_tile_count > 0;
+            /* An overdue worker must not be handed back the tiles that it was relieved of. */
+            if (!lease->holding && lease->kind != LEASE_COARSE) {
+                return lease->kind == LEASE_RACING ? lease->job->priority : lowest;
+            }
+        }
+    }
+    bool has_room = worker->live_count < 2 || (may_deepen && ahead_ms < 1.5 * cost_lease_target_ms(scheduler, worker));
+    return has_room ? INT64_MIN : lowest;
+}
+
+void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
+{
+    if (!worker_is_available(worker)) {
+        return;
+    }
+    struct scheduled_frame *frame = choose_work(scheduler, worker, priority_to_beat(scheduler, worker));
+    if (!frame) {
+        return;
+    }
+    for (uint32_t slot = worker->lease_count; slot-- > 0;) {
+        struct lease *lease = worker->leases[slot];
+        if (lease->live && priority_of(lease) < frame->job->priority) {
+            lease_revoke(scheduler, worker, lease, now_ms);
+        }
+    }
+    /* One of a job's last tiles would wait behind this worker's lease while another worker fell idle. */
+    if (worker->live_count > 0 && frame->job->worker_count > 1 && tiles_per_worker(scheduler, frame->job) < 2) {
+        return;
+    }
+    grant(scheduler, worker, frame, now_ms);
+    wake_worker(scheduler, worker);
+}

@@ -1,0 +1,249 @@
+/* A lease from its grant to its end. */
+#include "master/scheduler/state.h"
+
+#include "common/base/memory.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    UNABLE_REST_MS = 3000,
+    RETURNED_REST_MS = 500, /* it is probably leaving, and would hand the next lease straight back */
+};
+
+static bool works_on(const struct scheduled_worker *worker, const struct scheduled_job *job)
+{
+    for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
+        if (worker->leases[slot]->live && worker->leases[slot]->job == job) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static double farm_ms(const struct scheduler *scheduler, const struct scheduled_worker *worker, double worker_ms)
+{
+    return worker_ms * worker->thread_count / (double)scheduler->thread_count;
+}
+
+void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, struct scheduled_frame *frame,
+                 enum lease_kind kind, const uint32_t *tiles, uint32_t tile_count, uint64_t now_ms)
+{
+    assert(tile_count > 0 && worker->lease_count < LEASES_MAX);
+    struct scheduled_job *job = frame->job;
+    struct lease *lease = rt_alloc(1, sizeof *lease + tile_count * sizeof *tiles);
+    *lease = (struct lease){.id = ++scheduler->last_id,
+                            .kind = kind,
+                            .job = job,
+                            .frame = frame,
+                            .live = true,
+                            .holding = kind != LEASE_COARSE,
+                            .changes_scene = worker->scene_id != frame->plan.scene_id,
+                            .granted_ms = now_ms,
+                            .tile_count = tile_count};
+    memcpy(lease->tiles, tiles, tile_count * sizeof *tiles);
+    for (uint32_t index = 0; lease->holding && index < tile_count; index++) {
+        frame_hold_tile(frame, tiles[index]);
+    }
+    frame->lease_count++;
+    frame_count_live_lease(frame, 1);
+    job->worker_count += !works_on(worker, job);
+    lease->charged_ms = farm_ms(scheduler, worker, cost_lease_ms(worker, lease));
+    job->service_ms += lease->charged_ms;
+
+    if (worker->live_count++ == 0) {
+        worker->started_ms = worker->moved_ms = now_ms;
+    }
+    worker->leases[worker->lease_count++] = lease;
+    worker->job_id = job->id;
+    worker->scene_id = frame->plan.scene_id;
+    push_action(scheduler, (struct action){.kind = ACTION_GRANT,
+                                           .worker = worker->owner,
+                                           .frame = frame->owner,
+                                           .lease_id = lease->id,
+                                           .tiles = lease->tiles,
+                                           .tile_count = tile_count});
+}
+
+uint32_t lease_let_go(struct scheduler *scheduler, struct lease *lease)
+{
+    uint32_t freed_count = 0;
+    /* Backwards, so that they come off the stack in their order. */
+    for (uint32_t index = lease->tile_count; lease->holding && index-- > lease->delivered_count;) {
+        freed_count += frame_let_go_of_tile(lease->frame, lease->tiles[index]);
+    }
+    lease->holding = false;
+    scheduler->wake_all |= freed_count > 0;
+    return freed_count;
+}
+
+static bool is_being_worked_on(const struct scheduled_worker *worker, const struct lease *lease)
+{
+    uint32_t slot = 0;
+    while (!worker->leases[slot]->live) {
+        slot++;
+    }
+    return worker->leases[slot] == lease;
+}
+
+/* The job pays for the time that the lease took, in place of what was foreseen. */
+static void settle(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms)
+{
+    lease->job->service_ms -= lease->charged_ms;
+    if (is_being_worked_on(worker, lease)) {
+        lease->job->service_ms += farm_ms(scheduler, worker, (double)(now_ms - worker->started_ms));
+        worker->started_ms = now_ms;
+    }
+    scheduler->counts.tiles_requeued += lease_let_go(scheduler, lease);
+    lease->live = false;
+    worker->live_count--;
+    frame_count_live_lease(lease->frame, -1);
+    lease->job->worker_count -= !works_on(worker, lease->job);
+    wake_worker(scheduler, worker);
+}
+
+void lease_revoke(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms)
+{
+    if (!lease->live) {
+        return;
+    }
+    settle(scheduler, worker, lease, now_ms);
+    if (lease->delivered_count < lease->tile_count) {
+        push_action(scheduler, (struct action){.kind = ACTION_REVOKE, .worker = worker->owner, .lease_id = lease->id});
+    }
+}
+
+void lease_forget(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms)
+{
+    if (lease->live) {
+        settle(scheduler, worker, lease, now_ms);
+    }
+    uint32_t kept_count = 0;
+    for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
+        if (worker->leases[slot] != lease) {
+            worker->leases[kept_count++] = worker->leases[slot];
+        }
+    }
+    worker->lease_count = kept_count;
+    lease->frame->lease_count--;
+    frame_free_if_unused(scheduler, lease->frame);
+    free(lease);
+}
+
+uint32_t lease_undone_count(const struct lease *lease)
+{
+    uint32_t count = 0;
+    for (uint32_t index = lease->delivered_count; index < lease->tile_count; index++) {
+        count += lease->kind == LEASE_COARSE || !lease->frame->tiles[lease->tiles[index]].done;
+    }
+    return count;
+}
+
+static struct lease *find_lease(const struct scheduled_worker *worker, uint64_t lease_id)
+{
+    for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
+        if (worker->leases[slot]->id == lease_id) {
+            return worker->leases[slot];
+        }
+    }
+    return NULL;
+}
+
+static uint32_t find_owed_tile(const struct lease *lease, uint32_t tile_index)
+{
+    uint32_t index = lease->delivered_count;
+    while (index < lease->tile_count && lease->tiles[index] != tile_index) {
+        index++;
+    }
+    return index;
+}
+
+void *scheduler_find_owed_tile(const struct scheduled_worker *worker, uint64_t lease_id, uint32_t *tile_index)
+{
+    const struct lease *lease = find_lease(worker, lease_id);
+    *tile_index += lease && lease->kind == LEASE_COARSE ? lease->frame->plan.tile_count : 0;
+    return lease && find_owed_tile(lease, *tile_index) < lease->tile_count ? lease->frame->owner : NULL;
+}
+
+static void complete_frame(struct scheduler *scheduler, struct scheduled_frame *frame, uint64_t now_ms)
+{
+    frame_close(scheduler, frame);
+    for (size_t index = 0; index < scheduler->workers.count; index++) {
+        struct scheduled_worker *worker = scheduler->workers.items[index];
+        for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
+            struct lease *lease = worker->leases[slot];
+            if (lease->frame == frame && lease->delivered_count < lease->tile_count) {
+                lease_revoke(scheduler, worker, lease, now_ms);
+            }
+        }
+    }
+}
+
+enum tile_verdict scheduler_tile(struct scheduler *scheduler, struct scheduled_worker *worker,
+                                 const struct message_tile *tile, uint64_t now_ms)
+{
+    struct lease *lease = find_lease(worker, tile->lease_id);
+    assert(lease);
+    struct scheduled_frame *frame = lease->frame;
+    uint32_t place = find_owed_tile(lease, tile->tile_index);
+    assert(place < lease->tile_count);
+    lease->tiles[place] = lease->tiles[lease->delivered_count];
+    lease->tiles[lease->delivered_count++] = tile->tile_index;
+    worker->heard_ms = worker->moved_ms = now_ms;
+
+    if (lease->kind == LEASE_COARSE) {
+        return frame->job ? TILE_COARSE : TILE_UNWANTED;
+    }
+    if (frame->tiles[tile->tile_index].done) {
+        return TILE_DUPLICATE;
+    }
+    if (!frame->job) {
+        return TILE_UNWANTED;
+    }
+    cost_note_tile(frame->job, frame, tile->thread_ns);
+    frame_finish_tile(frame, tile->tile_index);
+    if (frame->undone_count > 0) {
+        return TILE_NEW;
+    }
+    complete_frame(scheduler, frame, now_ms);
+    return TILE_LAST;
+}
+
+static void revoke_leases_of_job(struct scheduler *scheduler, struct scheduled_worker *worker,
+                                 const struct scheduled_job *job, uint64_t now_ms)
+{
+    for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
+        if (worker->leases[slot]->job == job) {
+            lease_revoke(scheduler, worker, worker->leases[slot], now_ms);
+        }
+    }
+}
+
+struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct scheduled_worker *worker,
+                                         const struct message_lease_end *end, uint64_t now_ms)
+{
+    struct lease *lease = find_lease(worker, end->lease_id);
+    if (!lease) {
+        return (struct lease_verdict){0};
+    }
+    struct scheduled_job *job = lease->job;
+    struct lease_verdict verdict = {.frame = lease->frame->owner};
+    bool whole = lease->delivered_count == lease->tile_count;
+    bool blames_job = job && (end->outcome == LEASE_CRASHED || end->outcome == LEASE_OUT_OF_MEMORY);
+    if (whole && lease->live) {
+        cost_note_lease(worker, lease, &end->stages, now_ms);
+    } else if (lease->live && !blames_job) {
+        worker->rest_until_ms = now_ms + (end->outcome == LEASE_UNABLE ? UNABLE_REST_MS : RETURNED_REST_MS);
+    }
+    worker->heard_ms = worker->moved_ms = now_ms;
+    lease_forget(scheduler, worker, lease, now_ms);
+    wake_worker(scheduler, worker);
+    if (blames_job) {
+        verdict.job_fails = blame_job(scheduler, job, worker, end->outcome);
+        if (blame_bars(job, worker)) {
+            revoke_leases_of_job(scheduler, worker, job, now_ms);
+        }
+    }
+    return verdict;
+}

@@ -1,0 +1,162 @@
+/* master/scheduler/state.h: what the scheduler's own files share.
+ *
+ * A tile that is not done is either free, and then on its frame's stack, or held by at least one lease. */
+#pragma once
+
+#include "common/base/list.h"
+#include "master/scheduler/scheduler.h"
+
+enum {
+    LEASES_LIVE_MAX = 4,
+    LEASES_MAX = 2 * LEASES_LIVE_MAX, /* with those that are revoked and not yet ended */
+};
+
+/* How long jobs of one priority run before the next has its turn. */
+#define TURN_MS 200.0
+
+struct tile_state {
+    bool done, stacked;
+    uint8_t holder_count;
+    uint8_t doubt_count; /* how often a lease of it was overdue */
+};
+
+struct scheduled_frame {
+    void *owner;
+    struct scheduled_job *job; /* NULL once complete or removed; the frame then lasts as long as its leases */
+    struct frame_plan plan;
+    struct tile_state *tiles;
+    uint32_t *stack; /* the next free tile is on top; tiles that were done meanwhile are skipped */
+    uint32_t stack_count, free_count, undone_count, coarse_left_count;
+    uint32_t live_lease_count, lease_count;
+};
+
+struct strikes {
+    uint64_t worker_id;
+    uint32_t count;
+};
+
+struct scheduled_job {
+    void *owner;
+    uint64_t id;
+    int64_t priority;
+    struct rt_list frames; /* open ones, oldest first */
+    uint32_t unopened_count, opening_count, unattended_count /* open frames with no live lease */;
+    uint32_t last_tile_count; /* of the frame opened last, as a guess at the unopened; 0 before the first */
+    uint64_t free_count;      /* over its open frames, with coarse tiles */
+    uint32_t worker_count;
+
+    double service_ms; /* farm time received, on the scheduler's virtual clock */
+    uint64_t passed_over_serial;
+
+    double thread_ms, samples; /* recent sums over its tiles */
+    double tile_thread_ms_max;
+    uint64_t measured_tile_count;
+    double setup_ms; /* what a change to one of its scenes takes a worker */
+
+    struct strikes *strikes;
+    size_t strike_count, strike_capacity;
+    uint32_t crash_barred_count;
+};
+
+enum lease_kind {
+    LEASE_PLAIN,
+    LEASE_COARSE,
+    LEASE_RACING, /* an idle worker's copy of another lease, which gives way to any other work */
+};
+
+struct lease {
+    uint64_t id;
+    enum lease_kind kind;
+    struct scheduled_job *job; /* NULL once the job is removed */
+    struct scheduled_frame *frame;
+    bool live;    /* not revoked */
+    bool holding; /* counted among its tiles' holders; a live lease that is not is overdue */
+    bool changes_scene;
+    uint32_t rival_count;
+    uint64_t granted_ms;
+    double charged_ms;
+    uint32_t tile_count, delivered_count;
+    uint32_t tiles[]; /* the delivered ones first */
+};
+
+struct scheduled_worker {
+    void *owner;
+    uint64_t id;
+    uint32_t thread_count;
+    struct lease *leases[LEASES_MAX]; /* oldest first */
+    uint32_t lease_count, live_count;
+    bool draining, stalled, hungry;
+    struct scheduled_worker *next_hungry;
+
+    uint64_t heard_ms, moved_ms, work_count;
+    uint64_t started_ms;    /* when it began on its oldest lease */
+    uint64_t rest_until_ms; /* 0 unless resting */
+
+    uint64_t job_id, scene_id; /* of its latest lease */
+    double spent_ms, due_ms;   /* recent sums over its leases: tracing time, and the job's mean thread time for them */
+    double idle_gap_ms;        /* what its leases lack to hide the round trip */
+};
+
+struct scheduler {
+    struct rt_list jobs; /* by priority, then age */
+    struct rt_list workers;
+    struct scheduled_worker *first_hungry, *last_hungry;
+    bool wake_all, held;
+    uint64_t thread_count, last_id, choice_serial, ticked_ms;
+    double turn; /* the virtual clock, in whole turns */
+    struct action *actions;
+    size_t action_count, action_capacity, taken_action_count;
+    struct scheduler_counts counts;
+};
+
+/* scheduler.c */
+void push_action(struct scheduler *scheduler, struct action action);
+/* Has scheduler_next_action look for work for it. */
+void wake_worker(struct scheduler *scheduler, struct scheduled_worker *worker);
+
+/* frames.c */
+uint32_t frame_take_free_tile(struct scheduled_frame *frame);
+void frame_hold_tile(struct scheduled_frame *frame, uint32_t tile_index);
+/* Says whether the tile became free. */
+bool frame_let_go_of_tile(struct scheduled_frame *frame, uint32_t tile_index);
+void frame_finish_tile(struct scheduled_frame *frame, uint32_t tile_index);
+void frame_count_live_lease(struct scheduled_frame *frame, int change);
+/* Takes it out of its job. */
+void frame_close(struct scheduler *scheduler, struct scheduled_frame *frame);
+void frame_free_if_unused(struct scheduler *scheduler, struct scheduled_frame *frame);
+
+/* leases.c */
+void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, struct scheduled_frame *frame,
+                 enum lease_kind kind, const uint32_t *tiles, uint32_t tile_count, uint64_t now_ms);
+void lease_revoke(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms);
+/* Frees its tiles for others, while it goes on. Returns how many. */
+uint32_t lease_let_go(struct scheduler *scheduler, struct lease *lease);
+void lease_forget(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms);
+/* How many of its tiles nobody has delivered. */
+uint32_t lease_undone_count(const struct lease *lease);
+
+/* blame.c */
+bool blame_bars(const struct scheduled_job *job, const struct scheduled_worker *worker);
+/* Says whether the job has used up its tries. */
+bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, const struct scheduled_worker *worker,
+               enum lease_outcome outcome);
+
+/* cost.c */
+void cost_note_tile(struct scheduled_job *job, const struct scheduled_frame *frame, uint64_t thread_ns);
+void cost_note_lease(struct scheduled_worker *worker, const struct lease *lease, const struct message_stages *stages,
+                     uint64_t now_ms);
+/* Wall time for each millisecond of mean thread time. */
+double cost_pace(const struct scheduled_worker *worker);
+/* 0 until one of the job's tiles has been measured. */
+double cost_tile_ms(const struct scheduled_worker *worker, const struct scheduled_job *job,
+                    const struct scheduled_frame *frame);
+/* Of what is left of it, with any change of scene. */
+double cost_lease_ms(const struct scheduled_worker *worker, const struct lease *lease);
+double cost_lease_target_ms(const struct scheduler *scheduler, const struct scheduled_worker *worker);
+
+/* dispatch.c */
+bool worker_is_available(const struct scheduled_worker *worker);
+void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms);
+
+/* race.c */
+void race_last_leases(struct scheduler *scheduler, uint64_t now_ms);

@@ -1,0 +1,111 @@
+/* Time passing: workers that fall silent or make no progress, and leases that are overdue. */
+#include "master/scheduler/state.h"
+
+#include "common/base/memory.h"
+
+#include <math.h>
+
+enum {
+    OWN_SLEEP_MS = 2000,
+    STALL_REST_MS = 2000,
+    DOUBT_COUNT_MAX = 16,
+};
+
+#define OVERDUE_FACTOR 4.0
+#define OVERDUE_MARGIN_MS 5000.0
+#define OVERDUE_UNMEASURED_MS 30000.0
+
+void scheduler_heartbeat(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t work_count,
+                         uint64_t now_ms)
+{
+    worker->heard_ms = now_ms;
+    if (work_count != worker->work_count) {
+        worker->work_count = work_count;
+        worker->moved_ms = now_ms;
+    }
+    if (worker->stalled && (worker->lease_count == 0 || worker->moved_ms == now_ms)) {
+        worker->stalled = false;
+        wake_worker(scheduler, worker);
+    }
+}
+
+static void stall(struct scheduler *scheduler, struct scheduled_worker *worker, enum action_kind report,
+                  uint64_t now_ms)
+{
+    worker->stalled = true;
+    worker->rest_until_ms = now_ms + STALL_REST_MS;
+    push_action(scheduler, (struct action){.kind = report, .worker = worker->owner});
+    for (uint32_t slot = worker->lease_count; slot-- > 0;) {
+        lease_revoke(scheduler, worker, worker->leases[slot], now_ms);
+    }
+}
+
+/* Doubles each time that a tile has been doubted, so that one which is merely very long is not copied everywhere. */
+static double allowance_ms(const struct scheduled_worker *worker, const struct lease *lease)
+{
+    const struct scheduled_job *job = lease->job;
+    double longest_ms = fmax(cost_lease_ms(worker, lease), job->tile_thread_ms_max * cost_pace(worker));
+    double allowed_ms = OVERDUE_FACTOR * longest_ms + (job->measured_tile_count ? 0 : OVERDUE_UNMEASURED_MS);
+    return ldexp(allowed_ms + OVERDUE_MARGIN_MS, lease->frame->tiles[lease->tiles[lease->tile_count - 1]].doubt_count);
+}
+
+/* On a busy farm nobody is idle to race, so an overdue lease's tiles go back in line at their job's priority. */
+static void doubt(struct scheduler *scheduler, struct lease *lease)
+{
+    for (uint32_t index = lease->delivered_count; index < lease->tile_count; index++) {
+        struct tile_state *tile = &lease->frame->tiles[lease->tiles[index]];
+        tile->doubt_count = RT_MIN(tile->doubt_count + 1, DOUBT_COUNT_MAX);
+    }
+    scheduler->counts.tiles_raced += lease_let_go(scheduler, lease);
+}
+
+static void review_leases(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
+{
+    for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
+        struct lease *lease = worker->leases[slot];
+        if (!lease->live || lease->kind == LEASE_COARSE || lease->delivered_count == lease->tile_count) {
+            continue;
+        }
+        if (lease_undone_count(lease) == 0) {
+            lease_revoke(scheduler, worker, lease, now_ms);
+        } else if (lease->holding && lease->frame->free_count == 0 &&
+                   (double)(now_ms - lease->granted_ms) > allowance_ms(worker, lease)) {
+            doubt(scheduler, lease);
+        }
+    }
+}
+
+static void review_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
+{
+    if (worker->rest_until_ms != 0 && now_ms >= worker->rest_until_ms) {
+        worker->rest_until_ms = 0;
+        wake_worker(scheduler, worker);
+    }
+    if (worker->stalled) {
+        return;
+    }
+    if (now_ms - worker->heard_ms >= SCHEDULER_SILENCE_MS) {
+        stall(scheduler, worker, ACTION_REPORT_SILENT, now_ms);
+    } else if (worker->live_count > 0 && now_ms - worker->moved_ms >= SCHEDULER_STUCK_MS) {
+        stall(scheduler, worker, ACTION_REPORT_STUCK, now_ms);
+    } else {
+        review_leases(scheduler, worker, now_ms);
+    }
+}
+
+void scheduler_tick(struct scheduler *scheduler, uint64_t now_ms)
+{
+    bool slept = now_ms - scheduler->ticked_ms > OWN_SLEEP_MS;
+    scheduler->ticked_ms = now_ms;
+    for (size_t index = 0; index < scheduler->workers.count; index++) {
+        struct scheduled_worker *worker = scheduler->workers.items[index];
+        if (slept) {
+            worker->heard_ms = worker->moved_ms = now_ms;
+        } else {
+            review_worker(scheduler, worker, now_ms);
+        }
+    }
+    if (!scheduler->held && !scheduler->wake_all) {
+        race_last_leases(scheduler, now_ms);
+    }
+}
