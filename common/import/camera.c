@@ -57,11 +57,9 @@ void rt_camera_set_window(struct rt_camera *camera, double half_height)
 
 bool rt_output_set_name(struct rt_output *output, const char *name, bool *is_renamed, struct rt_error *err)
 {
-    static const char *const EXTENSIONS[] = {[RT_FORMAT_PNG] = ".png",
-                                             [RT_FORMAT_BMP] = ".bmp",
-                                             [RT_FORMAT_PPM] = ".ppm",
-                                             [RT_FORMAT_EXR] = ".exr",
-                                             [RT_FORMAT_HDR] = ".hdr"};
+    static const char *const EXTENSIONS[] = {
+        [RT_FORMAT_PNG] = ".png", [RT_FORMAT_BMP] = ".bmp", [RT_FORMAT_PPM] = ".ppm",
+        [RT_FORMAT_EXR] = ".exr", [RT_FORMAT_HDR] = ".hdr", [RT_FORMAT_PFM] = ".pfm"};
     const char *part = rt_path_last_part(name), *extension = rt_path_extension(part);
     if (part[strspn(part, ".")] == 0) {
         return rt_fail(err, RT_INVALID, "\"%.100s\" names a folder, not an image file", name);

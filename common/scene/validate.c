@@ -102,7 +102,7 @@ static bool output_validate(const struct rt_output *output, struct rt_error *err
     return (is_plain_file_name(output->name) ||
             rt_fail(err, RT_INVALID, "the image name \"%.*s\" is not a plain file name", RT_NAME_BYTES - 1,
                     output->name)) &&
-           require(output->format <= RT_FORMAT_HDR, "an output has an unknown file format", err) &&
+           require(output->format <= RT_FORMAT_PFM, "an output has an unknown file format", err) &&
            require(output->channel < RT_CHANNEL_COUNT && output->channel != RT_CHANNEL_ALPHA,
                    "an output has an unknown channel", err) &&
            require(tonemap->kind <= RT_TONE_ACES, "an output has an unknown tone operator", err) &&

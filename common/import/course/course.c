@@ -4,7 +4,6 @@
 
 static void settings_read(struct course *course)
 {
-    static const char *const OFFSETS[] = {"shading", "geometry", NULL};
     struct reading *reading = &course->reading;
     const struct element *root = course->root;
     struct rt_settings *settings = &course->scene->settings;
@@ -16,9 +15,19 @@ static void settings_read(struct course *course)
     if (read_flag(reading, element_find(root, "BackgroundInReflections"), false)) {
         settings->flags |= RT_BACKGROUND_IN_REFLECTIONS;
     }
-    if (read_choice(reading, element_find(root, "RayOffset"), OFFSETS)) {
-        settings->flags |= RT_OFFSET_BY_GEOMETRY;
+}
+
+/* The course's rule is the default, but GGX surfaces need to know their true sides. */
+static void ray_offset_read(struct course *course)
+{
+    static const char *const OFFSETS[] = {"shading", "geometry", NULL};
+    struct rt_scene *scene = course->scene;
+    const struct element *given = element_find(course->root, "RayOffset");
+    bool is_by_geometry = read_choice(&course->reading, given, OFFSETS);
+    for (uint32_t index = 0; !given && index < scene->material_count; index++) {
+        is_by_geometry = is_by_geometry || scene->materials[index].kind == RT_MATERIAL_GGX;
     }
+    scene->settings.flags |= is_by_geometry ? RT_OFFSET_BY_GEOMETRY : 0;
 }
 
 static void objects_read(struct course *course)
@@ -49,8 +58,8 @@ static bool fail_without_scene(const struct element *top, bool is_xml, struct rt
 static bool course_read(struct rt_scene *scene, const struct rt_source *source, bool is_xml, struct rt_error *err)
 {
     static void (*const STEPS[])(struct course *) = {
-        settings_read, transforms_read, cameras_read, textures_read,
-        lights_read,   materials_read,  objects_read, textures_load_images,
+        settings_read,  transforms_read, cameras_read,    textures_read,        lights_read,
+        materials_read, objects_read,    ray_offset_read, textures_load_images,
     };
     struct rt_arena arena = {0};
     struct element *top = (is_xml ? element_parse_xml : element_parse_json)(&arena, source->text, source->size, err);

@@ -17,8 +17,8 @@ static void set_name(struct reading *reading, const struct element *at, const ch
     if (!rt_output_set_name(output, name, &is_renamed, &cause)) {
         reading_fail_with(reading, at, &cause);
     } else if (is_renamed) {
-        reading_warn(reading, at, "\"%.80s\" does not end in .png, .bmp, .ppm, .exr or .hdr, so %.80s is written", name,
-                     output->name);
+        reading_warn(reading, at, "\"%.80s\" does not end in .png, .bmp, .ppm, .exr, .hdr or .pfm, so %.80s is written",
+                     name, output->name);
     }
 }
 
@@ -32,7 +32,7 @@ static void add_output(struct reading *reading, const struct element *at, const 
 
 static bool holds_floats(const struct rt_output *output)
 {
-    return output->format == RT_FORMAT_EXR || output->format == RT_FORMAT_HDR;
+    return output->format == RT_FORMAT_EXR || output->format == RT_FORMAT_HDR || output->format == RT_FORMAT_PFM;
 }
 
 static void read_tonemap(struct reading *reading, const struct element *element, struct rt_tonemap *tonemap)

@@ -81,7 +81,7 @@ bool scn_output_image(struct scn *scn, const char *name, struct rt_error *err)
                         : rt_fail(err, RT_INVALID, "needs a file name");
     if (is_renamed) {
         rt_warnings_add(scn->source->warnings,
-                        "line %zu: \"%.80s\" does not end in .png, .bmp, .ppm, .exr or .hdr, so %.80s is written",
+                        "line %zu: \"%.80s\" does not end in .png, .bmp, .ppm, .exr, .hdr or .pfm, so %.80s is written",
                         scn->line, name, output->name);
     }
     rt_buffer_release(&bare);
