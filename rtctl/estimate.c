@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROBE_NS = 200000000, PROBE_SIDE = 16, PROBE_SAMPLES_MAX = 32, BATCH_MIN = 16, BATCH_MAX = 1024 };
+enum { PROBE_NS = 200000000, BATCH_MIN = 16, BATCH_MAX = 1024 };
+/* Time follows the samples, so a few stand for all, unless pixels may stop early. */
+enum { PROBE_SIDE = 16, PROBE_SAMPLES_MAX = 32, ADAPTIVE_SIDE = 4, ADAPTIVE_SAMPLES_MAX = 1024 };
 
 static void count_rays(void *context, size_t rect_index, const struct rt_tile *tile, struct render_cost cost)
 {
@@ -33,8 +35,10 @@ static uint32_t scattering_stride(uint32_t count)
 static void probe(const struct tracer *tracer, const struct rt_camera *frame, struct estimate *estimate)
 {
     struct rt_camera camera = *frame;
-    camera.sampling.count = RT_MIN(frame->sampling.count, PROBE_SAMPLES_MAX);
-    uint32_t count = rt_tile_count(frame->region, PROBE_SIDE), stride = scattering_stride(count), done_count = 0;
+    bool is_adaptive = frame->sampling.noise_target > 0;
+    camera.sampling.count = RT_MIN(frame->sampling.count, is_adaptive ? ADAPTIVE_SAMPLES_MAX : PROBE_SAMPLES_MAX);
+    uint32_t side = is_adaptive ? ADAPTIVE_SIDE : PROBE_SIDE;
+    uint32_t count = rt_tile_count(frame->region, side), stride = scattering_stride(count), done_count = 0;
     struct rt_rect rects[BATCH_MAX];
     _Atomic uint64_t ray_count = 0;
     struct render_request request = {.camera = &camera, .rects = rects, .on_tile = count_rays, .context = &ray_count};
@@ -43,7 +47,7 @@ static void probe(const struct tracer *tracer, const struct rt_camera *frame, st
     do {
         request.rect_count = RT_MIN(RT_MIN(RT_MAX(done_count / 2, BATCH_MIN), BATCH_MAX), count - done_count);
         for (struct rt_rect *rect = rects; rect < rects + request.rect_count; rect++) {
-            *rect = rt_tile_rect(frame->region, PROBE_SIDE, (uint32_t)((uint64_t)done_count++ * stride % count));
+            *rect = rt_tile_rect(frame->region, side, (uint32_t)((uint64_t)done_count++ * stride % count));
             pixel_count += rect->width * rect->height;
         }
         render_tiles(tracer->scene, &request, NULL);
