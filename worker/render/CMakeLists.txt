@@ -1,5 +1,5 @@
 rt_library(rt_render LINKS rt_scene)
-file(GLOB shared_sources CONFIGURE_DEPENDS bvh/*.c prepare/*.c)
+file(GLOB shared_sources CONFIGURE_DEPENDS bvh/*.c lanes/*.c prepare/*.c)
 target_sources(rt_render PRIVATE ${shared_sources})
 
 # trace/ and kernel/ are written once over lanes/, and compiled for each instruction set.

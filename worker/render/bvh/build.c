@@ -34,6 +34,7 @@ struct build {
     struct subtree *subtrees; /* put off until the top is done */
     size_t subtree_count, subtree_capacity;
     atomic_bool cancelled;
+    atomic_uint depth;
     _Alignas(64) atomic_uint node_count;
 };
 
@@ -170,6 +171,9 @@ static void build_node(struct build *build, const struct subtree *subtree, struc
         build->cancelled = true;
         return;
     }
+    for (uint32_t depth = build->depth; depth <= subtree->depth;) {
+        atomic_compare_exchange_weak(&build->depth, &depth, subtree->depth + 1);
+    }
     struct range children[NODE_WIDTH];
     int count = split_into_children(build, subtree, pool, children);
     struct node *node = &build->tree->nodes[subtree->node_index];
@@ -249,6 +253,7 @@ bool tree_build(struct tree *tree, const struct build_request *request)
         free(build.subtrees);
     }
     tree->node_count = build.node_count;
+    tree->depth = build.depth;
     assert(tree->node_count <= node_count_max(&root.range));
     return !build.cancelled;
 }

@@ -8,6 +8,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     NODE_WIDTH = 8,
@@ -53,6 +54,7 @@ struct tree {
     float (*items)[ITEM_WORDS];
     struct rt_box bounds;
     uint32_t node_count, item_count;
+    uint32_t depth; /* the most nodes on a way from the root to a leaf */
 };
 
 /* A link names a node, a leaf by its first item, or an instance. */
@@ -76,4 +78,17 @@ static inline size_t link_count(uint32_t link)
 static inline size_t link_index(uint32_t link)
 {
     return link >> 5;
+}
+
+/* A node's link is its index times 32. */
+static inline const struct node *node_at(const struct node *nodes, uint32_t link)
+{
+    return (const struct node *)((const char *)nodes + (size_t)link * (sizeof *nodes / 32));
+}
+
+static inline uint32_t word_at(const float *words, size_t index)
+{
+    uint32_t word;
+    memcpy(&word, &words[index], sizeof word);
+    return word;
 }

@@ -229,6 +229,18 @@ static bool fill_world(struct plan *plan)
     return add_instances(plan) && add_baked_meshes(plan) && tree_build(&world->tree, &request);
 }
 
+static void measure_world(struct world *world)
+{
+    world->item_count = world->tree.item_count;
+    for (uint32_t index = 0; index < world->mesh_count; index++) {
+        if (world->mesh_trees[index]) {
+            world->depth = RT_MAX(world->depth, world->mesh_trees[index]->tree.depth);
+            world->item_count += world->mesh_trees[index]->tree.item_count;
+        }
+    }
+    world->depth += world->tree.depth;
+}
+
 struct world *world_new(struct world_builder *builder, const struct rt_scene *scene, struct render_control *control)
 {
     struct world *world = rt_alloc(1, sizeof *world);
@@ -244,6 +256,7 @@ struct world *world_new(struct world_builder *builder, const struct rt_scene *sc
         world_free(world);
         return NULL;
     }
+    measure_world(world);
     return world;
 }
 

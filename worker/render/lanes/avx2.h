@@ -80,11 +80,16 @@ LANE_INLINE vfloat vgather(const void *base, vint index)
     return _mm256_i32gather_ps(base, (__m256i)index, 4);
 }
 
+/* For each mask, the indices of its set bits, a byte each. */
+extern const uint64_t lanes_of_mask[256];
+
 LANE_INLINE vfloat vcompress(unsigned bits, vfloat a)
 {
-    uint32_t nibbles = _pext_u32(0x76543210, _pdep_u32(bits, 0x11111111) * 15);
-    vuint order = ((vuint){0} + nibbles) >> (vuint){0, 4, 8, 12, 16, 20, 24, 28};
-    return _mm256_permutevar8x32_ps(a, (__m256i)order);
+#ifdef __AVX512VL__
+    return _mm256_maskz_compress_ps((__mmask8)bits, a);
+#else
+    return _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&lanes_of_mask[bits])));
+#endif
 }
 
 LANE_INLINE float vleast(vfloat a)
@@ -107,4 +112,14 @@ LANE_INLINE vuint vreverse_bits(vuint a)
     __m256i bytes = _mm256_shuffle_epi8((__m256i)a, swap);
     return (vuint)(_mm256_shuffle_epi8((__m256i)((vuint)table << 4), bytes & nibble) |
                    _mm256_shuffle_epi8(table, (__m256i)((vuint)bytes >> 4) & nibble));
+}
+
+LANE_INLINE unsigned vsign_bits(vfloat a)
+{
+    return vbits((vmask)a);
+}
+
+LANE_INLINE unsigned vcount(unsigned bits)
+{
+    return (unsigned)__builtin_popcount(bits);
 }

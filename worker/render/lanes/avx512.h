@@ -104,3 +104,13 @@ LANE_INLINE vuint vreverse_bits(vuint a)
     return (vuint)(_mm512_shuffle_epi8((__m512i)((vuint)table << 4), bytes & nibble) |
                    _mm512_shuffle_epi8(table, (__m512i)((vuint)bytes >> 4) & nibble));
 }
+
+LANE_INLINE unsigned vsign_bits(vfloat a)
+{
+    return _mm512_movepi32_mask((__m512i)a);
+}
+
+LANE_INLINE unsigned vcount(unsigned bits)
+{
+    return (unsigned)__builtin_popcount(bits);
+}

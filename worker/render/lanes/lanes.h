@@ -8,7 +8,9 @@
  *   vlt, vle, veq     of floats, false on NaN; vilt, vieq of signed integers
  *   vselect(m, a, b)  a where m is set, else b
  *   vbits, vmask_of   a mask to and from an integer with bit n for lane n; masks combine with &, | and vnot
- *   vgather           base[index] in every lane
+ *   vsign_bits        the sign bit of each lane, as vbits gives a mask
+ *   vcount            how many of such bits are set
+ *   vgather            base[index] in every lane
  *   vcompress         the lanes of a mask's bits, moved to the front in order; the rest are unspecified
  *   vleast            the smallest lane, if none is NaN
  *   vproduct_error    what rounding took from a * b

@@ -136,3 +136,13 @@ LANE_INLINE vuint vreverse_bits(vuint a)
     a = (a & 0x33333333) << 2 | (a >> 2 & 0x33333333);
     return (a & 0x55555555) << 1 | (a >> 1 & 0x55555555);
 }
+
+LANE_INLINE unsigned vsign_bits(vfloat a)
+{
+    return vbits((vint)a >> 31);
+}
+
+LANE_INLINE unsigned vcount(unsigned bits)
+{
+    return 0x4332322132212110U >> 4 * bits & 7;
+}

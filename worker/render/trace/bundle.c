@@ -47,11 +47,8 @@ static void prepare(struct bundle *bundle, const struct tree *tree, float pad_sh
     FOR_EACH_LANE(p, bundle->packets) {
         const struct ray_packet *rays = &bundle->rays[p];
         struct prepared *prepared = &bundle->prepared[p];
-        struct vvec3 origin = rays->origin, size = v3_abs(rays->direction);
+        struct vvec3 origin = rays->origin, inverse_size = safe_inverse_size(rays->direction);
         origin.z = vselect(rays->active, origin.z, vsplat(NAN));
-        vfloat least_size = v3_largest(size) * 0x1p-40F;
-        struct vvec3 inverse_size = {1.0F / vmax(size.x, least_size), 1.0F / vmax(size.y, least_size),
-                                     1.0F / vmax(size.z, least_size)};
         prepared->inverse_size = inverse_size;
         prepared->inverse =
             (struct vvec3){vflip_sign(inverse_size.x, rays->direction.x), vflip_sign(inverse_size.y, rays->direction.y),
@@ -106,22 +103,23 @@ LANE_INLINE unsigned packets_in_box(const struct bundle *bundle, unsigned packet
     return inside;
 }
 
-LANE_INLINE uint32_t word_at(const float *words, size_t index)
+LANE_INLINE void offer_pair(struct bundle *bundle, unsigned p, const float *pair, size_t count, uint32_t owner,
+                            const struct vvec3 *corners, vmask lanes, vmask first, enum query query)
 {
-    uint32_t word;
-    memcpy(&word, &words[index], sizeof word);
-    return word;
-}
-
-LANE_INLINE void offer_pair(struct hit_packet *best, const struct sheared_ray *ray, const struct vvec3 *corners,
-                            vmask lanes, vmask first, uint32_t code, uint32_t owner, enum query query)
-{
+    const struct sheared_ray *ray = &bundle->prepared[p].sheared;
+    struct hit_packet *best = &bundle->hits[p];
     struct crossing crossing = cross_pair(ray, corners, first);
     lanes &= crossing.inside;
-    if (query == QUERY_CLOSEST && owner & OWNER_CULLS) {
-        lanes &= vle(crossing.area * ray->back_sign * owner_back_sign(owner), vsplat(0));
+    FOR_EACH_LANE(lane, vbits(lanes & crossing.doubtful)) {
+        struct line line = {bundle->rays[p].origin, bundle->rays[p].direction};
+        crossing.t[lane] = distance_by_plane(pair, count, vbits(first) >> lane & 1, &line, lane, crossing.doubt[lane]);
     }
-    vint object = visplat(owner & OWNER_OBJECT_MASK), part = turned_part(visplat(code), first);
+    owner |= word_at(pair, ITEM_OWNER * count);
+    if (query == QUERY_CLOSEST && owner & OWNER_CULLS) {
+        lanes &= vnot(is_culled(ray, crossing.area, visplat(owner)));
+    }
+    vint object = visplat(owner & OWNER_OBJECT_MASK),
+         part = turned_part(visplat(word_at(pair, ITEM_CODE * count)), first);
     vmask wins = hit_wins(best, lanes, crossing.t, object, part, query);
     hit_take(best, wins, crossing.t, object, part, query);
     if (query == QUERY_CLOSEST) {
@@ -154,8 +152,7 @@ LANE_INLINE bool meet_pairs(struct bundle *bundle, const float *words, size_t co
             vmask first, second;
             screen_pair(corners, &first, &second);
             for (vmask lanes = first | second; vany(lanes); lanes = first & second, first = vmask_of(0)) {
-                offer_pair(&bundle->hits[p], &prepared->sheared, corners, lanes, first,
-                           word_at(pair, ITEM_CODE * count), owner | word_at(pair, ITEM_OWNER * count), query);
+                offer_pair(bundle, p, pair, count, owner, corners, lanes, first, query);
                 crossed = true;
             }
         }
@@ -284,7 +281,7 @@ LANE_INLINE void walk(struct bundle *bundle, const struct tree *tree, uint32_t o
             continue;
         }
         if (link_kind(next.link) == LINK_NODE) {
-            top = push_children(bundle, &tree->nodes[link_index(next.link)], packets, top, query);
+            top = push_children(bundle, node_at(tree->nodes, next.link), packets, top, query);
         } else if (!meet_leaf(bundle, tree, owner, &next, packets, query)) {
             continue;
         } else if (query == QUERY_ANY) {

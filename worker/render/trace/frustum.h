@@ -22,11 +22,6 @@ struct frustum {
 /* Rays may run this many times farther across the axis than along it. */
 #define FRUSTUM_SLOPE_MAX 4.0F
 
-LANE_INLINE vfloat component(const struct vvec3 *a, int axis)
-{
-    return ((const vfloat *)a)[axis];
-}
-
 static inline float coordinate(const struct rt_vec3 *a, int axis)
 {
     return axis == 0 ? a->x : axis == 1 ? a->y : a->z;

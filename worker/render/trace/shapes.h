@@ -1,14 +1,10 @@
 /* worker/render/trace/shapes.h: planes, spheres and cylinders.
  *
- * Each test gives the first distance above 0, or one that is NaN or not above 0. Directions may have any length. */
+ * Each test gives the first distance above 0, or one that is NaN or not above 0.  */
 #pragma once
 
-#include "worker/render/bvh/layout.h"
+#include "worker/render/trace/line.h"
 #include "worker/render/trace/trace.h"
-
-struct line {
-    struct vvec3 origin, direction;
-};
 
 /* The stretch of a line that lies inside a shape. Its ends are NaN if there is none. */
 struct span {
@@ -90,26 +86,6 @@ LANE_INLINE vfloat cylinder_distance(struct line line, float radius, float half_
     *part = viselect(at_top, visplat(CYLINDER_TOP),
                      viselect(veq(t, bottom), visplat(CYLINDER_BOTTOM), visplat(CYLINDER_SIDE)));
     return vselect(vle(span.enter, span.leave), t, vsplat(-1));
-}
-
-LANE_INLINE struct vvec3 turn_into(const struct instance *instance, struct vvec3 a)
-{
-    const float(*m)[3] = instance->own_from_world;
-    return (struct vvec3){a.x * m[0][0] + a.y * m[0][1] + a.z * m[0][2], a.x * m[1][0] + a.y * m[1][1] + a.z * m[1][2],
-                          a.x * m[2][0] + a.y * m[2][1] + a.z * m[2][2]};
-}
-
-/* As the instance sees it at time 0. */
-LANE_INLINE struct vvec3 without_motion(const struct instance *instance, struct vvec3 origin, vfloat time)
-{
-    return rt_is_zero(instance->motion) ? origin : v3_sub(origin, v3_scale(v3_splat(instance->motion), time));
-}
-
-/* Distances along the line stay the same. */
-LANE_INLINE struct line line_into(const struct instance *instance, struct line line, vfloat time)
-{
-    struct vvec3 origin = v3_sub(without_motion(instance, line.origin, time), v3_splat(instance->position));
-    return (struct line){turn_into(instance, origin), turn_into(instance, line.direction)};
 }
 
 /* For an instance that is no mesh. */

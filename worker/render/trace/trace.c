@@ -1,12 +1,49 @@
 #include "worker/render/trace/trace.h"
 
 #include "worker/render/trace/bundle.h"
+#include "worker/render/trace/solo.h"
+
+static void trace_solo(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits,
+                       unsigned packets, enum query query)
+{
+    struct ray_rows rows;
+    rows.live = rows.culls = 0;
+    FOR_EACH_LANE(p, packets) {
+        size_t first = p * LANES;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            vstore(&rows.origin[axis][first], component(&rays[p].origin, axis));
+            vstore(&rows.direction[axis][first], component(&rays[p].direction, axis));
+        }
+        vstore(&rows.time[first], rays[p].time);
+        vstore(&rows.t[first], hits[p].t);
+        rows.live |= (uint64_t)vbits(vgt(hits[p].t, vsplat(0))) << first;
+        if (query == QUERY_CLOSEST) {
+            rows.culls |= (uint64_t)vbits(rays[p].culls) << first;
+            vstore(&rows.u[first], hits[p].u);
+            vstore(&rows.v[first], hits[p].v);
+            vstore(&rows.object[first], (vfloat)hits[p].object);
+            vstore(&rows.part[first], (vfloat)hits[p].part);
+        }
+    }
+    solo_trace(world, &rows, query);
+    FOR_EACH_LANE(p, packets) {
+        size_t first = p * LANES;
+        hits[p].t = vload(&rows.t[first]);
+        if (query == QUERY_CLOSEST) {
+            hits[p].u = vload(&rows.u[first]);
+            hits[p].v = vload(&rows.v[first]);
+            hits[p].object = (vint)vload(&rows.object[first]);
+            hits[p].part = (vint)vload(&rows.part[first]);
+        }
+    }
+}
 
 /* Planes and loose spheres come first, so that their hits shorten the rays for the tree. */
 LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays, int packet_count,
                        enum ray_spread spread, struct hit_packet *hits, enum query query)
 {
-    (void)spread;
+
     unsigned packets = 0;
     for (int p = 0; p < packet_count; p++) {
         struct hit_packet best = {.object = visplat(-1), .t = vselect(rays[p].active, rays[p].t_max, vsplat(-1))};
@@ -24,7 +61,7 @@ LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays,
         packets |= (unsigned)vany(vgt(best.t, vsplat(0))) << p;
     }
     if (packets && world->tree.item_count) {
-        bundle_trace(world, rays, hits, packets, query);
+        (spread == RAYS_SCATTERED ? trace_solo : bundle_trace)(world, rays, hits, packets, query);
     }
 }
 

@@ -5,8 +5,7 @@
  * that has it, and an edge's two triangles see exactly opposite areas, so no ray slips between them. */
 #pragma once
 
-#include "worker/render/bvh/tree.h"
-#include "worker/render/lanes/vector.h"
+#include "worker/render/trace/line.h"
 
 /* The ray's longest axis comes last, and the other two keep their order. */
 struct axis_order {
@@ -23,6 +22,8 @@ struct sheared_ray {
 struct crossing {
     vmask inside;
     vfloat t, u, v, area;
+    vmask doubtful; /* t is nearer to 0 than `doubt`, and may be all rounding: see distance_by_plane */
+    vfloat doubt;
 };
 
 LANE_INLINE struct axis_order axis_order_of(struct vvec3 direction)
@@ -90,8 +91,28 @@ LANE_INLINE struct crossing cross_pair(const struct sheared_ray *ray, const stru
     vfloat for_a = fine_edge_area(b, c), for_b = fine_edge_area(c, a), for_c = fine_edge_area(a, b);
     vfloat area = for_a + for_b + for_c, scale = 1.0F / area;
     vfloat w = for_a * scale, u = for_b * scale, v = for_c * scale;
-    vfloat depth = w * a.z + u * b.z + v * c.z;
-    return (struct crossing){vge(vmin(vmin(w, u), v), vsplat(0)), depth * ray->inverse_z, u, v, area};
+    vfloat depth = w * a.z + u * b.z + v * c.z, doubt = vmax(vmax(w * a.z, u * b.z), v * c.z) * 0x1p-20F;
+    return (struct crossing){vge(vmin(vmin(w, u), v), vsplat(0)),
+                             depth * ray->inverse_z,
+                             u,
+                             v,
+                             area,
+                             vlt(vabs(depth), doubt),
+                             doubt * ray->inverse_z};
+}
+
+#define distance_by_plane_of ISA_NAME(distance_by_plane_of)
+__attribute__((cold, pure)) float distance_by_plane_of(const float *pair, size_t stride, bool first,
+                                                       const float line[2][3], float doubt);
+
+/* A ray that leaves a vast floor starts nearer to it than floats can tell from its far corners. The triangle's plane
+ * in doubles can. Gives one lane's distance, from 0 to the doubt. */
+LANE_INLINE float distance_by_plane(const float *pair, size_t stride, bool first, const struct line *line,
+                                    unsigned lane, float doubt)
+{
+    const float own[2][3] = {{line->origin.x[lane], line->origin.y[lane], line->origin.z[lane]},
+                             {line->direction.x[lane], line->direction.y[lane], line->direction.z[lane]}};
+    return distance_by_plane_of(pair, stride, first, own, doubt);
 }
 
 /* A hit's part while it is traced: the triangle's index, then which of its corners is A. It sorts as the index does. */
@@ -102,8 +123,8 @@ LANE_INLINE vint turned_part(vint code, vmask first)
            viselect(first, code & CODE_TURN_MASK, (code >> CODE_TURN_BITS & CODE_TURN_MASK) + (1 << CODE_TURN_BITS));
 }
 
-/* What back_sign is multiplied by: 0 where the owner culls nothing, -1 where baking has turned its winding round. */
-static inline float owner_back_sign(uint32_t owner)
+LANE_INLINE vmask is_culled(const struct sheared_ray *ray, vfloat area, vint owner)
 {
-    return !(owner & OWNER_CULLS) ? 0.0F : owner & OWNER_MIRRORED ? -1.0F : 1.0F;
+    vfloat facing = vflip_sign(area * ray->back_sign, (vfloat)((vuint)owner * (0x80000000U / OWNER_MIRRORED)));
+    return vgt(facing, vsplat(0)) & vilt(visplat(0), owner & OWNER_CULLS);
 }

@@ -1,0 +1,20 @@
+/* worker/render/trace/solo.h: rays with little in common, each on its own way through the tree.
+ *
+ * This code never uses more than eight lanes, so rays reach it as plain rows instead of packets. */
+#pragma once
+
+#include "worker/render/trace/hits.h"
+
+struct ray_rows {
+    _Alignas(64) float origin[3][GROUP_RAYS];
+    float direction[3][GROUP_RAYS];
+    float time[GROUP_RAYS];
+    float t[GROUP_RAYS], u[GROUP_RAYS], v[GROUP_RAYS]; /* these five as in hits.h */
+    int32_t object[GROUP_RAYS], part[GROUP_RAYS];
+    uint64_t live, culls; /* a bit for each ray */
+};
+
+#define solo_trace ISA_NAME(solo_trace)
+
+/* Improves the hits of the live rays. */
+void solo_trace(const struct world *world, struct ray_rows *rays, enum query query);
