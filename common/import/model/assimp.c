@@ -152,7 +152,9 @@ static bool import(struct folder *folder, struct rt_error *err)
         return false;
     }
     if (!reader->source) {
-        return rt_fail(err, RT_INVALID, "%.400s", library.error());
+        return folder->side_name ? rt_fail(err, RT_INVALID, "after reading %.200s (%zu bytes): %.400s",
+                                           folder->side_name, folder->side_content.size, library.error())
+                                 : rt_fail(err, RT_INVALID, "%.400s", library.error());
     }
     if (folder->missing.code && reader->format == MODEL_OBJ) {
         model_warn(reader, "mtllib: %s; its materials are plain grey", folder->missing.message);

@@ -31,7 +31,8 @@ const cJSON *gltf_at(const struct gltf_list *list, const cJSON *index)
 
 const cJSON *gltf_named(const struct gltf_list *list, const char *assimp_name)
 {
-    size_t index = assimp_name[0] == '#' ? strtoull(assimp_name + 1, NULL, 10) : SIZE_MAX;
+    const char *bracket = strchr(assimp_name, '[');
+    size_t index = bracket ? strtoull(bracket + 1, NULL, 10) : SIZE_MAX;
     return index < list->count ? list->items[index] : NULL;
 }
 
@@ -76,6 +77,7 @@ static struct gltf_list list_of(const cJSON *array)
 static void index_lists(struct gltf *gltf)
 {
     gltf->nodes = list_of(gltf_get(gltf->root, "nodes"));
+    gltf->meshes = list_of(gltf_get(gltf->root, "meshes"));
     gltf->materials = list_of(gltf_get(gltf->root, "materials"));
     gltf->cameras = list_of(gltf_get(gltf->root, "cameras"));
     gltf->lights = list_of(gltf_get(gltf_extension(gltf->root, "KHR_lights_punctual"), "lights"));
@@ -88,8 +90,8 @@ static void index_lists(struct gltf *gltf)
 
 void gltf_release(struct gltf *gltf)
 {
-    struct gltf_list *lists[] = {&gltf->nodes,    &gltf->materials, &gltf->cameras, &gltf->lights, &gltf->textures,
-                                 &gltf->samplers, &gltf->accessors, &gltf->views,   &gltf->buffers};
+    struct gltf_list *lists[] = {&gltf->nodes,    &gltf->meshes,   &gltf->materials, &gltf->cameras, &gltf->lights,
+                                 &gltf->textures, &gltf->samplers, &gltf->accessors, &gltf->views,   &gltf->buffers};
     for (size_t index = 0; index < RT_COUNT_OF(lists); index++) {
         free(lists[index]->items);
     }
@@ -104,13 +106,13 @@ static void drop(cJSON *object, const char *key)
     }
 }
 
-static void name_by_index(const cJSON *array)
+static void name_by_index(const cJSON *root, const char *key)
 {
     size_t index = 0;
     cJSON *item = NULL;
-    cJSON_ArrayForEach(item, array) {
-        char name[32];
-        snprintf(name, sizeof name, "#%zu", index++);
+    cJSON_ArrayForEach(item, gltf_get(root, key)) {
+        char name[48];
+        snprintf(name, sizeof name, "%s[%zu]", key, index++);
         drop(item, "name");
         cJSON_AddStringToObject(item, "name", name);
     }
@@ -137,8 +139,9 @@ static void decode_uris(const cJSON *array)
 static char *print_for_assimp(const cJSON *root)
 {
     cJSON *copy = cJSON_Duplicate(root, true), *item = NULL, *primitive = NULL;
-    name_by_index(gltf_get(copy, "nodes"));
-    name_by_index(gltf_get(copy, "materials"));
+    name_by_index(copy, "nodes");
+    name_by_index(copy, "meshes");
+    name_by_index(copy, "materials");
     decode_uris(gltf_get(copy, "buffers"));
     decode_uris(gltf_get(copy, "images"));
     drop(copy, "animations");

@@ -1,7 +1,8 @@
 /* common/import/model/gltf.h: a glTF file's JSON, beside assimp's reading of it.
  *
- * assimp loses parts of materials, cameras and lights, and which parts depends on its version. So each node and
- * material is renamed to its index before assimp sees it, and that name leads back to the file's own words. */
+ * assimp loses parts of materials, cameras and lights, and which parts depends on its version. So each node, mesh and
+ * material is renamed to its place, as in nodes[3], before assimp sees it, and that name leads back to the file's own
+ * words. */
 #pragma once
 
 #include "common/base/buffer.h"
@@ -20,7 +21,7 @@ struct gltf_list {
 struct gltf {
     cJSON *root;
     bool has_binary_chunk;
-    struct gltf_list nodes, materials, cameras, lights, textures, samplers, accessors, views, buffers;
+    struct gltf_list nodes, meshes, materials, cameras, lights, textures, samplers, accessors, views, buffers;
 };
 
 /* Takes a .gltf or .glb file's bytes, checks them, and leaves what assimp should read in their place. */
@@ -28,6 +29,8 @@ bool gltf_open(struct model_reader *reader, struct rt_buffer *content, struct rt
 void gltf_release(struct gltf *gltf);
 /* gltf_check.c: refuses what would exhaust or mislead assimp, and warns of what will not be rendered. */
 bool gltf_check(struct model_reader *reader, struct rt_error *err);
+/* gltf_check.c: assimp drops a triangle whose index is out of range, and only the count of faces shows it. */
+bool gltf_check_face_count(const struct gltf *gltf, const char *assimp_name, unsigned face_count, struct rt_error *err);
 /* gltf_view.c: adds the node's camera and light, if it has them. */
 bool gltf_add_view(struct model_reader *reader, const cJSON *node, const struct rt_transform *world_from_node,
                    struct rt_error *err);

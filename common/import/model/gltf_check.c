@@ -6,7 +6,9 @@
 
 /* assimp recurses down the tree. */
 enum { NODE_DEPTH_MAX = 1000 };
-enum { COMPONENT_BYTE = 5120, COMPONENT_UNSIGNED_SHORT = 5123, COMPONENT_FLOAT = 5126 };
+/* Lower modes are points and lines, and higher ones strips and fans. */
+enum { MODE_TRIANGLES = 4 };
+enum { COMPONENT_BYTE = 5120, COMPONENT_FLOAT = 5126 };
 
 static bool is_listed(const char *name, const char *const *list)
 {
@@ -131,10 +133,35 @@ static bool check_primitive(struct model_reader *reader, const cJSON *primitive,
             model_warn(reader, "texture coordinates stored as integers are not supported; textures will be misplaced");
         }
     }
+    const cJSON *indices = gltf_get(primitive, "indices");
+    if (indices && strcmp(gltf_text(gltf_at(&gltf->accessors, indices), "type"), "SCALAR") != 0) {
+        return rt_fail(err, RT_INVALID, "indices: expected an accessor of type SCALAR");
+    }
     if (gltf_get(primitive, "targets")) {
         model_warn(reader, "morph targets are not supported; meshes keep their base shape");
     }
     return true;
+}
+
+static double triangle_count_of(const struct gltf *gltf, const cJSON *primitive)
+{
+    const cJSON *indices = gltf_get(primitive, "indices");
+    const cJSON *corners = indices ? indices : gltf_get(gltf_get(primitive, "attributes"), "POSITION");
+    double count = gltf_number(gltf_at(&gltf->accessors, corners), "count", 0);
+    double mode = gltf_number(primitive, "mode", MODE_TRIANGLES);
+    return mode < MODE_TRIANGLES ? 0 : mode == MODE_TRIANGLES ? floor(count / 3) : fmax(count - 2, 0);
+}
+
+bool gltf_check_face_count(const struct gltf *gltf, const char *assimp_name, unsigned face_count, struct rt_error *err)
+{
+    /* One of several primitives is called as in meshes[3]-1. */
+    const char *dash = strchr(assimp_name, '-');
+    const cJSON *primitive = cJSON_GetArrayItem(gltf_get(gltf_named(&gltf->meshes, assimp_name), "primitives"),
+                                                dash ? (int)strtol(dash + 1, NULL, 10) : 0);
+    double lost_count = triangle_count_of(gltf, primitive) - face_count;
+    const cJSON *positions = gltf_at(&gltf->accessors, gltf_get(gltf_get(primitive, "attributes"), "POSITION"));
+    return lost_count <= 0 || rt_fail(err, RT_INVALID, "%.0f triangles have an index past its %.0f vertices",
+                                      lost_count, gltf_number(positions, "count", 0));
 }
 
 static bool check_meshes(struct model_reader *reader, struct rt_error *err)
@@ -153,9 +180,7 @@ static bool check_meshes(struct model_reader *reader, struct rt_error *err)
             if (!check_primitive(reader, primitive, err)) {
                 return rt_wrap(err, "meshes[%zu]", index);
             }
-            const cJSON *indices = gltf_get(primitive, "indices");
-            const cJSON *corners = indices ? indices : gltf_get(gltf_get(primitive, "attributes"), "POSITION");
-            triangle_count += gltf_number(gltf_at(&gltf->accessors, corners), "count", 0) / 3;
+            triangle_count += triangle_count_of(gltf, primitive);
         }
         index++;
     }

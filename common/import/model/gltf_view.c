@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* An orthographic camera becomes a long lens this many picture heights further back. */
-enum { ORTHOGRAPHIC_SETBACK = 50 };
+/* Of the long lens that stands in for an orthographic camera. */
+#define ORTHOGRAPHIC_FOV_DEGREES 1
 
 static double degrees(double radians)
 {
@@ -22,26 +22,27 @@ static bool add_camera(struct model_reader *reader, const cJSON *node, const str
     struct rt_vec3 position = rt_transform_point(world_from_node, model_grey(0));
     struct rt_vec3 forward = rt_unit(rt_transform_vector(world_from_node, rt_vec3(0, 0, -1)));
     struct rt_vec3 up = rt_unit(rt_transform_vector(world_from_node, rt_vec3(0, 1, 0)));
-    double fov = degrees(gltf_number(lens, "yfov", 0)), aspect = gltf_number(lens, "aspectRatio", 16.0 / 9);
-    double half_height = fov > 0 && fov < 180 ? rt_tan_degrees(fov / 2) : 0;
+    float fov = (float)degrees(gltf_number(lens, "yfov", 0));
+    double aspect = gltf_number(lens, "aspectRatio", 16.0 / 9);
     if (!lens && box) {
         model_warn(reader, "orthographic cameras are not supported; a distant long lens stands in");
-        double height = 2 * fabs(gltf_number(box, "ymag", 0));
-        position = rt_sub(position, rt_scale(forward, (float)(height * ORTHOGRAPHIC_SETBACK)));
-        half_height = 0.5 / ORTHOGRAPHIC_SETBACK;
-        aspect = 2 * fabs(gltf_number(box, "xmag", 0)) / height;
+        double half_height = fabs(gltf_number(box, "ymag", 0));
+        fov = ORTHOGRAPHIC_FOV_DEGREES;
+        position = rt_sub(position, rt_scale(forward, (float)(half_height / rt_tan_degrees(fov / 2.0))));
+        aspect = fabs(gltf_number(box, "xmag", 0)) / half_height;
     }
-    if (!(half_height > 0 && aspect > 0 && isfinite(aspect)) || rt_is_zero(rt_cross(forward, up))) {
-        return rt_fail(err, RT_INVALID, "cameras[%g] is missing, or has no field of view or no direction",
+    if (!(fov > 0 && fov < 180 && aspect > 0 && isfinite(aspect))) {
+        return rt_fail(err, RT_INVALID, "cameras[%g] is missing, or its field of view or aspect is out of range",
                        gltf_number(node, "camera", -1));
     }
     if (reader->scene->camera_count >= RT_CAMERAS_MAX) {
         return rt_fail(err, RT_LIMIT, "the cameras are over the limit of %d", RT_CAMERAS_MAX);
     }
-    struct rt_camera camera = stage_camera(position, forward, up, half_height, aspect);
-    /* glTF's world is upright along y, however the camera tilts. */
-    if (up.y > 0.01F && fabsf(camera.view.right.y) < 1e-3F) {
-        camera.up_hint = rt_vec3(0, 1, 0);
+    /* glTF's world is upright along y, and an orbit should turn about that, however far the camera looks down. */
+    bool is_level = up.y > 0.01F && fabsf(rt_cross(forward, up).y) < 1e-4F;
+    struct rt_camera camera;
+    if (!stage_camera(&camera, position, forward, is_level ? rt_vec3(0, 1, 0) : up, fov, aspect, err)) {
+        return false;
     }
     snprintf(camera.name, sizeof camera.name, "%s", gltf_text(*gltf_text(node, "name") ? node : source, "name"));
     rt_scene_add_camera(reader->scene, &camera);
@@ -65,8 +66,8 @@ static bool add_light(struct model_reader *reader, const cJSON *reference, const
         light.kind = RT_LIGHT_SPOT;
         double outer = fmin(fmax(degrees(gltf_number(spot, "outerConeAngle", RT_PI / 4)), 0), 90);
         double inner = fmin(fmax(degrees(gltf_number(spot, "innerConeAngle", 0)), 0), outer);
-        light.cos_inner = (float)rt_cos_degrees(inner);
-        light.cos_outer = (float)rt_cos_degrees(outer);
+        light.cos_inner = (float)rt_cos_degrees((float)inner);
+        light.cos_outer = (float)rt_cos_degrees((float)outer);
         light.falloff_power = 2;
     } else if (strcmp(type, "point") != 0) {
         return rt_fail(err, RT_INVALID, "lights[%g] is missing, or is not of type point, spot or directional",

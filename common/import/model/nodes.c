@@ -122,8 +122,9 @@ static bool finish_mesh(const struct walk *walk, struct rt_mesh *mesh, const str
 static bool convert_part(const struct walk *walk, const struct aiMesh *source, struct part *part, struct rt_error *err)
 {
     struct rt_mesh *mesh = copy_mesh(walk->reader, source);
-    bool ok = !mesh->triangle_count || finish_mesh(walk, mesh, &walk->cutouts[source->mMaterialIndex], err) ||
-              rt_wrap(err, "mesh \"%.100s\"", source->mName.data);
+    bool ok = (gltf_check_face_count(&walk->reader->gltf, source->mName.data, source->mNumFaces, err) &&
+               (!mesh->triangle_count || finish_mesh(walk, mesh, &walk->cutouts[source->mMaterialIndex], err))) ||
+              rt_wrap(err, "%.100s", source->mName.data);
     *part = (struct part){true, RT_NONE};
     if (ok && mesh->triangle_count) {
         part->mesh_index = rt_scene_add_mesh(walk->reader->scene, rt_mesh_hold(mesh));
@@ -186,8 +187,7 @@ static bool add_node(struct walk *walk, const struct aiNode *node, const struct 
         return true;
     }
     const cJSON *json = gltf_named(&walk->reader->gltf.nodes, node->mName.data);
-    bool ok = !json || gltf_add_view(walk->reader, json, &world_from_node, err) ||
-              rt_wrap(err, "nodes[%s]", node->mName.data + 1);
+    bool ok = !json || gltf_add_view(walk->reader, json, &world_from_node, err) || rt_wrap(err, "%s", node->mName.data);
     for (unsigned index = 0; ok && index < node->mNumMeshes; index++) {
         ok = add_part(walk, node->mMeshes[index], &world_from_node, err);
     }

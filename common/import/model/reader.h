@@ -57,7 +57,11 @@ bool model_check_object_room(const struct rt_scene *scene, size_t count, struct 
 /* Models are often open or wound both ways, so all but solid glass has two sides. */
 static inline uint32_t model_object_flags(const struct rt_material *material)
 {
-    return material->kind == RT_MATERIAL_DIELECTRIC ? 0 : RT_OBJECT_TWO_SIDED;
+    if (material->kind == RT_MATERIAL_WEIGHTED && material->refraction_index == 1) {
+        return RT_OBJECT_TWO_SIDED | RT_OBJECT_THIN;
+    }
+    bool is_solid = material->kind == RT_MATERIAL_DIELECTRIC || material->kind == RT_MATERIAL_WEIGHTED;
+    return is_solid ? 0 : RT_OBJECT_TWO_SIDED;
 }
 
 static inline struct rt_vec3 model_grey(float value)

@@ -3,6 +3,7 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/import/camera.h"
 #include "common/import/model/reader.h"
 #include "common/math/elementary.h"
 
@@ -16,37 +17,25 @@ enum { FRAMED_VERTICES_MAX = 50000000 };
 
 #define FRAME_ASPECT (4.0 / 3)
 /* Narrow enough that the floor fills the picture from the default elevation. */
-#define FRAME_HALF_HEIGHT 0.25
+#define FRAME_FOV_DEGREES 28
 #define FRAME_FILL 0.92
 
-struct rt_camera stage_camera(struct rt_vec3 position, struct rt_vec3 forward, struct rt_vec3 up, double half_height,
-                              double aspect)
+bool stage_camera(struct rt_camera *out, struct rt_vec3 position, struct rt_vec3 gaze, struct rt_vec3 up,
+                  float fov_degrees, double aspect, struct rt_error *err)
 {
-    struct rt_vec3 right = rt_unit(rt_cross(forward, up));
-    float top = (float)half_height, side = (float)(half_height * aspect);
-    uint32_t width = (uint32_t)lround(fmax(LONG_SIDE * fmin(aspect, 1), 1));
-    uint32_t height = (uint32_t)lround(fmax(LONG_SIDE / fmax(aspect, 1), 1));
-    return (struct rt_camera){
-        .view = {.position = position,
-                 .right = right,
-                 .up = rt_cross(right, forward),
-                 .forward = forward,
-                 .x_left = -side,
-                 .x_right = side,
-                 .y_bottom = -top,
-                 .y_top = top,
-                 .focus_distance = 1},
-        .up_hint = up,
-        .width = width,
-        .height = height,
-        .region = {0, 0, width, height},
-        .sampling = {.count = SAMPLE_COUNT},
+    *out = (struct rt_camera){
+        .view.position = position,
+        .sampling.count = SAMPLE_COUNT,
         .transport = {.integrator = RT_INTEGRATOR_PATH,
                       .depth_max = BOUNCE_COUNT,
                       .path_options = RT_PATH_IMPORTANCE | RT_PATH_NEXT_EVENT | RT_PATH_MIS | RT_PATH_ROULETTE,
                       .roulette_depth = FIRST_ROULETTE_BOUNCE,
                       .splitting = 1},
     };
+    double width = round(fmax(LONG_SIDE * fmin(aspect, 1), 1)), height = round(fmax(LONG_SIDE / fmax(aspect, 1), 1));
+    bool ok = rt_camera_set_size(out, width, height, err) && rt_camera_aim(out, gaze, up, false, err);
+    rt_camera_set_window(out, rt_tan_degrees(fov_degrees / 2.0));
+    return ok;
 }
 
 /* The model's vertices in world space, or the corners of its parts' boxes where those are too many. */
@@ -99,6 +88,7 @@ static void on_bounded_point(void *context, struct rt_vec3 point)
 struct framing {
     struct rt_vec3 center, upright;
     double sine, cosine; /* of the camera's elevation */
+    double half_height;  /* of the part of the picture to fill, at distance 1 */
     double distance;
 };
 
@@ -108,7 +98,7 @@ static void on_framed_point(void *context, struct rt_vec3 point)
     struct framing *f = context;
     struct rt_vec3 offset = rt_sub(point, f->center);
     double height = rt_dot(offset, f->upright), radius = rt_length(rt_cross(offset, f->upright));
-    double top = FRAME_HALF_HEIGHT * FRAME_FILL, side = top * FRAME_ASPECT;
+    double top = f->half_height, side = top * FRAME_ASPECT;
     double widest = radius * sqrt(f->cosine * f->cosine + 1 / (side * side));
     double nearest = radius * f->cosine + fabs(height * f->cosine - radius * f->sine) / top;
     double farthest = -radius * f->cosine + fabs(height * f->cosine + radius * f->sine) / top;
@@ -122,15 +112,21 @@ static struct rt_camera frame(const struct outline *outline, struct rt_box bound
     float width = size.x, height = rt_dot(size, upright), depth = fabsf(rt_dot(size, front));
     double azimuth = width < 0.6F * depth ? 58 : depth < 0.1F * width ? 15 : 32;
     double elevation = height < 0.1F * fminf(width, depth) ? 45 : 20;
-    struct framing framing = {rt_add(rt_scale(bounds.lo, 0.5F), rt_scale(bounds.hi, 0.5F)), upright,
-                              rt_sin_degrees(elevation), rt_cos_degrees(elevation), 0};
+    struct framing framing = {rt_add(rt_scale(bounds.lo, 0.5F), rt_scale(bounds.hi, 0.5F)),
+                              upright,
+                              rt_sin_degrees(elevation),
+                              rt_cos_degrees(elevation),
+                              FRAME_FILL * rt_tan_degrees(FRAME_FOV_DEGREES / 2.0),
+                              0};
     visit_outline(outline, on_framed_point, &framing);
     struct rt_vec3 level =
         rt_add(rt_scale(side, (float)rt_sin_degrees(azimuth)), rt_scale(front, (float)rt_cos_degrees(azimuth)));
     struct rt_vec3 back = rt_add(rt_scale(level, (float)framing.cosine), rt_scale(upright, (float)framing.sine));
     float distance = framing.distance > 0 ? (float)framing.distance : 1;
-    struct rt_camera camera = stage_camera(rt_add(framing.center, rt_scale(back, distance)),
-                                           rt_unit(rt_scale(back, -1)), upright, FRAME_HALF_HEIGHT, FRAME_ASPECT);
+    struct rt_camera camera;
+    struct rt_error unused; /* The gaze is never along the upright. */
+    stage_camera(&camera, rt_add(framing.center, rt_scale(back, distance)), rt_scale(back, -1), upright,
+                 FRAME_FOV_DEGREES, FRAME_ASPECT, &unused);
     camera.view.focus_distance = distance;
     return camera;
 }
@@ -177,6 +173,21 @@ static void name_cameras(struct rt_scene *scene, const char *path, float exposur
     }
 }
 
+/* The order of lights sets their share of the random numbers, and a JSON scene lists them kind by kind. */
+static void group_lights(struct rt_scene *scene)
+{
+    struct rt_light *grouped = rt_alloc(scene->light_capacity, sizeof *grouped), *next = grouped;
+    for (uint32_t kind = 0; kind <= RT_LIGHT_ENVIRONMENT; kind++) {
+        for (uint32_t index = 0; index < scene->light_count; index++) {
+            if (scene->lights[index].kind == kind) {
+                *next++ = scene->lights[index];
+            }
+        }
+    }
+    free(scene->lights);
+    scene->lights = grouped;
+}
+
 void rt_model_stage(struct rt_scene *model, const char *path)
 {
     /* STL comes from CAD and 3D printing, where z is up. */
@@ -191,6 +202,7 @@ void rt_model_stage(struct rt_scene *model, const char *path)
     }
     free(outline.boxes);
     model->settings.ray_epsilon = 1e-6F * model_largest(rt_sub(bounds.hi, bounds.lo));
+    group_lights(model);
     float exposure = studio_exposure(model);
     if (exposure != 0) {
         rt_log_info("%s: exposed at %+.0f stops to suit its lights; --exposure changes that", path, exposure);

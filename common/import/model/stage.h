@@ -3,9 +3,9 @@
 
 #include "common/scene/scene.h"
 
-/* A path-traced camera with no name or output yet. half_height is that of the picture at distance 1. */
-struct rt_camera stage_camera(struct rt_vec3 position, struct rt_vec3 forward, struct rt_vec3 up, double half_height,
-                              double aspect);
+/* A path-traced camera with no name or output yet. The field of view is the vertical one. */
+bool stage_camera(struct rt_camera *out, struct rt_vec3 position, struct rt_vec3 gaze, struct rt_vec3 up,
+                  float fov_degrees, double aspect, struct rt_error *err);
 
 /* studio.c: an environment of soft lamps, set round a subject that the view looks at. Its upright must be unit. */
 void studio_add_light(struct rt_scene *scene, const struct rt_view *view, struct rt_vec3 upright);

@@ -84,28 +84,43 @@ void studio_add_light(struct rt_scene *scene, const struct rt_view *view, struct
     rt_scene_add_light(scene, &light);
 }
 
-static double mesh_area(const struct rt_mesh *mesh)
+/* The area that faces along each axis. */
+static struct rt_vec3 mesh_areas(const struct rt_mesh *mesh)
 {
-    double area = 0;
+    double sums[3] = {0};
     for (uint32_t index = 0; index < mesh->triangle_count; index++) {
         const uint32_t *corners = mesh->triangles[index];
         struct rt_vec3 a = mesh->positions[corners[0]];
-        area += rt_length(rt_cross(rt_sub(mesh->positions[corners[1]], a), rt_sub(mesh->positions[corners[2]], a))) / 2;
+        struct rt_vec3 cross = rt_cross(rt_sub(mesh->positions[corners[1]], a), rt_sub(mesh->positions[corners[2]], a));
+        sums[0] += fabsf(cross.x) / 2;
+        sums[1] += fabsf(cross.y) / 2;
+        sums[2] += fabsf(cross.z) / 2;
     }
-    return area;
+    return rt_vec3((float)sums[0], (float)sums[1], (float)sums[2]);
+}
+
+/* Exact for boxes and their faces, and near enough for anything else. */
+static double placed_area(const struct rt_transform *world_from_mesh, struct rt_vec3 areas)
+{
+    struct rt_vec3 x = rt_transform_vector(world_from_mesh, rt_vec3(1, 0, 0));
+    struct rt_vec3 y = rt_transform_vector(world_from_mesh, rt_vec3(0, 1, 0));
+    struct rt_vec3 z = rt_transform_vector(world_from_mesh, rt_vec3(0, 0, 1));
+    return areas.x * rt_length(rt_cross(y, z)) + areas.y * rt_length(rt_cross(z, x)) +
+           areas.z * rt_length(rt_cross(x, y));
 }
 
 /* A glow that is textured, no brighter than white or small is decoration: a screen, an eye, a tail light. */
 bool studio_is_lit(const struct rt_scene *scene)
 {
-    double *areas = rt_alloc(scene->mesh_count, sizeof *areas), area = 0, power = 0;
+    struct rt_vec3 *areas = rt_alloc(scene->mesh_count, sizeof *areas);
+    double area = 0, power = 0;
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
-        areas[index] = mesh_area(scene->meshes[index]);
+        areas[index] = mesh_areas(scene->meshes[index]);
     }
     for (uint32_t index = 0; index < scene->object_count; index++) {
         const struct rt_object *object = &scene->objects[index];
         const struct rt_material *material = &scene->materials[object->material_index];
-        double own = areas[object->mesh_index] * rt_pow(fabs(rt_determinant(&object->world_from_object)), 2.0 / 3);
+        double own = placed_area(&object->world_from_object, areas[object->mesh_index]);
         bool is_lamp = model_largest(material->emission) > 1 && material->textures[RT_SLOT_EMISSION] == RT_NONE;
         area += own;
         power += is_lamp ? own * rt_luminance(material->emission) : 0;
