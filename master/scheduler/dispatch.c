@@ -65,10 +65,15 @@ static void open_spare_frames(struct scheduler *scheduler, struct scheduled_job 
     }
 }
 
-/* A job earns no credit for turns in which it had nothing to lease. */
-static double turn_of(const struct scheduler *scheduler, const struct scheduled_job *job, double extra_ms)
+static double stay_ms(const struct scheduled_job *job)
 {
-    return floor((fmax(job->service_ms, scheduler->turn * TURN_MS) + extra_ms) / TURN_MS);
+    return JOB_STAY_FACTOR * job->setup_ms;
+}
+
+/* A job that is passed over, or has nothing to lease, saves up no more than one stay. */
+static double service_ms(const struct scheduler *scheduler, const struct scheduled_job *job)
+{
+    return fmax(job->service_ms, scheduler->turn * TURN_MS - stay_ms(job));
 }
 
 /* Among jobs above the given priority that have not been passed over in this choice. */
@@ -86,7 +91,7 @@ static struct scheduled_job *choose_job(const struct scheduler *scheduler, const
         if (!may_have_work || job->passed_over_serial == scheduler->choice_serial || blame_bars(job, worker)) {
             continue;
         }
-        double turn = turn_of(scheduler, job, job->id == worker->job_id ? 0 : JOB_STAY_FACTOR * job->setup_ms);
+        double turn = floor((service_ms(scheduler, job) + (job->id == worker->job_id ? 0 : stay_ms(job))) / TURN_MS);
         if (turn < best_turn) {
             best = job;
             best_turn = turn;
@@ -136,7 +141,7 @@ static void grant(struct scheduler *scheduler, struct scheduled_worker *worker, 
                   uint64_t now_ms)
 {
     struct scheduled_job *job = frame->job;
-    job->service_ms = fmax(job->service_ms, scheduler->turn * TURN_MS);
+    job->service_ms = service_ms(scheduler, job);
     uint32_t tiles[MESSAGE_LEASE_TILES_MAX], count;
     enum lease_kind kind = frame->coarse_left_count > 0 ? LEASE_COARSE : LEASE_PLAIN;
     if (kind == LEASE_COARSE) {
@@ -152,7 +157,7 @@ static void grant(struct scheduler *scheduler, struct scheduled_worker *worker, 
             tiles[index] = frame_take_free_tile(frame);
         }
     }
-    scheduler->turn = turn_of(scheduler, job, 0);
+    scheduler->turn = floor(job->service_ms / TURN_MS);
     lease_grant(scheduler, worker, frame, kind, tiles, count, now_ms);
 }
 

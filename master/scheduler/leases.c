@@ -191,6 +191,8 @@ enum tile_verdict scheduler_tile(struct scheduler *scheduler, struct scheduled_w
     lease->tiles[place] = lease->tiles[lease->delivered_count];
     lease->tiles[lease->delivered_count++] = tile->tile_index;
     worker->heard_ms = worker->moved_ms = now_ms;
+    worker->fruitless = false;
+    worker->stuck_count = 0;
 
     if (lease->kind == LEASE_COARSE) {
         return frame->job ? TILE_COARSE : TILE_UNWANTED;
@@ -237,6 +239,7 @@ struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct sch
         worker->rest_until_ms = now_ms + (end->outcome == LEASE_UNABLE ? UNABLE_REST_MS : RETURNED_REST_MS);
     }
     worker->heard_ms = worker->moved_ms = now_ms;
+    worker->fruitless |= end->outcome == LEASE_UNABLE;
     lease_forget(scheduler, worker, lease, now_ms);
     wake_worker(scheduler, worker);
     if (blames_job) {

@@ -56,6 +56,7 @@ struct scheduled_job {
     struct strikes *strikes;
     size_t strike_count, strike_capacity;
     uint32_t crash_barred_count;
+    uint64_t hopeful_ms; /* when it last had a worker to try */
 };
 
 enum lease_kind {
@@ -86,6 +87,8 @@ struct scheduled_worker {
     struct lease *leases[LEASES_MAX]; /* oldest first */
     uint32_t lease_count, live_count;
     bool draining, stalled, hungry;
+    bool fruitless;       /* since its last tile, it has been stuck, unable or overdue */
+    uint32_t stuck_count; /* likewise */
     struct scheduled_worker *next_hungry;
 
     uint64_t heard_ms, moved_ms, work_count;
@@ -140,6 +143,7 @@ bool blame_bars(const struct scheduled_job *job, const struct scheduled_worker *
 /* Says whether the job has used up its tries. */
 bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, const struct scheduled_worker *worker,
                enum lease_outcome outcome);
+void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms);
 
 /* cost.c */
 void cost_note_tile(struct scheduled_job *job, const struct scheduled_frame *frame, uint64_t thread_ns);

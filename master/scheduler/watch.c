@@ -7,8 +7,10 @@
 
 enum {
     OWN_SLEEP_MS = 2000,
-    STALL_REST_MS = 2000,
+    STUCK_REST_MS = 1000, /* doubled each time in a row */
+    STUCK_COUNT_MAX = 6,
     DOUBT_COUNT_MAX = 16,
+    FRUITLESS_MS = 20 * 60 * 1000, /* longer than any scene takes to load */
 };
 
 #define OVERDUE_FACTOR 4.0
@@ -33,7 +35,11 @@ static void stall(struct scheduler *scheduler, struct scheduled_worker *worker, 
                   uint64_t now_ms)
 {
     worker->stalled = true;
-    worker->rest_until_ms = now_ms + STALL_REST_MS;
+    if (report == ACTION_REPORT_STUCK) {
+        worker->fruitless = true;
+        worker->stuck_count = RT_MIN(worker->stuck_count + 1, STUCK_COUNT_MAX);
+        worker->rest_until_ms = now_ms + ((uint64_t)STUCK_REST_MS << worker->stuck_count);
+    }
     push_action(scheduler, (struct action){.kind = report, .worker = worker->owner});
     for (uint32_t slot = worker->lease_count; slot-- > 0;) {
         lease_revoke(scheduler, worker, worker->leases[slot], now_ms);
@@ -63,14 +69,17 @@ static void review_leases(struct scheduler *scheduler, struct scheduled_worker *
 {
     for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
         struct lease *lease = worker->leases[slot];
+        worker->fruitless |= lease->live && lease->delivered_count == 0 && now_ms - lease->granted_ms > FRUITLESS_MS;
         if (!lease->live || lease->kind == LEASE_COARSE || lease->delivered_count == lease->tile_count) {
             continue;
         }
         if (lease_undone_count(lease) == 0) {
             lease_revoke(scheduler, worker, lease, now_ms);
-        } else if (lease->holding && lease->frame->free_count == 0 &&
-                   (double)(now_ms - lease->granted_ms) > allowance_ms(worker, lease)) {
-            doubt(scheduler, lease);
+        } else if (lease->holding && (double)(now_ms - lease->granted_ms) > allowance_ms(worker, lease)) {
+            worker->fruitless |= lease->job->measured_tile_count > 0 || lease->frame->free_count == 0;
+            if (lease->frame->free_count == 0) {
+                doubt(scheduler, lease);
+            }
         }
     }
 }
@@ -104,6 +113,9 @@ void scheduler_tick(struct scheduler *scheduler, uint64_t now_ms)
         } else {
             review_worker(scheduler, worker, now_ms);
         }
+    }
+    for (size_t index = 0; index < RT_MIN(scheduler->jobs.count, SCHEDULER_ACTIVE_JOBS_MAX); index++) {
+        blame_review(scheduler, scheduler->jobs.items[index], now_ms);
     }
     if (!scheduler->held && !scheduler->wake_all) {
         race_last_leases(scheduler, now_ms);

@@ -1,0 +1,2 @@
+add_subdirectory(simulator)
+rt_unit_tests(rt_simulator rt_master)

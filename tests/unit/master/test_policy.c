@@ -1,0 +1,220 @@
+/* What the scheduler promises, each shown by one simulated farm. Times are simulated. */
+#include "tests/unit/unit.h"
+
+#include "common/base/memory.h"
+#include "tests/unit/master/simulator/simulator.h"
+
+#include <stdlib.h>
+
+enum { WORKERS_MAX = 64, JOBS_MAX = 400, TILES_MAX = 10000, COSTS_MAX = 4 };
+
+struct farm {
+    struct sim_worker_spec workers[WORKERS_MAX];
+    struct sim_job_spec jobs[JOBS_MAX];
+    struct sim_fault faults[2];
+    float tile_ms[COSTS_MAX][TILES_MAX];
+    size_t cost_count;
+    struct sim_scenario scenario;
+    struct sim_result result;
+};
+
+static struct farm *new_farm(void **state, size_t worker_count)
+{
+    struct farm *farm = *state = rt_alloc(1, sizeof *farm);
+    farm->scenario = (struct sim_scenario){.master = {.core_count = 1},
+                                           .workers = farm->workers,
+                                           .jobs = farm->jobs,
+                                           .faults = farm->faults,
+                                           .worker_count = worker_count,
+                                           .deadline_ms = 1e7};
+    for (size_t index = 0; index < worker_count; index++) {
+        farm->workers[index] = (struct sim_worker_spec){.speed = 1, .latency_ms = 0.2};
+    }
+    return farm;
+}
+
+static int free_farm(void **state)
+{
+    struct farm *farm = *state;
+    free(farm->result.jobs);
+    free(farm);
+    return 0;
+}
+
+static struct sim_job_spec *add_job(struct farm *farm, double arrival_ms, uint32_t tile_count, float tile_ms)
+{
+    float *costs = farm->tile_ms[farm->cost_count++];
+    for (uint32_t index = 0; index < tile_count; index++) {
+        costs[index] = tile_ms;
+    }
+    struct sim_job_spec *job = &farm->jobs[farm->scenario.job_count++];
+    *job =
+        (struct sim_job_spec){.arrival_ms = arrival_ms, .frame_count = 1, .tile_count = tile_count, .tile_ms = costs};
+    return job;
+}
+
+static void add_fault(struct farm *farm, enum sim_fault_kind kind, size_t target, double start_ms)
+{
+    farm->faults[farm->scenario.fault_count++] = (struct sim_fault){kind, start_ms, INFINITY, target};
+}
+
+static const struct sim_job_result *run(struct farm *farm)
+{
+    farm->result = simulate(&farm->scenario);
+    if (farm->result.violation) {
+        fail_msg("%s", farm->result.violation);
+    }
+    return farm->result.jobs;
+}
+
+static void even_workers_end_together(void **state)
+{
+    struct farm *farm = new_farm(state, 2);
+    add_job(farm, 0, 1000, 6);
+    assert_near(run(farm)[0].ended_ms, 3000, 15);
+    assert_in_range(farm->result.lease_count, 50, 250);
+}
+
+static void leases_hide_a_long_round_trip(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    farm->workers[0].latency_ms = 100;
+    add_job(farm, 0, 10000, 6);
+    assert_in_range(run(farm)[0].ended_ms, 60000, 63000);
+}
+
+static void a_small_job_does_not_wait_behind_a_huge_one(void **state)
+{
+    struct farm *farm = new_farm(state, 4);
+    add_job(farm, 0, 10000, 50)->is_background = true;
+    add_job(farm, 20000, 40, 5);
+    assert_in_range(run(farm)[1].ended_ms, 20000, 20800);
+}
+
+static void equals_share_the_time_whatever_their_tiles(void **state)
+{
+    struct farm *farm = new_farm(state, 3);
+    add_job(farm, 0, 10000, 900)->is_background = true;
+    add_job(farm, 0, 10000, 9);
+    const struct sim_job_result *jobs = run(farm);
+    assert_near(jobs[0].work_ms / jobs[1].work_ms, 1, 0.1);
+}
+
+static void a_stream_of_small_jobs_runs_oldest_first_and_starves_nobody(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    add_job(farm, 0, 100, 20);
+    const struct sim_job_spec *small = add_job(farm, 0, 5, 20);
+    for (; farm->scenario.job_count < JOBS_MAX; farm->scenario.job_count++) {
+        farm->jobs[farm->scenario.job_count] = *small;
+        farm->jobs[farm->scenario.job_count].arrival_ms = 100 * (double)farm->scenario.job_count;
+    }
+    const struct sim_job_result *jobs = run(farm);
+    assert_true(jobs[0].ended_ms < farm->jobs[JOBS_MAX / 2].arrival_ms);
+    for (size_t index = 2; index < JOBS_MAX; index++) {
+        assert_true(jobs[index - 1].ended_ms < jobs[index].ended_ms);
+    }
+}
+
+static void a_higher_priority_takes_workers_in_mid_tile(void **state)
+{
+    struct farm *farm = new_farm(state, 8);
+    add_job(farm, 0, 100, 600000)->is_background = true;
+    add_job(farm, 5000, 2, 10)->priority = 1;
+    assert_in_range(run(farm)[1].ended_ms, 5000, 5050);
+    /* Only as many as it can use: two workers' two leases. */
+    assert_in_range(farm->result.tiles_requeued, 1, 4);
+}
+
+static void jobs_with_long_setups_do_not_thrash(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    add_job(farm, 0, 3000, 50)->setup_ms = 3000;
+    add_job(farm, 0, 3000, 50)->setup_ms = 3000;
+    run(farm);
+    assert_in_range(farm->result.ended_ms, 300000, 345000);
+}
+
+static void short_frames_spread_over_workers(void **state)
+{
+    struct farm *farm = new_farm(state, 4);
+    struct sim_job_spec *job = add_job(farm, 0, 50, 2);
+    job->frame_count = 200;
+    job->setup_ms = 30;
+    assert_in_range(run(farm)[0].setup_count, 200, 215);
+    assert_in_range(farm->result.ended_ms, 6500, 6900);
+}
+
+static void a_slow_worker_is_raced(void **state)
+{
+    struct farm *farm = new_farm(state, 4);
+    farm->workers[0].speed = 0.01;
+    add_job(farm, 0, 30, 1000);
+    assert_in_range(run(farm)[0].ended_ms, 10000, 12000);
+}
+
+static void a_silent_workers_tiles_move_within_ten_seconds_on_a_busy_farm(void **state)
+{
+    struct farm *farm = new_farm(state, 2);
+    add_job(farm, 0, 10000, 100)->is_background = true;
+    add_job(farm, 0, 20, 100)->priority = 1;
+    add_fault(farm, SIM_FREEZE, 0, 500);
+    assert_in_range(run(farm)[1].ended_ms, 5000, 10500);
+}
+
+static void a_worker_that_only_pretends_is_overtaken_on_a_busy_farm(void **state)
+{
+    struct farm *farm = new_farm(state, 2);
+    add_job(farm, 0, 10000, 100)->is_background = true;
+    add_job(farm, 0, 20, 100);
+    add_fault(farm, SIM_PRETEND, 0, 500);
+    assert_in_range(run(farm)[1].ended_ms, 2000, 10500);
+}
+
+static void long_builds_and_tiles_are_left_alone(void **state)
+{
+    struct farm *farm = new_farm(state, 2);
+    add_job(farm, 0, 10, 300000)->setup_ms = 200000;
+    assert_near(run(farm)[0].ended_ms, 1700000, 100);
+    assert_int_equal(farm->result.tiles_requeued, 0);
+}
+
+static void a_crashing_scene_fails_after_few_tries_on_a_large_farm(void **state)
+{
+    struct farm *farm = new_farm(state, WORKERS_MAX);
+    add_job(farm, 0, 1000, 20)->is_poisoned = true;
+    const struct sim_job_result *job = run(farm);
+    assert_true(job->failed);
+    assert_in_range(job->failure_count, 3, 3 * WORKERS_MAX);
+}
+
+static void small_workers_cannot_fail_a_job_that_one_can_render(void **state)
+{
+    struct farm *farm = new_farm(state, 20);
+    for (size_t index = 1; index < 20; index++) {
+        farm->workers[index].is_small = true;
+    }
+    add_job(farm, 0, 100, 100)->is_large = true;
+    assert_false(run(farm)[0].failed);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(even_workers_end_together, free_farm),
+        cmocka_unit_test_teardown(leases_hide_a_long_round_trip, free_farm),
+        cmocka_unit_test_teardown(a_small_job_does_not_wait_behind_a_huge_one, free_farm),
+        cmocka_unit_test_teardown(equals_share_the_time_whatever_their_tiles, free_farm),
+        cmocka_unit_test_teardown(a_stream_of_small_jobs_runs_oldest_first_and_starves_nobody, free_farm),
+        cmocka_unit_test_teardown(a_higher_priority_takes_workers_in_mid_tile, free_farm),
+        cmocka_unit_test_teardown(jobs_with_long_setups_do_not_thrash, free_farm),
+        cmocka_unit_test_teardown(short_frames_spread_over_workers, free_farm),
+        cmocka_unit_test_teardown(a_slow_worker_is_raced, free_farm),
+        cmocka_unit_test_teardown(a_silent_workers_tiles_move_within_ten_seconds_on_a_busy_farm, free_farm),
+        cmocka_unit_test_teardown(a_worker_that_only_pretends_is_overtaken_on_a_busy_farm, free_farm),
+        cmocka_unit_test_teardown(long_builds_and_tiles_are_left_alone, free_farm),
+        cmocka_unit_test_teardown(a_crashing_scene_fails_after_few_tries_on_a_large_farm, free_farm),
+        cmocka_unit_test_teardown(small_workers_cannot_fail_a_job_that_one_can_render, free_farm),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
