@@ -1,0 +1,27 @@
+# rt_fuzzer(NAME library...): fuzz_NAME.c is a libFuzzer target in the build that tests/fuzz/run makes. In any other
+# build it is a test that replays corpus/NAME, which holds its seeds and every input that ever broke it.
+function(rt_fuzzer name)
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_${name}.c)
+    return()
+  endif()
+  add_executable(fuzz_${name} fuzz_${name}.c)
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+  if(RTFARM_SANITIZE MATCHES "fuzzer")
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_replay)
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} corpus/${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
+endfunction()
+
+add_library(fuzz_replay STATIC replay.c)
+target_link_libraries(fuzz_replay PUBLIC rt_base)
+add_library(fuzz_import STATIC import.c)
+target_link_libraries(fuzz_import PUBLIC rt_import)
+
+rt_fuzzer(scene fuzz_import)
+rt_fuzzer(scn fuzz_import)
+rt_fuzzer(ply fuzz_import)
+rt_fuzzer(frames rt_proto)
+rt_fuzzer(bundle rt_proto)
+rt_fuzzer(tiles rt_proto)

@@ -1,0 +1,25 @@
+#include "common/import/mesh.h"
+#include "common/import/ply.h"
+#include "common/scene/validate.h"
+#include "tests/fuzz/import.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = fuzz_terminated_copy(data, size);
+    struct rt_error err = {0};
+    struct rt_mesh *mesh = rt_ply_parse(text, size, NULL, &err);
+    if (mesh) {
+        bool was_valid = rt_mesh_validate(mesh, &err);
+        rt_mesh_smooth(mesh);
+        bool is_valid = rt_mesh_validate(mesh, &err);
+        assert(was_valid && is_valid && mesh->triangle_count > 0);
+    } else {
+        assert(err.code && err.message[0]);
+    }
+    rt_mesh_drop(mesh);
+    free(text);
+    return 0;
+}
