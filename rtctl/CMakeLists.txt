@@ -1,4 +1,4 @@
-rt_library(rt_ctl LINKS rt_import rt_render rt_image rt_proto PACKAGES libcjson)
+rt_library(rt_ctl LINKS rt_export rt_import rt_render rt_image rt_proto PACKAGES libcjson)
 file(GLOB parts CONFIGURE_DEPENDS */*.c)
 list(FILTER parts EXCLUDE REGEX "/openssl\\.c$")
 target_sources(rt_ctl PRIVATE ${parts})
@@ -8,7 +8,7 @@ rt_program(rtctl rt_ctl ${CMAKE_DL_LIBS})
 target_sources(rtctl PRIVATE farm/openssl.c)
 
 # Each program writes its own man page and completion script, from the tables that parse its options.
-foreach(program rtctl)
+foreach(program rtctl rtmaster rtworker)
   set(page ${PROJECT_BINARY_DIR}/share/man/man1/${program}.1)
   set(completion ${PROJECT_BINARY_DIR}/share/bash-completion/completions/${program})
   add_custom_command(OUTPUT ${page} ${completion}

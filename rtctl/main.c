@@ -18,6 +18,7 @@ static const struct entry {
 } entries[] = {
     {&render_command, "On this machine:"},
     {&check_command, NULL},
+    {&convert_command, NULL},
     {&generate_command, NULL},
     {&submit_command, "Jobs:"},
     {&wait_command, NULL},

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { KEY_THREADS = 0x200, KEY_ISA };
-enum { TILE_SIDE_DEFAULT = 64, TILES_A_REQUEST = 1 << 16 };
+enum { TILES_A_REQUEST = 1 << 16 };
 
 static const struct argp_option option_table[] = {
     {0, 0, 0, 0, "This machine:", 20},
@@ -81,9 +81,15 @@ static void on_tile(void *context, size_t rect_index, const struct rt_tile *tile
     }
 }
 
+/* Progress moves a tile at a time, so costly pixels come in small tiles. */
+static uint32_t default_tile_side(const struct rt_camera *camera)
+{
+    return camera->sampling.count < 16 ? 64 : camera->sampling.count < 256 ? 32 : 16;
+}
+
 struct rt_film *tracer_render(struct tracer *tracer, const struct rt_camera *camera, uint32_t tile_side)
 {
-    uint32_t side = tile_side ? tile_side : TILE_SIDE_DEFAULT, count = rt_tile_count(camera->region, side);
+    uint32_t side = tile_side ? tile_side : default_tile_side(camera), count = rt_tile_count(camera->region, side);
     struct tracing tracing = {tracer, rt_film_new(camera), count, 0, ATOMIC_FLAG_INIT};
     struct rt_rect *rects = rt_alloc(RT_MIN(count, TILES_A_REQUEST), sizeof *rects);
     struct render_request request = {.camera = camera, .rects = rects, .on_tile = on_tile, .context = &tracing};

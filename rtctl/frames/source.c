@@ -115,36 +115,6 @@ static bool name_by_file(const struct reading *reading, struct rt_camera *camera
     return ok;
 }
 
-static bool once(bool *warned)
-{
-    bool first = !*warned;
-    *warned = true;
-    return first;
-}
-
-static void warn_of_surprises(struct frame_source *source, const struct rt_camera *before,
-                              const struct rt_camera *camera)
-{
-    const struct frame_options *options = source->options;
-    const char *name = camera->outputs[0].name;
-    double stretch = view_pixel_aspect(camera) / view_pixel_aspect(before);
-    if (options->view.fov_degrees == 0 && fabs(stretch - 1) > 0.02 && once(&source->warned_of_stretch)) {
-        rt_log_warning("%s: %ux%u stretches a view that is made for %ux%u; add --fov to keep pixels square", name,
-                       camera->width, camera->height, before->width, before->height);
-    }
-    bool is_part = camera->region.width < camera->width || camera->region.height < camera->height;
-    if (is_part && !options->view.orbit_count && exposure_follows_frame(camera) && once(&source->warned_of_region)) {
-        rt_log_warning("%s: the tone operator measures only the --region, so its brightness will differ from the "
-                       "whole frame's; --format exr gives the same values",
-                       name);
-    }
-    bool needs_samples = options->noise > 0 || options->integrator == RT_INTEGRATOR_PATH;
-    if (needs_samples && !options->samples && camera->sampling.count == 1 && once(&source->warned_of_samples)) {
-        rt_log_warning("%s: the scene asks for 1 sample a pixel, too few for %s; add --samples 256 or so", name,
-                       options->noise > 0 ? "--noise, which only stops pixels early" : "path tracing");
-    }
-}
-
 static bool is_written(const struct rt_camera *frame, const char *folder)
 {
     bool written = true;
@@ -208,7 +178,7 @@ static bool add_camera(const struct reading *reading, uint32_t index, struct rt_
         !outputs_override(&camera, &options->output, err) || !override_region(&camera, options->region, err)) {
         return false;
     }
-    warn_of_surprises(reading->source, &reading->cameras[index], &camera);
+    warn_of_surprises(&reading->source->warned, options, &reading->cameras[index], &camera);
     return options->view.orbit_count ? add_orbit(reading, &camera, err) : add_frame(reading, &camera, err);
 }
 

@@ -7,6 +7,7 @@
 #include "rtctl/frames/names.h"
 #include "rtctl/frames/options.h"
 #include "rtctl/frames/scene_list.h"
+#include "rtctl/frames/surprises.h"
 #include "rtctl/tracer.h"
 
 struct frame_source {
@@ -18,7 +19,7 @@ struct frame_source {
     struct name_claims claims;
     size_t read_count;    /* scenes that have been read once */
     size_t skipped_count; /* frames that --skip-existing has left out of those */
-    bool warned_of_stretch, warned_of_region, warned_of_samples;
+    struct surprises warned;
 };
 
 /* Borrows the options and the tracer, whose pool imports and which measures an orbit's exposure. */

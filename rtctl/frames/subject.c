@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* An object is a backdrop if it is this many times as large as the view is at its distance. */
+static const double BACKDROP_VIEWS = 1.5;
+
 static bool is_empty(struct rt_box box)
 {
     return box.lo.x > box.hi.x;
@@ -34,6 +37,20 @@ static bool line_meets(struct rt_box box, struct rt_vec3 point, struct rt_vec3 d
     return enter <= leave;
 }
 
+static struct rt_vec3 center_of(struct rt_box box)
+{
+    return rt_add(rt_scale(box.lo, 0.5F), rt_scale(box.hi, 0.5F));
+}
+
+static bool is_backdrop(struct rt_box box, const struct rt_camera *camera)
+{
+    const struct rt_view *view = &camera->view;
+    double view_diagonal = rt_length(rt_vec3(view->x_right - view->x_left, view->y_top - view->y_bottom, 0));
+    double distance = rt_dot(rt_sub(center_of(box), view->position), view->forward);
+    return rt_length(rt_sub(box.hi, box.lo)) > BACKDROP_VIEWS * view_diagonal * distance ||
+           line_meets(box, view->position, camera->up_hint);
+}
+
 static struct rt_box subject_bounds(const struct rt_scene *scene, const struct rt_camera *camera)
 {
     struct rt_box *meshes = rt_alloc(scene->mesh_count, sizeof *meshes);
@@ -49,7 +66,7 @@ static struct rt_box subject_bounds(const struct rt_scene *scene, const struct r
                                 : lone_bounds(*object, NULL);
         if (!is_empty(box)) {
             all = rt_box_join(all, box);
-            subject = line_meets(box, camera->view.position, camera->up_hint) ? subject : rt_box_join(subject, box);
+            subject = is_backdrop(box, camera) ? subject : rt_box_join(subject, box);
         }
     }
     free(meshes);
@@ -63,7 +80,7 @@ struct rt_vec3 subject_center(const struct rt_scene *scene, const struct rt_came
     if (is_empty(box)) {
         return rt_add(view->position, view->forward);
     }
-    struct rt_vec3 center = rt_add(rt_scale(box.lo, 0.5F), rt_scale(box.hi, 0.5F));
+    struct rt_vec3 center = center_of(box);
     if (rt_dot(rt_sub(center, view->position), view->forward) > 0) {
         return center;
     }

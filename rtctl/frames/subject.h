@@ -3,6 +3,6 @@
 
 #include "common/scene/scene.h"
 
-/* The centre of the scene's objects, less floors and rooms: those that reach above or below the camera along its up
- * axis. Always in front of the camera. */
+/* The centre of the scene's objects, less floors and walls: those that far outgrow the view, or reach above or below
+ * the camera. Always in front of the camera. */
 struct rt_vec3 subject_center(const struct rt_scene *scene, const struct rt_camera *camera);
