@@ -1,25 +1,26 @@
 #include "common/image/encode.h"
 
+#include "common/image/bands.h"
 #include "common/image/pixels.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
 
-/* On rendered pictures the Sub filter packs best, and level 2 takes a quarter longer to save a twentieth. */
-enum { PNG_FILTER_SUB = 1, DEFLATE_LEVEL = 1 };
+enum { PNG_FILTER_SUB = 1 }; /* packs rendered pictures best, and trying all five on each row is far slower */
+
+/* stb's hook takes no context. */
+static _Thread_local struct {
+    struct rt_pool *pool;
+    size_t row_size;
+} png;
 
 static unsigned char *compress_rows(unsigned char *rows, int size, int *compressed_size, int quality)
 {
     (void)quality;
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-    if (!compressor) {
-        rt_out_of_memory(0);
-    }
-    size_t bound = libdeflate_zlib_compress_bound(compressor, size);
-    unsigned char *compressed = rt_realloc(NULL, bound, 1);
-    *compressed_size = (int)libdeflate_zlib_compress(compressor, rows, size, compressed, bound);
-    libdeflate_free_compressor(compressor);
-    return compressed;
+    struct rt_buffer stream = {0};
+    rt_compress_in_bands(rows, size, png.row_size, png.pool, &stream);
+    *compressed_size = (int)stream.size;
+    return stream.data;
 }
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
@@ -42,10 +43,13 @@ static void append(void *buffer, void *data, int size)
     rt_buffer_append(buffer, data, size);
 }
 
-void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out)
+void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_pool *pool,
+                       struct rt_buffer *out)
 {
     int width = (int)picture->width, height = (int)picture->height, components = (int)picture->component_count;
     if (format == RT_FORMAT_PNG) {
+        png.pool = pool;
+        png.row_size = 1 + (size_t)width * components;
         stbi_write_png_to_func(append, out, width, height, components, picture->bytes, 0);
     } else if (format == RT_FORMAT_BMP) {
         stbi_write_bmp_to_func(append, out, width, height, components, picture->bytes);
