@@ -43,8 +43,8 @@ static void append(void *buffer, void *data, int size)
     rt_buffer_append(buffer, data, size);
 }
 
-void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_pool *pool,
-                       struct rt_buffer *out)
+void rt_encode_picture_in_pool(const struct rt_picture *picture, enum rt_file_format format, struct rt_pool *pool,
+                               struct rt_buffer *out)
 {
     int width = (int)picture->width, height = (int)picture->height, components = (int)picture->component_count;
     if (format == RT_FORMAT_PNG) {
@@ -57,6 +57,11 @@ void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format for
         rt_buffer_printf(out, "P6\n%d %d\n255\n", width, height);
         rt_buffer_append(out, picture->bytes, (size_t)width * height * 3);
     }
+}
+
+void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out)
+{
+    rt_encode_picture_in_pool(picture, format, NULL, out);
 }
 
 void rt_encode_hdr(const float *rgb, uint32_t width, uint32_t height, struct rt_buffer *out)

@@ -164,12 +164,12 @@ static void encode_bytes(const struct rt_film *film, uint32_t output_index, stru
 {
     const struct rt_output *output = &film->camera.outputs[output_index];
     if (film->prints[output_index].tone) {
-        rt_encode_picture(&film->prints[output_index].picture, output->format, pool, out);
+        rt_encode_picture_in_pool(&film->prints[output_index].picture, output->format, pool, out);
         return;
     }
     struct printing printing = {&film->floats, print_make(film, output, pool)};
     rt_pool_for(pool, film->floats.rect.height, print_row, &printing);
-    rt_encode_picture(&printing.print.picture, output->format, pool, out);
+    rt_encode_picture_in_pool(&printing.print.picture, output->format, pool, out);
     print_release(&printing.print);
 }
 

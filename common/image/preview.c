@@ -186,7 +186,7 @@ void rt_preview_encode(const struct rt_preview *preview, uint32_t side_max, stru
     for (uint32_t row = 0; row < picture.height; row++) {
         rt_tone_row(tone, &tile, row, picture.bytes + (size_t)row * picture.width * 4);
     }
-    rt_encode_picture(&picture, RT_FORMAT_PNG, NULL, out);
+    rt_encode_picture(&picture, RT_FORMAT_PNG, out);
     free(picture.bytes);
     free(tone);
     free(tile.values);

@@ -1,6 +1,6 @@
 /* common/image/preview.h: a small copy of a frame, to watch it fill in. It never feeds a final file.
  *
- * One thread at a time: to encode on another thread, hand it a copy. */
+ * Threads may add different finished tiles at once. For all else, one at a time: to encode elsewhere, copy it. */
 #pragma once
 
 #include "common/base/buffer.h"
