@@ -217,6 +217,9 @@ static bool start(struct daemon *daemon, struct settings *settings, struct rt_er
 /* With the handlers gone, a second signal ends the process at once, which loses nothing either. */
 static void stop(struct daemon *daemon)
 {
+    if (uv_is_closing((uv_handle_t *)&daemon->signals[0])) {
+        return;
+    }
     for (size_t index = 0; index < RT_COUNT_OF(daemon->signals); index++) {
         uv_close((uv_handle_t *)&daemon->signals[index], NULL);
     }
@@ -248,6 +251,7 @@ int main(int argc, char **argv)
         uv_signal_init(&daemon.loop, &daemon.signals[index]);
         daemon.signals[index].data = &daemon;
         uv_signal_start(&daemon.signals[index], on_signal, index == 0 ? SIGTERM : SIGINT);
+        uv_unref((uv_handle_t *)&daemon.signals[index]);
     }
     struct rt_error err;
     bool started = start(&daemon, &settings, &err);
