@@ -9,6 +9,7 @@ import pytest
 
 from support import programs, scenes
 from support.farm import Farm
+from support.relay import Relay
 
 
 @pytest.fixture
@@ -30,3 +31,12 @@ def farm(tmp_path: Path) -> Iterator[Farm]:
 def scene(tmp_path: Path) -> Path:
     """Renders spheres.png in a few milliseconds."""
     return scenes.write_spheres(tmp_path / "spheres.json")
+
+
+@pytest.fixture
+def relay(farm: Farm) -> Iterator[Relay]:
+    """Starts the farm's master behind a relay. farm.start_worker("--master", relay.address) goes through it."""
+    farm.start_master()
+    started = Relay(farm.address)
+    yield started
+    started.close()

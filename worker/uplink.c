@@ -152,8 +152,11 @@ struct uplink *uplink_new(uv_loop_t *loop, const struct worker_config *config, c
     return uplink;
 }
 
-void uplink_close(struct uplink *uplink)
+void uplink_close(struct uplink *uplink, const char *farewell)
 {
+    struct message bye = {.kind = MESSAGE_BYE};
+    rt_fail(&bye.error, RT_CANCELLED, "%s", farewell);
+    uplink_send(uplink, &bye);
     uplink->closing = true;
     if (uplink->connection) {
         connection_close(uplink->connection);

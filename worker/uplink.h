@@ -22,8 +22,8 @@ struct uplink_events {
 /* Borrows the config and the events. */
 struct uplink *uplink_new(uv_loop_t *loop, const struct worker_config *config, const struct uplink_events *events,
                           void *context);
-/* Sends what is queued, and frees the uplink within about a second. No event follows. */
-void uplink_close(struct uplink *uplink);
+/* Sends what is queued and the farewell, and frees the uplink within about a second. No event follows. */
+void uplink_close(struct uplink *uplink, const char *farewell);
 
 /* Both do nothing unless the worker has joined. */
 void uplink_send(struct uplink *uplink, const struct message *message);

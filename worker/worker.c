@@ -27,14 +27,14 @@ static void on_deadline(uv_timer_t *timer)
     _exit(worker->failure.code ? 1 : 0);
 }
 
-static void leave(struct worker *worker)
+static void leave(struct worker *worker, const char *farewell)
 {
     if (worker->leaving) {
         return;
     }
     worker->leaving = true;
     leases_return_all(&worker->leases);
-    uplink_close(worker->leases.uplink);
+    uplink_close(worker->leases.uplink, farewell);
     tracer_close(worker->leases.tracer);
     uv_timer_stop(&worker->heartbeat_timer);
     uv_timer_stop(&worker->idle_timer);
@@ -45,14 +45,14 @@ static void on_signal(uv_signal_t *handle, int number)
 {
     struct worker *worker = handle->data;
     rt_log_info("leaving on SIG%s, and handing back %zu leases", sigabbrev_np(number), worker->leases.count);
-    leave(worker);
+    leave(worker, "it was told to stop");
 }
 
 static void on_idle_limit(uv_timer_t *timer)
 {
     struct worker *worker = timer->data;
     rt_log_info("leaving after %g s without work", (double)worker->config->idle_ms_max / 1000);
-    leave(worker);
+    leave(worker, "it had no work");
 }
 
 static void on_lease_count_changed(void *context)
@@ -120,7 +120,7 @@ static void on_refused(void *context, const struct rt_error *reason)
 {
     struct worker *worker = context;
     worker->failure = *reason;
-    leave(worker);
+    leave(worker, reason->message);
 }
 
 static void send_to_master(void *context, const struct message *message)

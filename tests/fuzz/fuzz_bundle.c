@@ -5,14 +5,13 @@
 #include "common/base/memory.h"
 #include "proto/bundle.h"
 #include "proto/pack.h"
+#include "tests/fuzz/fuzz.h"
 #include "tests/unit/proto/sample_scene.h"
 #include "worker/render/render.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum { PATCH_BYTES = 6, WORK_MAX = 2 };
 

@@ -6,11 +6,10 @@
 #include "proto/channel.h"
 #include "proto/connection.h"
 #include "proto/messages.h"
+#include "tests/fuzz/fuzz.h"
 
 #include <assert.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum { IS_DIALLER = 1, HAS_KEY = 2, SHAKES_HANDS = 4, IS_ONE_FRAME = 8, PIECE_SHIFT = 4 };
 static const struct key KEY = {{1}};

@@ -1,12 +1,11 @@
 /* Tiles as a worker sends them. Three bytes give the width, height and channels; the rest is the encoded tile. */
 #include "common/base/memory.h"
 #include "proto/tile_codec.h"
+#include "tests/fuzz/fuzz.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum { HEADER_BYTES = 3, SIDE_MAX = 24 };
 

@@ -103,6 +103,11 @@ class Farm:
     def workers(self) -> dict[str, Any]:
         return {worker["name"]: worker for worker in json.loads(self.get("/api/v1/workers"))}
 
+    def metric(self, name: str) -> float:
+        """Of a series without labels, named without its rtfarm_ prefix."""
+        lines = self.get("/metrics").decode().splitlines()
+        return next(float(line.split()[1]) for line in lines if line.startswith(f"rtfarm_{name} "))
+
     def wait_for_state(self, job_id: str, state: str) -> Any:
         """Fails at once if the job ends in another state."""
         job = wait_until(lambda: now if (now := self.job(job_id))["state"] in (state, *ENDED_STATES) else None,
