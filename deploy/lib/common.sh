@@ -15,16 +15,6 @@ wrong_usage() {
     fail "$1; see --help" 2
 }
 
-# split_flags ARGUMENT...: sets `words` to the arguments, with each --flag=value before a `--` made two words.
-split_flags() {
-    words=()
-    while (($#)) && [[ $1 != -- ]]; do
-        if [[ $1 == --*=* ]]; then words+=("${1%%=*}" "${1#*=}"); else words+=("$1"); fi
-        shift
-    done
-    words+=("$@")
-}
-
 # await_master PID ADDRESS_FILE LOG: returns once the master serves, or fails with its last words.
 await_master() {
     until [[ -s $2 ]]; do

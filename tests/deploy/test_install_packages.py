@@ -1,0 +1,58 @@
+"""deploy/install-packages, against stand-ins for apt and sudo that record how they were called."""
+
+import pytest
+
+from support.programs import ROOT
+
+RECORDER = '#!/bin/sh\necho "${0##*/} $*" >>/tmp/calls\n'
+
+
+@pytest.fixture
+def machine(new_machine):
+    machine = new_machine("debian")
+    machine.give(ROOT / "deploy")
+    (machine.home / "deploy/packages.txt").write_text("build bash\nbuild coreutils\nmore bash not-installed\n")
+    machine.root("rm -f /usr/bin/sudo; touch /tmp/calls; chmod 666 /tmp/calls")
+    record(machine, "apt-get")
+    return machine
+
+
+def record(machine, program, then=""):
+    machine.path(f"/usr/local/bin/{program}").write_text(RECORDER + then)
+    machine.path(f"/usr/local/bin/{program}").chmod(0o755)
+
+
+def calls(machine):
+    return machine.path("/tmp/calls").read_text().splitlines()
+
+
+def test_with_nothing_missing_it_needs_neither_apt_nor_root(machine):
+    assert machine.run("deploy/install-packages").stderr == ""
+    assert calls(machine) == []
+
+
+def test_root_installs_only_what_is_missing(machine):
+    machine.root("/home/ada/deploy/install-packages build more")
+    update, install = calls(machine)
+    assert update.endswith(" update")
+    assert install.endswith(" install --yes --no-install-recommends not-installed")
+
+
+def test_other_users_go_through_sudo(machine):
+    record(machine, "sudo", then='exec "$@"\n')
+    machine.run("deploy/install-packages more")
+    assert [call.split()[0] for call in calls(machine)] == ["sudo", "apt-get", "sudo", "apt-get"]
+
+
+def test_without_sudo_it_prints_the_command_for_root(machine):
+    assert "apt-get install not-installed" in machine.run("deploy/install-packages more", status=1).stderr
+    assert calls(machine) == []
+
+
+def test_a_failed_install_fails_the_script(machine):
+    record(machine, "apt-get", then="exit 100\n")
+    machine.root("/home/ada/deploy/install-packages more", status=100)
+
+
+def test_an_unknown_group_is_wrong_usage(machine):
+    assert "no group 'biuld'" in machine.run("deploy/install-packages biuld", status=2).stderr
