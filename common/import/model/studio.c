@@ -18,8 +18,8 @@ static const struct lamp {
     double azimuth, elevation, radius;
     struct rt_vec3 radiance;
 } lamps[] = {
-    {-48, 46, 22, {7.4F, 6.9F, 6.2F}},   /* key */
-    {65, 18, 34, {0.62F, 0.70F, 0.84F}}, /* fill */
+    {-52, 44, 19, {11.6F, 10.8F, 9.6F}},   /* key */
+    {65, 18, 34, {0.50F, 0.57F, 0.70F}}, /* fill */
     {140, 42, 18, {3.0F, 3.1F, 3.4F}},   /* rim */
 };
 
@@ -58,7 +58,7 @@ static struct rt_image *paint_map(struct rt_vec3 front, struct rt_vec3 upright)
         directions[index] = towards(rt_vec3(0, 0, 1), rt_vec3(0, 1, 0), -360 * ((double)column + 0.5) / MAP_WIDTH,
                                     90 - 180 * ((double)row + 0.5) / MAP_HEIGHT);
         float sky = smooth_step(0.5F + 0.7F * rt_dot(directions[index], upright));
-        texels[index] = rt_add(rt_scale(rt_vec3(0.14F, 0.16F, 0.20F), 1 - sky), rt_scale(model_grey(0.34F), sky));
+        texels[index] = rt_add(rt_scale(rt_vec3(0.14F, 0.16F, 0.20F), 1 - sky), rt_scale(model_grey(0.25F), sky));
     }
     struct rt_image *map = rt_image_new();
     map->width = MAP_WIDTH;
