@@ -102,9 +102,9 @@ static void trace_camera_rays(struct batch *batch, const struct batch_plan *plan
     for (int packet = 0; packet < packet_count; packet++) {
         uint32_t slot = first_slot + (uint32_t)packet * LANES;
         samples[packet] = samples_at(plan, batch->rig.camera->transport.splitting, slot);
-        camera_start_paths(&batch->rig, &samples[packet], &group->paths[packet]);
         group->paths[packet].slot = vlane_index() + (int32_t)slot;
     }
+    camera_start_paths(&batch->rig, samples, group->paths, packet_count);
     integrator_step(group, count, &batch->queue);
     for (int packet = 0; packet < packet_count; packet++) {
         uint32_t slot = first_slot + (uint32_t)packet * LANES;

@@ -41,40 +41,59 @@ LANE_INLINE vfloat shutter_time(const struct rt_camera *camera, const struct sam
     return fraction_of(draw_pair(sampler, DRAW_TIME).u);
 }
 
-void camera_start_paths(const struct camera_rig *rig, const struct sample_packet *samples, struct path_packet *paths)
+LANE_INLINE void start_at_eye(const struct rt_camera *camera, const struct sample_packet *samples,
+                              struct path_packet *paths)
 {
-    const struct rt_camera *camera = rig->camera;
-    const struct rt_view *view = &camera->view;
-    vuint pixel_seed = hash(hash((vuint)samples->y << 16 | (vuint)samples->x) ^ camera->sampling.seed * 0x85ebca6b);
-    struct sampler sampler = {pixel_seed, vreverse_bits((vuint)samples->number)};
-
-    struct pixel_point point = point_in_pixel(&camera->sampling, sampler, samples->number);
-    vfloat x = view->x_left + (vfloat_of(samples->x) + point.x) * rig->x_step;
-    vfloat y = view->y_top - (vfloat_of(samples->y) + point.y) * rig->y_step;
-    struct vvec3 right = v3_splat(view->right), up = v3_splat(view->up), origin = v3_splat(view->position);
-    struct vvec3 aim = v3_add_scaled(v3_add_scaled(v3_splat(view->forward), right, x), up, y);
-
-    paths->time = vsplat(0);
-    if (rig->needs_time) {
-        paths->time = shutter_time(camera, samples, sampler);
-        origin = v3_add_scaled(origin, v3_splat(view->motion), paths->time);
-    }
-    if (view->lens_side > 0) {
-        struct draw draw = draw_pair(sampler, DRAW_LENS);
-        struct vvec3 shift = v3_add_scaled(v3_scale(right, offset_of(draw.u) * view->lens_side), up,
-                                           offset_of(draw.v) * view->lens_side);
-        aim = v3_sub(v3_scale(view->focus_along_ray ? v3_unit(aim) : aim, vsplat(view->focus_distance)), shift);
-        origin = v3_add(origin, shift);
-    }
-
-    paths->origin = origin;
-    paths->direction = v3_unit(aim);
+    paths->sampler.seed = hash((vuint)samples->y << 16 | (vuint)samples->x) ^ camera->sampling.seed * 0x85ebca6b;
+    paths->sampler.reversed_index = vreverse_bits((vuint)samples->number);
+    paths->origin = v3_splat(camera->view.position);
     paths->weight = v3_all(vsplat(1));
-    paths->sampler = sampler;
-    if (camera->transport.splitting > 1) {
-        paths->sampler.reversed_index = vreverse_bits((vuint)samples->path_number);
-    }
+    paths->time = paths->bounce_density = paths->bounce_cosine = vsplat(0);
     paths->depth = paths->forks = visplat(0);
     paths->medium = visplat(-1);
-    paths->bounce_density = paths->bounce_cosine = vsplat(0);
+}
+
+/* Leaves the direction reaching to distance 1 along the gaze. */
+LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, const struct sample_packet *samples,
+                                   struct path_packet *paths)
+{
+    const struct rt_view *view = &rig->camera->view;
+    struct pixel_point point = point_in_pixel(&rig->camera->sampling, paths->sampler, samples->number);
+    vfloat x = view->x_left + (vfloat_of(samples->x) + point.x) * rig->x_step;
+    vfloat y = view->y_top - (vfloat_of(samples->y) + point.y) * rig->y_step;
+    paths->direction =
+        v3_add_scaled(v3_add_scaled(v3_splat(view->forward), v3_splat(view->right), x), v3_splat(view->up), y);
+}
+
+LANE_INLINE void pass_lens(const struct rt_view *view, struct path_packet *paths)
+{
+    struct draw draw = draw_pair(paths->sampler, DRAW_LENS);
+    struct vvec3 shift = v3_add_scaled(v3_scale(v3_splat(view->right), offset_of(draw.u) * view->lens_side),
+                                       v3_splat(view->up), offset_of(draw.v) * view->lens_side);
+    struct vvec3 aim = view->focus_along_ray ? v3_unit(paths->direction) : paths->direction;
+    paths->direction = v3_sub(v3_scale(aim, vsplat(view->focus_distance)), shift);
+    paths->origin = v3_add(paths->origin, shift);
+}
+
+void camera_start_paths(const struct camera_rig *rig, const struct sample_packet *samples, struct path_packet *paths,
+                        int packet_count)
+{
+    const struct rt_camera *camera = rig->camera;
+    for (int packet = 0; packet < packet_count; packet++) {
+        start_at_eye(camera, &samples[packet], &paths[packet]);
+    }
+    for (int packet = 0; packet < packet_count; packet++) {
+        aim_through_pixel(rig, &samples[packet], &paths[packet]);
+    }
+    for (int packet = 0; rig->needs_time && packet < packet_count; packet++) {
+        struct path_packet *path = &paths[packet];
+        path->time = shutter_time(camera, &samples[packet], path->sampler);
+        path->origin = v3_add_scaled(path->origin, v3_splat(camera->view.motion), path->time);
+    }
+    for (int packet = 0; camera->view.lens_side > 0 && packet < packet_count; packet++) {
+        pass_lens(&camera->view, &paths[packet]);
+    }
+    for (int packet = 0; camera->transport.splitting > 1 && packet < packet_count; packet++) {
+        paths[packet].sampler.reversed_index = vreverse_bits((vuint)samples[packet].path_number);
+    }
 }

@@ -30,5 +30,6 @@ static inline struct camera_rig camera_rig_of(const struct rt_camera *camera, bo
 
 #define camera_start_paths ISA_NAME(camera_start_paths)
 
-/* Sets all but the slots. */
-void camera_start_paths(const struct camera_rig *rig, const struct sample_packet *samples, struct path_packet *paths);
+/* Sets all but the slots. Directions are not of unit length yet. */
+void camera_start_paths(const struct camera_rig *rig, const struct sample_packet *samples, struct path_packet *paths,
+                        int packet_count);

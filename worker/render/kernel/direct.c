@@ -62,18 +62,22 @@ static void cast(struct group *group, const struct shadows *shadows, enum ray_sp
     }
 }
 
-static void aim_at_source(const struct group *group, struct shadows *shadows, int packet, uint32_t source_index)
+static void aim_at_source(const struct group *group, struct shadows *shadows, unsigned packets, uint32_t source_index)
 {
     const struct stage *stage = group->rules->stage;
     const struct source *source = &stage->sources[source_index];
-    struct receiver receiver = receiver_of(group, shadows, packet);
-    struct draw draw;
-    if (source_has_extent(source)) {
-        draw = draw_pair(group->paths[packet].sampler, DRAW_LIGHTS + source_index);
+    struct draw draws[GROUP_PACKETS];
+    struct light_sample samples[GROUP_PACKETS];
+    FOR_EACH_LANE(packet, source_has_extent(source) ? packets : 0) {
+        draws[packet] = draw_pair(group->paths[packet].sampler, DRAW_LIGHTS + source_index);
     }
-    struct light_sample sample;
-    source_sample(stage, source, &receiver, &draw, &sample);
-    aim(group, shadows, packet, &sample);
+    FOR_EACH_LANE(packet, packets) {
+        struct receiver receiver = receiver_of(group, shadows, (int)packet);
+        source_sample(stage, source, &receiver, &draws[packet], &samples[packet]);
+    }
+    FOR_EACH_LANE(packet, packets) {
+        aim(group, shadows, (int)packet, &samples[packet]);
+    }
 }
 
 static void sample_picked_sources(const struct stage *stage, const struct receiver *receiver, const struct choice *pick,
@@ -140,7 +144,7 @@ static unsigned start_shadows(const struct group *group, struct shadows *shadows
         struct ray_packet *ray = &shadows->rays[packet];
         *ray = group->rays[packet];
         ray->active = vmask_if(false);
-        if (vany(group->brdfs[packet].reflects)) {
+        if (group->hit_packets >> packet & 1 && vany(group->brdfs[packet].reflects)) {
             ray->origin = v3_add(group->surfaces[packet].position, group->surfaces[packet].lift);
             lit_packets |= 1U << packet;
         }
@@ -163,9 +167,7 @@ void direct_add_light(struct group *group)
         cast(group, &shadows, RAYS_SCATTERED);
     } else {
         for (uint32_t index = 0; index < rules->stage->source_count && !group->cancelled; index++) {
-            FOR_EACH_LANE(packet, lit_packets) {
-                aim_at_source(group, &shadows, (int)packet, index);
-            }
+            aim_at_source(group, &shadows, lit_packets, index);
             cast(group, &shadows, group->spread == RAYS_SCATTERED ? RAYS_SCATTERED : RAYS_RELATED);
         }
     }

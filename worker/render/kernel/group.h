@@ -1,4 +1,7 @@
-/* worker/render/kernel/group.h: the rays that go through tracing and shading together, and the rules they follow. */
+/* worker/render/kernel/group.h: the rays that go through tracing and shading together, and the rules they follow.
+ *
+ * Each step of shading is one long chain of dependent operations. So the kernel takes all of a group's packets through
+ * one short step before the next, which lets the processor overlap them. */
 #pragma once
 
 #include "worker/render/kernel/brdf.h"
@@ -21,6 +24,7 @@ struct group {
     const struct rules *rules;
     struct render_control *control;
     int packet_count;
+    unsigned hit_packets; /* a bit for each packet in which some ray hits */
     enum ray_spread spread;
     uint64_t ray_count;
     unsigned traces_since_poll;

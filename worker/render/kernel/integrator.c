@@ -34,10 +34,10 @@ static void trace_paths(struct group *group, uint32_t ray_count)
 {
     group->packet_count = (int)(ray_count + LANES - 1) / LANES;
     for (int packet = 0; packet < group->packet_count; packet++) {
-        const struct path_packet *paths = &group->paths[packet];
+        struct path_packet *paths = &group->paths[packet];
         struct ray_packet *ray = &group->rays[packet];
         ray->origin = paths->origin;
-        ray->direction = paths->direction;
+        ray->direction = paths->direction = v3_unit(paths->direction);
         ray->t_max = vsplat(INFINITY);
         ray->time = paths->time;
         ray->active = vilt(vlane_index(), visplat((int32_t)ray_count - packet * LANES));
@@ -113,48 +113,56 @@ static struct vvec3 glow_of_hits(const struct group *group, int packet, vmask gl
     return v3_only(glows, v3_scale(group->surfaces[packet].glow, share));
 }
 
-/* All that a ray sees without a further ray. */
-static void meet_surfaces(struct group *group, int packet)
+LANE_INLINE void end_rays(struct group *group, int packet)
 {
-    const struct rules *rules = group->rules;
-    const struct rt_scene *scene = rules->stage->scene;
     struct path_packet *paths = &group->paths[packet];
     const struct hit_packet *hits = &group->hits[packet];
-    struct surface_packet *surface = &group->surfaces[packet];
-    vmask active = group->rays[packet].active;
-    vmask hit = surface->hit = vilt(visplat(-1), hits->object), misses = active & vnot(hit);
-    vmask inside = active & vnot(group->rays[packet].culls);
+    vmask active = group->rays[packet].active, inside = active & vnot(group->rays[packet].culls);
+    vmask hit = group->surfaces[packet].hit = vilt(visplat(-1), hits->object), misses = active & vnot(hit);
     if (vany(inside)) {
-        absorb(scene, paths, inside, vselect(hit, hits->t, vsplat(1e30F)));
+        absorb(group->rules->stage->scene, paths, inside, vselect(hit, hits->t, vsplat(1e30F)));
     }
-    struct vvec3 radiance = vany(misses) ? seen_by_misses(rules, paths, misses) : v3_zero();
-    group->brdfs[packet].reflects = vmask_if(false);
-    if (vany(hit)) {
-        surface_find(rules->stage, paths, hits, surface);
-        brdf_init(&group->brdfs[packet], rules->stage, surface, &paths->direction, rules->by_cosine);
-        if (!rules->bounces) {
-            radiance = v3_select(surface->lit, v3_mul(surface->ambient, v3_splat(scene->settings.ambient)), radiance);
-        }
-        vmask glows = surface_has(surface, TRAIT_GLOWS);
-        if (vany(glows)) {
-            radiance = v3_add(radiance, glow_of_hits(group, packet, glows));
-        }
+    group->radiance[packet] = vany(misses) ? seen_by_misses(group->rules, paths, misses) : v3_zero();
+    group->hit_packets |= (unsigned)vany(hit) << packet;
+}
+
+/* All that a surface gives without a further ray. */
+LANE_INLINE void add_own_light(struct group *group, int packet)
+{
+    const struct surface_packet *surface = &group->surfaces[packet];
+    struct vvec3 *radiance = &group->radiance[packet];
+    if (!group->rules->bounces) {
+        struct vvec3 ambient = v3_splat(group->rules->stage->scene->settings.ambient);
+        *radiance = v3_select(surface->lit, v3_mul(surface->ambient, ambient), *radiance);
     }
-    group->radiance[packet] = radiance;
+    vmask glows = surface_has(surface, TRAIT_GLOWS);
+    if (vany(glows)) {
+        *radiance = v3_add(*radiance, glow_of_hits(group, packet, glows));
+    }
 }
 
 void integrator_step(struct group *group, uint32_t ray_count, struct queue *queue)
 {
+    const struct rules *rules = group->rules;
     trace_paths(group, ray_count);
+    group->hit_packets = 0;
     for (int packet = 0; packet < group->packet_count; packet++) {
-        meet_surfaces(group, packet);
+        end_rays(group, packet);
     }
-    if (group->rules->samples_lights) {
+    surface_find(rules->stage, group->paths, group->hits, group->hit_packets, group->surfaces);
+    FOR_EACH_LANE(packet, group->hit_packets) {
+        brdf_init(&group->brdfs[packet], rules->stage, &group->surfaces[packet], &group->paths[packet].direction,
+                  rules->by_cosine);
+        add_own_light(group, (int)packet);
+    }
+    if (rules->samples_lights) {
         direct_add_light(group);
     }
     for (int packet = 0; packet < group->packet_count; packet++) {
         const struct path_packet *paths = &group->paths[packet];
-        unsigned continuing = vany(group->surfaces[packet].hit) ? scatter_packet(group, packet, queue) : 0;
+        const struct surface_packet *surface = &group->surfaces[packet];
+        bool scatters = rules->bounces ? vany(surface->hit) : vany(surface_has(surface, TRAIT_SPECULAR));
+        unsigned continuing = scatters ? scatter_packet(group, packet, queue) : 0;
         queue_resume(queue, paths, vbits(group->rays[packet].active) & ~continuing);
         group->radiance[packet] = v3_mul(group->radiance[packet], paths->weight);
     }

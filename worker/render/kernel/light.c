@@ -18,9 +18,10 @@ LANE_INLINE vfloat spot_falloff(const struct rt_light *light, struct vvec3 to_li
     return ramp;
 }
 
-LANE_INLINE void sample_lamp(const struct rt_light *light, const struct receiver *receiver, const struct draw *draw,
+LANE_INLINE void sample_lamp(const struct source *source, const struct receiver *receiver, const struct draw *draw,
                              struct light_sample *sample)
 {
+    const struct rt_light *light = source->light;
     sample->density = vsplat(0);
     if (light->kind == RT_LIGHT_DIRECTIONAL) {
         sample->direction = sample->aim = v3_negate(v3_splat(light->direction));
@@ -33,9 +34,8 @@ LANE_INLINE void sample_lamp(const struct rt_light *light, const struct receiver
         point = v3_add_scaled(point, v3_splat(light->motion), *receiver->time);
     }
     if (light->kind == RT_LIGHT_AREA) {
-        struct frame frame = frame_of_format(v3_splat(light->direction));
-        point = v3_add_scaled(point, frame.u, offset_of(draw->u) * light->side);
-        point = v3_add_scaled(point, frame.v, offset_of(draw->v) * light->side);
+        point = v3_add_scaled(point, v3_splat(source->edges[0]), offset_of(draw->u));
+        point = v3_add_scaled(point, v3_splat(source->edges[1]), offset_of(draw->v));
     }
     struct vvec3 offset = v3_sub(point, *receiver->position);
     vfloat distance = v3_length(offset), inverse = 1.0F / distance, falloff = inverse * inverse;
@@ -134,7 +134,7 @@ void source_sample(const struct stage *stage, const struct source *source, const
                    const struct draw *draw, struct light_sample *sample)
 {
     if (source->light) {
-        sample_lamp(source->light, receiver, draw, sample);
+        sample_lamp(source, receiver, draw, sample);
         return;
     }
     if (source->triangles) {

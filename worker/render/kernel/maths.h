@@ -193,7 +193,7 @@ struct frame {
     struct vvec3 u, v, w;
 };
 
-/* The scene format's frame about a unit vector. It decides how square lights and square roughness are turned. */
+/* The scene format's frame about a unit vector. It decides how the square of a rough reflection is turned. */
 LANE_INLINE struct frame frame_of_format(struct vvec3 w)
 {
     struct vvec3 size = v3_abs(w);

@@ -4,8 +4,9 @@
 #include "worker/render/kernel/random.h"
 
 struct path_packet {
-    struct vvec3 origin, direction;
-    struct vvec3 weight; /* by which what the ray sees counts in its sample */
+    struct vvec3 origin;
+    struct vvec3 direction; /* made unit just before it is traced */
+    struct vvec3 weight;    /* by which what the ray sees counts in its sample */
     vfloat time;
     struct sampler sampler;
     vint slot;   /* the sample's place in its batch */

@@ -9,8 +9,7 @@ LANE_INLINE void follow(const struct path_packet *parent, const struct surface_p
                         const struct branch *branch, vmask through, struct path_packet *child)
 {
     child->origin = v3_add(surface->position, v3_negate_where(through, surface->lift));
-    /* Rounding would otherwise build up in the length over many bounces. */
-    child->direction = v3_unit(branch->direction);
+    child->direction = branch->direction;
     child->weight = v3_mul(parent->weight, branch->factor);
     child->time = parent->time;
     child->sampler.reversed_index = parent->sampler.reversed_index;

@@ -43,7 +43,7 @@ LANE_INLINE void add_object(const struct object_hits *on, bool first, struct sur
 
     struct shape_normals normals = shape_normals_at(on);
     put3(&surface->normal, world_normal(placement, normals.smooth), lanes, first);
-    if (first || on->scene->settings.flags & RT_OFFSET_BY_GEOMETRY) {
+    if (on->scene->settings.flags & RT_OFFSET_BY_GEOMETRY) {
         put3(&truth->normal, world_normal(placement, normals.flat), lanes, first);
         put(&truth->extent, normals.extent * placement->stretch, lanes, first);
     }
@@ -71,40 +71,66 @@ static void face_view(struct vvec3 direction, vmask lanes, struct surface_packet
     }
 }
 
-void surface_find(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
-                  struct surface_packet *surface)
+LANE_INLINE void add_objects(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
+                             struct surface_packet *surface, struct true_surface *truth)
 {
     vfloat t = vonly(surface->hit, hits->t);
     surface->position = v3_add_scaled(paths->origin, paths->direction, t);
     struct object_hits on = {.scene = stage->scene, .hits = hits, .position = &surface->position, .time = &paths->time};
-    struct true_surface truth;
     unsigned rest = vbits(surface->hit);
     take_object(stage, surface->hit, &rest, &on);
-    add_object(&on, true, surface, &truth);
+    add_object(&on, true, surface, truth);
     while (rest) {
         take_object(stage, surface->hit, &rest, &on);
-        add_object(&on, false, surface, &truth);
+        add_object(&on, false, surface, truth);
     }
+}
 
-    const struct rt_settings *settings = &stage->scene->settings;
-    struct vvec3 normal = v3_unit_of_any(surface->normal);
-    vmask from_behind = vabove_zero(v3_dot(paths->direction, normal)), ggx = surface_has(surface, TRAIT_GGX);
-    if (settings->flags & RT_OFFSET_BY_GEOMETRY) {
-        struct vvec3 outward = v3_unit_of_any(truth.normal);
-        outward = v3_negate_where(vabove_zero(v3_dot(paths->direction, outward)), outward);
-        vfloat error = (v3_magnitude(surface->position) + t + truth.extent) * HIT_ERROR;
-        surface->lift = v3_scale(outward, vmax(error, vsplat(settings->ray_epsilon)));
-        from_behind = (from_behind & vnot(ggx)) | (ggx & vlt(v3_dot(outward, normal), vsplat(0)));
+/* Along the true normal, on the side that the ray came from. */
+LANE_INLINE struct vvec3 geometric_lift(const struct true_surface *truth, struct vvec3 direction, vfloat reach,
+                                        float least)
+{
+    struct vvec3 normal = v3_unit_of_any(truth->normal);
+    vfloat height = vmax((reach + truth->extent) * HIT_ERROR, vsplat(least));
+    return v3_scale(normal, vnegate_where(vabove_zero(v3_dot(direction, normal)), height));
+}
+
+LANE_INLINE void choose_side(const struct rt_settings *settings, struct vvec3 direction, struct surface_packet *surface)
+{
+    bool by_geometry = settings->flags & RT_OFFSET_BY_GEOMETRY;
+    vmask from_behind = vabove_zero(v3_dot(direction, surface->normal)), ggx = surface_has(surface, TRAIT_GGX);
+    if (by_geometry) {
+        from_behind = (from_behind & vnot(ggx)) | (ggx & vlt(v3_dot(surface->lift, surface->normal), vsplat(0)));
     }
     vmask two_sided = surface_has(surface, TRAIT_TWO_SIDED), thin = surface_has(surface, TRAIT_THIN);
-    vmask turned = from_behind & (two_sided | thin | surface_has(surface, TRAIT_CLEAR));
-    surface->normal = v3_negate_where(turned, normal);
+    vmask turned = from_behind & surface_has(surface, TRAIT_TWO_SIDED | TRAIT_THIN | TRAIT_CLEAR);
+    surface->normal = v3_negate_where(turned, surface->normal);
     surface->leaving = turned & vnot(thin);
     surface->lit = surface->hit & vnot(surface_has(surface, TRAIT_UNLIT)) & (two_sided | vnot(surface->leaving));
-    if (!(settings->flags & RT_OFFSET_BY_GEOMETRY)) {
+    if (!by_geometry) {
         surface->lift = v3_scale(surface->normal, vsplat(settings->ray_epsilon));
     }
     if (vany(ggx)) {
-        face_view(paths->direction, ggx, surface);
+        face_view(direction, ggx, surface);
+    }
+}
+
+void surface_find(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
+                  unsigned packets, struct surface_packet *surfaces)
+{
+    const struct rt_settings *settings = &stage->scene->settings;
+    struct true_surface truths[GROUP_PACKETS];
+    FOR_EACH_LANE(packet, packets) {
+        add_objects(stage, &paths[packet], &hits[packet], &surfaces[packet], &truths[packet]);
+    }
+    FOR_EACH_LANE(packet, packets) {
+        surfaces[packet].normal = v3_unit_of_any(surfaces[packet].normal);
+    }
+    FOR_EACH_LANE(packet, settings->flags & RT_OFFSET_BY_GEOMETRY ? packets : 0) {
+        vfloat reach = v3_magnitude(surfaces[packet].position) + hits[packet].t;
+        surfaces[packet].lift = geometric_lift(&truths[packet], paths[packet].direction, reach, settings->ray_epsilon);
+    }
+    FOR_EACH_LANE(packet, packets) {
+        choose_side(settings, paths[packet].direction, &surfaces[packet]);
     }
 }

@@ -26,13 +26,13 @@ struct surface_packet {
     vmask lit;     /* light falls here */
 };
 
-LANE_INLINE vmask surface_has(const struct surface_packet *surface, enum surface_trait trait)
+LANE_INLINE vmask surface_has(const struct surface_packet *surface, int32_t any_of_traits)
 {
-    return surface->hit & vhas_bits(surface->traits, (int32_t)trait);
+    return surface->hit & vhas_bits(surface->traits, any_of_traits);
 }
 
 #define surface_find ISA_NAME(surface_find)
 
-/* surface->hit is set already, and has a lane. */
+/* Fills the packets whose bit is set. Their `hit` is set already, and has a lane. */
 void surface_find(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
-                  struct surface_packet *surface);
+                  unsigned packets, struct surface_packet *surfaces);

@@ -157,6 +157,15 @@ static void weigh_sources(struct stage *stage, const double *mesh_areas)
     free(powers);
 }
 
+/* The scene format turns a square light by the smallest component of its normal. */
+static struct source source_of_light(const struct rt_light *light)
+{
+    struct rt_vec3 w = light->direction, size = {fabsf(w.x), fabsf(w.y), fabsf(w.z)};
+    struct rt_vec3 u = size.y <= size.z ? rt_vec3(-w.z, 0, w.x) : rt_vec3(-w.y, w.x, 0);
+    u = rt_scale(rt_unit(size.x <= size.y && size.x <= size.z ? rt_vec3(0, -w.z, w.y) : u), light->side);
+    return (struct source){.light = light, .edges = {u, rt_cross(w, u)}};
+}
+
 static uint32_t add_source(struct stage *stage, size_t *capacity, struct source source)
 {
     stage->sources = rt_grow(stage->sources, capacity, stage->source_count + 1, sizeof source);
@@ -188,7 +197,7 @@ bool stage_init(struct stage *stage, const struct rt_scene *scene, struct render
         const struct rt_light *light = &scene->lights[index];
         stage->moves |= !rt_is_zero(light->motion);
         if (light->kind != RT_LIGHT_ENVIRONMENT && !rt_is_zero(light->color)) {
-            add_source(stage, &source_capacity, (struct source){.light = light});
+            add_source(stage, &source_capacity, source_of_light(light));
         }
     }
 

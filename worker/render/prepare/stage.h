@@ -39,6 +39,7 @@ struct placement {
 /* A light other than the environment, or an object that glows. */
 struct source {
     const struct rt_light *light; /* NULL for an object */
+    struct rt_vec3 edges[2];      /* of an area light */
     uint32_t object_index;
     const struct distribution *triangles; /* a glowing mesh's, by area */
 };
