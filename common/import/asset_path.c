@@ -57,6 +57,9 @@ char *rt_asset_path(const char *folder, const char *name, struct rt_error *err)
     if (err->code == RT_NOT_FOUND && strlen(path) < PATH_MAX && respell(other)) {
         rt_fail(err, RT_NOT_FOUND, "%s: no such file, but %s differs only in letter case: make the two agree", path,
                 other);
+    } else if (err->code == RT_NOT_FOUND && strpbrk(name, "\b\f\n\r\t")) {
+        rt_fail(err, RT_NOT_FOUND,
+                "%s: no such file; JSON reads \\t and its like as control characters, so write \\\\ or /", path);
     } else if (err->code == RT_NOT_FOUND && name[0] && name[1] == ':') {
         rt_fail(err, RT_NOT_FOUND, "%s: is on a Windows drive: give a path from the scene's folder", name);
     }

@@ -2,13 +2,13 @@
 #include "common/import/course/element.h"
 
 #include "common/base/memory.h"
+#include "common/import/course/json_text.h"
 #include "common/import/limits.h"
 #include "common/import/number.h"
 #include "common/import/text.h"
 
 #include <assert.h>
 #include <cJSON.h>
-#include <ctype.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,83 +44,9 @@ static cJSON *parse(struct rt_arena *arena, const char *text, size_t size, const
     return json;
 }
 
-/* Takes the opening quote, and returns the closing one or the text's end. */
-static const char *string_end(const char *at)
-{
-    for (at++; *at && *at != '"'; at++) {
-        at += at[0] == '\\' && at[1];
-    }
-    return at;
-}
-
-/* People write +1 and .5 without quotes too, which JSON spells 1 and 0.5. */
-static void respell_numbers(const char *text, struct rt_buffer *out)
-{
-    for (const char *at = text; *at; at++) {
-        const char *start = at;
-        bool starts_value = at > text && strchr(":,[ \t\r\n", at[-1]);
-        if (*at == '"') {
-            at = string_end(at);
-            at -= !*at;
-        } else if (starts_value && *at == '+' && (isdigit((unsigned char)at[1]) || at[1] == '.')) {
-            start = "0";
-        } else if (starts_value && *at == '.' && isdigit((unsigned char)at[1])) {
-            rt_buffer_append(out, "0", 1);
-        }
-        rt_buffer_append(out, start, *start == '"' ? (size_t)(at + 1 - start) : 1);
-    }
-}
-
 static bool fail_nesting(struct rt_error *err)
 {
     return rt_fail(err, RT_LIMIT, "the nesting is over the limit of %d levels", RT_NESTING_MAX);
-}
-
-/* cJSON gives no reason, and a place that may be a byte late, so this looks at what is there. */
-static void fail_syntax(const char *text, const char *at, struct rt_error *err)
-{
-    long depth = 0;
-    char last = 0;
-    const char *scan = text;
-    for (; *scan && scan < at; scan++) {
-        if (*scan == '"' && !*string_end(scan)) {
-            break;
-        }
-        scan = *scan == '"' ? string_end(scan) : scan;
-        depth += (*scan == '{' || *scan == '[') - (*scan == '}' || *scan == ']');
-        last = rt_is_blank(*scan) ? last : *scan;
-        if (*scan == '/' || *scan == '\'' || ((*scan == '}' || *scan == ']') && scan + 1 == at && !*at)) {
-            break;
-        }
-    }
-    const char *fault = "is not valid JSON";
-    at = scan < at && *scan != '}' && *scan != ']' ? scan : at;
-    const char *before = at > text ? at - 1 : at;
-    while (before > text && rt_is_blank(*before)) {
-        before--;
-    }
-    if (*at == '"' && !*string_end(at)) {
-        fault = "starts a string that never ends";
-    } else if (*at == '/') {
-        fault = "is a comment, which JSON does not have: use a \"_comment\" key";
-    } else if (*at == '\'') {
-        fault = "is not valid JSON: strings take double quotes";
-    } else if (before > text && (*before == '}' || *before == ']') && *rt_skip_blanks(text) && depth == 0) {
-        fault = "follows the end of the JSON";
-    } else if (*at == '"' && last != ',' && last != '{' && last != ':') {
-        fault = "is not valid JSON: a comma or colon is missing before it";
-    } else if (strncasecmp(at + (*at == '-'), "nan", 3) == 0 || strncasecmp(at + (*at == '-'), "inf", 3) == 0) {
-        fault = "is not a finite number";
-    }
-    if (depth > RT_NESTING_MAX) {
-        fail_nesting(err);
-    } else if (!*rt_skip_blanks(at)) {
-        rt_fail(err, RT_INVALID, "the JSON is cut off, or a closing bracket is missing");
-    } else {
-        rt_fail(err, RT_INVALID, "'%.*s' %s", rt_shown_length(at), at, fault);
-    }
-    struct rt_text_place place = rt_text_place(text, at);
-    rt_wrap(err, "line %zu, column %zu", place.line, place.column);
 }
 
 struct converter {
@@ -155,7 +81,10 @@ static bool append_value(struct converter *converter, const cJSON *json, int dep
         rt_buffer_printf(&converter->text, "{...} ");
     }
     for (const cJSON *item = json->child; item; item = item->next) {
-        if (!append_value(converter, item, depth + 1)) {
+        /* Programs write null for NaN. Leaving it out would shift all that follows. */
+        if (cJSON_IsNull(item)) {
+            rt_buffer_printf(&converter->text, "null ");
+        } else if (!append_value(converter, item, depth + 1)) {
             return false;
         }
     }
@@ -239,12 +168,12 @@ struct element *element_parse_json(struct rt_arena *arena, const char *text, siz
     struct rt_buffer respelled = {0};
     if (!json && (*end == '+' || *end == '.')) {
         rt_arena_release(arena);
-        respell_numbers(start, &respelled);
+        json_respell_numbers(start, &respelled);
         start = (const char *)respelled.data;
         json = parse(arena, start, respelled.size, &end);
     }
     if (!json) {
-        fail_syntax(start, end, err);
+        json_explain_fault(start, err);
     }
     rt_buffer_release(&respelled);
     struct converter converter = {.arena = arena, .err = err};
