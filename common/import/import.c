@@ -91,7 +91,7 @@ static bool finish(struct rt_importer *importer, struct rt_scene *out, struct rt
     return ok;
 }
 
-bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, const char *text, size_t size,
+bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, char *text, size_t size,
                     struct rt_error *err)
 {
     const struct format *format = find_format(path, err);
@@ -129,7 +129,7 @@ bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *p
     }
     struct rt_buffer file = {0};
     bool ok = rt_read_file(&file, path, RT_SCENE_FILE_BYTES_MAX, err) &&
-              rt_import_text(importer, out, path, (const char *)file.data, file.size, err);
+              rt_import_text(importer, out, path, (char *)file.data, file.size, err);
     rt_buffer_release(&file);
     return ok;
 }

@@ -13,6 +13,7 @@ struct rt_importer;
 struct rt_importer *rt_importer_new(struct rt_pool *pool);
 void rt_importer_free(struct rt_importer *importer);
 bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err);
-/* The same for a scene file that is in memory, with text[size] 0. The path gives its format and its folder. */
-bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, const char *text, size_t size,
+/* The same for a scene file that is in memory, with text[size] 0. It may overwrite the text.
+ * The path gives the format and the folder. */
+bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, char *text, size_t size,
                     struct rt_error *err);

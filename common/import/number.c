@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 
+#include <endian.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,36 @@ static inline const char *read_digits(const char *at, uint64_t *number)
     return at;
 }
 
+/* The same, eight digits at a time while that many bytes are left before limit (Lemire, "Number parsing at a gigabyte
+ * per second", 2021). */
+static inline const char *read_many_digits(const char *at, const char *limit, uint64_t *number)
+{
+    static const uint32_t POWERS[9] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    const uint64_t EACH_BYTE = 0x0101010101010101;
+    while (limit - at >= 8) {
+        uint64_t bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        uint64_t digits = le64toh(bytes) ^ '0' * EACH_BYTE;
+        uint64_t others = (digits | (digits + (0x80 - 10) * EACH_BYTE)) & 0x80 * EACH_BYTE;
+        int count = others ? __builtin_ctzll(others) / 8 : 8;
+        digits = count ? digits << (64 - 8 * count) : 0;
+        uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+        uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
+        *number = *number * POWERS[count] + (uint32_t)(fours * 10000 + (fours >> 32));
+        if (others) {
+            return at + count;
+        }
+        at += 8;
+    }
+    return read_digits(at, number);
+}
+
+static int64_t count_leading_zeros(const char *digits)
+{
+    size_t length = strspn(digits, "0.");
+    return (int64_t)length - (memchr(digits, '.', length) != NULL);
+}
+
 /* The programs never leave the "C" locale, so strtod takes a point. */
 static double read_rare_word(const char *word, const char **end)
 {
@@ -62,7 +93,7 @@ static double read_rare_word(const char *word, const char **end)
     return (float)value == nearest ? value : nearest;
 }
 
-/* The quick product is within two units of the last place, which matters only this near the middle of two floats. */
+/* The quick product is within three units of the last place, which matters only this near the middle of two floats. */
 static inline bool rounds_to_nearest_float(double value)
 {
     enum { DROPPED_BITS = 0x1fffffff, MIDDLE = 0x10000000, MARGIN = 4 };
@@ -72,7 +103,7 @@ static inline bool rounds_to_nearest_float(double value)
 }
 
 /* Clinger's fast path, "How to read floating point numbers accurately" (1990). */
-static inline double read_word(const char *word, const char **end)
+static inline __attribute__((always_inline)) double read_word(const char *word, const char *limit, const char **end)
 {
     static const double POWERS[EXACT_POWER_MAX + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -83,9 +114,13 @@ static inline double read_word(const char *word, const char **end)
     uint64_t mantissa = 0;
     const char *at = read_digits(first, &mantissa);
     int64_t digit_count = at - first, exponent = 0;
+    if (rt_is_blank(*at) && digit_count > 0 && digit_count <= DBL_DIG) {
+        *end = at;
+        return (double)(int64_t)mantissa * SIGNS[negative];
+    }
     if (*at == '.') {
         const char *fraction = at + 1;
-        at = read_digits(fraction, &mantissa);
+        at = read_many_digits(fraction, limit, &mantissa);
         digit_count += at - fraction;
         exponent = fraction - at;
     }
@@ -98,10 +133,15 @@ static inline double read_word(const char *word, const char **end)
             at = stop;
         }
     }
-    if (rt_is_blank(*at) && digit_count > 0 && digit_count < DIGITS_MAX && llabs(exponent) <= EXACT_POWER_MAX) {
+    bool fits = digit_count < DIGITS_MAX || digit_count - count_leading_zeros(first) < DIGITS_MAX;
+    if (rt_is_blank(*at) && digit_count > 0 && fits && exponent >= FLT_MIN_10_EXP && exponent <= EXACT_POWER_MAX) {
         double value = (double)(int64_t)mantissa;
+        if (exponent < -EXACT_POWER_MAX) {
+            value /= POWERS[EXACT_POWER_MAX];
+            exponent += EXACT_POWER_MAX;
+        }
         value = exponent < 0 ? value / POWERS[-exponent] : value * POWERS[exponent];
-        if (rounds_to_nearest_float(value) || (exponent == 0 && digit_count <= DBL_DIG)) {
+        if (rounds_to_nearest_float(value)) {
             *end = at;
             return value * SIGNS[negative];
         }
@@ -111,7 +151,7 @@ static inline double read_word(const char *word, const char **end)
 
 double rt_number_read(const char **at)
 {
-    return read_word(*at, at);
+    return read_word(*at, *at, at);
 }
 
 int rt_shown_length(const char *word)
@@ -121,8 +161,8 @@ int rt_shown_length(const char *word)
 
 bool rt_fail_number(struct rt_error *err, const char *word)
 {
-    const char *end, *fault = "is not a number";
-    if (!isnan(read_word(word, &end))) {
+    const char *end = word, *fault = "is not a number";
+    if (!isnan(rt_number_read(&end))) {
         fault = strpbrk(word, "0123456789") == word + strspn(word, "+-.") ? "is too large" : "is not a finite number";
     } else if (memchr(word, ',', end - word)) {
         fault = "has a comma: write decimals with a point, and put blanks between numbers";
@@ -156,7 +196,7 @@ static void parse_chunk(void *context, size_t index, unsigned thread_index)
     double *value = chunk->values;
     for (const char *at = chunk->text, *end = chunk->end; at < end; at++) {
         if (!rt_is_blank(*at)) {
-            *value++ = read_word(at, &at);
+            *value++ = read_word(at, end, &at);
         }
     }
     chunk->count = (size_t)(value - chunk->values);

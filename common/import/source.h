@@ -9,7 +9,7 @@
 #include "common/import/warnings.h"
 
 struct rt_source {
-    const char *text; /* text[size] is 0 */
+    char *text; /* text[size] is 0; a reader may overwrite it */
     size_t size;
     const char *folder; /* in which the files that it names are looked for */
     struct rt_pool *pool;

@@ -62,7 +62,8 @@ static bool course_read(struct rt_scene *scene, const struct rt_source *source, 
         materials_read, objects_read,    ray_offset_read, textures_load_images,
     };
     struct rt_arena arena = {0};
-    struct element *top = (is_xml ? element_parse_xml : element_parse_json)(&arena, source->text, source->size, err);
+    struct element *top = is_xml ? element_parse_xml(&arena, source->text, source->size, err)
+                                 : element_parse_json(&arena, source->text, source->size, err);
     struct course course = {
         .reading = {source, err, false}, .scene = scene, .root = element_find(top, "Scene"), .is_xml = is_xml};
     bool ok = top && (course.root || fail_without_scene(top, is_xml, err));

@@ -16,8 +16,9 @@ struct element {
     bool is_read;
 };
 
-/* Each returns the parent of the document's top elements, in the arena. text[size] is 0. */
-struct element *element_parse_json(struct rt_arena *arena, const char *text, size_t size, struct rt_error *err);
+/* Each returns the parent of the document's top elements, in the arena. text[size] is 0.
+ * JSON's long values stay in the text, which is changed to end them. */
+struct element *element_parse_json(struct rt_arena *arena, char *text, size_t size, struct rt_error *err);
 struct element *element_parse_xml(struct rt_arena *arena, const char *text, size_t size, struct rt_error *err);
 /* Trims the text in place. It has room for a 0 byte after it. */
 void element_set_text(struct element *element, char *text, size_t length);

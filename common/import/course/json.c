@@ -51,6 +51,7 @@ static bool fail_nesting(struct rt_error *err)
 
 struct converter {
     struct rt_arena *arena;
+    struct json_lifted lifted;
     struct rt_buffer text;
     struct rt_error *err;
 };
@@ -72,9 +73,11 @@ static bool append_value(struct converter *converter, const cJSON *json, int dep
 {
     if (cJSON_IsNumber(json)) {
         append_number(&converter->text, json->valuedouble);
-    } else if (cJSON_IsString(json) || cJSON_IsBool(json)) {
-        const char *word = cJSON_IsTrue(json) ? "true" : cJSON_IsFalse(json) ? "false" : json->valuestring;
-        rt_buffer_printf(&converter->text, "%s ", word);
+    } else if (cJSON_IsString(json)) {
+        struct json_span span = json_lifted_find(&converter->lifted, json->valuestring);
+        rt_buffer_printf(&converter->text, "%.*s ", (int)span.length, span.text);
+    } else if (cJSON_IsBool(json)) {
+        rt_buffer_printf(&converter->text, "%s ", cJSON_IsTrue(json) ? "true" : "false");
     } else if (depth > RT_NESTING_MAX) {
         return fail_nesting(converter->err);
     } else if (cJSON_IsObject(json)) {
@@ -94,7 +97,8 @@ static bool append_value(struct converter *converter, const cJSON *json, int dep
 static bool set_text(struct converter *converter, struct element *element, const cJSON *json, int depth)
 {
     if (cJSON_IsString(json)) {
-        element_set_text(element, json->valuestring, strlen(json->valuestring));
+        struct json_span span = json_lifted_find(&converter->lifted, json->valuestring);
+        element_set_text(element, span.text, span.length);
         return true;
     }
     struct rt_buffer *text = &converter->text;
@@ -161,23 +165,32 @@ static struct element *convert(struct converter *converter, cJSON *node, const c
     return ok ? element : NULL;
 }
 
-struct element *element_parse_json(struct rt_arena *arena, const char *text, size_t size, struct rt_error *err)
+static cJSON *parse_leniently(struct rt_arena *arena, const char *text, size_t size)
 {
-    const char *start = rt_skip_bom(text), *end = start;
-    cJSON *json = parse(arena, start, size - (size_t)(start - text), &end);
-    struct rt_buffer respelled = {0};
+    const char *end = text;
+    cJSON *json = parse(arena, text, size, &end);
     if (!json && (*end == '+' || *end == '.')) {
+        struct rt_buffer respelled = {0};
+        json_respell_numbers(text, &respelled);
         rt_arena_release(arena);
-        json_respell_numbers(start, &respelled);
-        start = (const char *)respelled.data;
-        json = parse(arena, start, respelled.size, &end);
+        json = parse(arena, (const char *)respelled.data, respelled.size, &end);
+        rt_buffer_release(&respelled);
     }
-    if (!json) {
-        json_explain_fault(start, err);
-    }
-    rt_buffer_release(&respelled);
+    return json;
+}
+
+struct element *element_parse_json(struct rt_arena *arena, char *text, size_t size, struct rt_error *err)
+{
     struct converter converter = {.arena = arena, .err = err};
+    json_lift_lists(&converter.lifted, text, size);
+    const struct rt_buffer *rest = &converter.lifted.rest;
+    cJSON *json =
+        rest->size ? parse_leniently(arena, (const char *)rest->data, rest->size) : parse_leniently(arena, text, size);
+    if (!json) {
+        json_explain_fault(rt_skip_bom(text), err);
+    }
     struct element *top = json ? convert(&converter, json, "", NULL, 0) : NULL;
+    json_lifted_release(&converter.lifted);
     rt_buffer_release(&converter.text);
     return top;
 }

@@ -6,7 +6,64 @@
 #include "common/import/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { LIST_BYTES_MIN = 1024 };
+static const char STAND_IN = '\xff'; /* never part of UTF-8 */
+
+/* What lies between two strings has a comma or a colon, so a stretch between quotes with neither is inside one. */
+static bool is_list(const char *open, const char *close)
+{
+    size_t length = (size_t)(close - open);
+    if (length < LIST_BYTES_MIN || open[-1] == '\\' || memchr(open, ',', length) || memchr(open, ':', length)) {
+        return false;
+    }
+    const char *escape = open;
+    while ((escape = memchr(escape + 1, '\\', (size_t)(close - escape - 1))) && strchr("nrt", escape[1])) {
+    }
+    return !escape;
+}
+
+void json_lift_lists(struct json_lifted *out, char *text, size_t size)
+{
+    *out = (struct json_lifted){0};
+    size_t copied = 0;
+    for (size_t probe = LIST_BYTES_MIN; probe < size; probe += LIST_BYTES_MIN) {
+        char *open = memrchr(text + 1, '"', probe - 1), *close = memchr(text + probe, '"', size - probe);
+        if (open && close && is_list(open, close)) {
+            rt_buffer_append(&out->rest, text + copied, (size_t)(open + 1 - text) - copied);
+            rt_buffer_printf(&out->rest, "%c%zu", STAND_IN, out->count);
+            out->spans = rt_grow(out->spans, &out->capacity, out->count + 1, sizeof *out->spans);
+            out->spans[out->count++] = (struct json_span){open + 1, (size_t)(close - open - 1)};
+            copied = (size_t)(close - text);
+        }
+        probe = close ? (size_t)(close - text) : size;
+    }
+    if (out->count) {
+        rt_buffer_append(&out->rest, text + copied, size - copied);
+    }
+}
+
+struct json_span json_lifted_find(const struct json_lifted *lifted, char *string)
+{
+    size_t index = *string == STAND_IN ? strtoul(string + 1, NULL, 10) : lifted->count;
+    if (index >= lifted->count) {
+        return (struct json_span){string, strlen(string)};
+    }
+    struct json_span span = lifted->spans[index];
+    for (char *at = span.text; (at = memchr(at, '\\', (size_t)(span.text + span.length - at)));) {
+        at[0] = at[1] = ' ';
+    }
+    return span;
+}
+
+void json_lifted_release(struct json_lifted *lifted)
+{
+    rt_buffer_release(&lifted->rest);
+    free(lifted->spans);
+    *lifted = (struct json_lifted){0};
+}
 
 /* A token is a string, a punctuation mark, or a run of other letters. */
 static const char *token_end(const char *at)
