@@ -3,6 +3,7 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/base/random.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,9 +25,7 @@ _Static_assert((int)KEY_BYTES == HASH_BYTES, "a key is written in the same way a
 bool key_generate(const char *path, struct rt_error *err)
 {
     struct hash secret;
-    if (getentropy(secret.bytes, sizeof secret.bytes) != 0) {
-        return rt_fail_errno(err, "cannot get random bytes");
-    }
+    rt_random_bytes(secret.bytes, sizeof secret.bytes);
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0) {
         return errno == EEXIST ? rt_fail(err, RT_IO, "%s: exists already; remove it first to replace the key", path)

@@ -9,8 +9,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tiles and bundles hold little-endian words as they are");
 
-enum { METHOD_RAW, METHOD_SHUFFLED_ZSTD };
-enum { ZSTD_LEVEL = 1, EXPONENT_BITS = 0x7f800000, GROUP_COUNT = 16 };
+enum { METHOD_RAW, METHOD_SHUFFLED_ZSTD, METHOD_FLAT_GROUPS };
+enum { ZSTD_LEVEL = 1, EXPONENT_BITS = 0x7f800000, GROUP_COUNT = 16, GROUP_BYTES = 64 };
 
 /* Sixteen values at a time, as vectors, since the build turns the vectoriser off and the master sees every tile. */
 typedef uint8_t bytes16 __attribute__((vector_size(16), aligned(1), may_alias));
@@ -107,46 +107,101 @@ static bool all_finite(const uint32_t *bits, size_t count)
     return !(bad[0] | bad[1] | bad[2] | bad[3]);
 }
 
-void tile_encode(struct tile_codec *codec, const struct rt_tile *tile, bool may_compress, struct rt_buffer *out)
+static bool is_flat(const uint8_t *group)
 {
-    size_t count = rt_tile_value_count(tile->rect, tile->channels), size = count * sizeof(float), start = out->size;
-    uint8_t *method = rt_buffer_extend(out, 1 + size);
-    if (may_compress) {
-        uint8_t *planes = scratch(&codec->shuffled, size);
-        shuffle(planes, (const uint8_t *)tile->values, count);
-        size_t packed_size = ZSTD_compressCCtx(codec->compressor, method + 1, size, planes, size, ZSTD_LEVEL);
-        if (!ZSTD_isError(packed_size)) {
-            *method = METHOD_SHUFFLED_ZSTD;
-            rt_buffer_truncate(out, start + 1 + packed_size);
-            return;
-        }
+    const words4 *words = (const words4 *)group;
+    uint32_t first = words[0][0];
+    words4 differences = (words[0] ^ first) | (words[1] ^ first) | (words[2] ^ first) | (words[3] ^ first);
+    return !(differences[0] | differences[1] | differences[2] | differences[3]);
+}
+
+static size_t flag_bytes(size_t count)
+{
+    return (count / GROUP_COUNT + 7) / 8;
+}
+
+/* Needs room for the flags and every value. Returns the size. */
+static size_t fold_flat_groups(uint8_t *out, const uint8_t *values, size_t count)
+{
+    uint8_t *flags = memset(out, 0, flag_bytes(count)), *end = out + flag_bytes(count);
+    for (size_t group = 0; group < count / GROUP_COUNT; group++, values += GROUP_BYTES) {
+        bool flat = is_flat(values);
+        flags[group / 8] |= flat << group % 8;
+        memcpy(end, values, GROUP_BYTES);
+        end += flat ? sizeof(float) : GROUP_BYTES;
     }
-    *method = METHOD_RAW;
-    memcpy(method + 1, tile->values, size);
+    return (size_t)((uint8_t *)mempcpy(end, values, count % GROUP_COUNT * sizeof(float)) - out);
+}
+
+static bool unfold_flat_groups(uint8_t *values, size_t count, const uint8_t *data, size_t size)
+{
+    size_t at = flag_bytes(count), rest_size = count % GROUP_COUNT * sizeof(float);
+    for (size_t group = 0; group < count / GROUP_COUNT; group++, values += GROUP_BYTES) {
+        bool flat = at < size && data[group / 8] >> group % 8 & 1;
+        size_t group_size = flat ? sizeof(float) : GROUP_BYTES;
+        if (at + group_size > size) {
+            return false;
+        }
+        if (flat) {
+            uint32_t bits;
+            memcpy(&bits, data + at, sizeof bits);
+            words4 *words = (words4 *)values;
+            words[0] = words[1] = words[2] = words[3] = (words4){bits, bits, bits, bits};
+        } else {
+            memcpy(values, data + at, GROUP_BYTES);
+        }
+        at += group_size;
+    }
+    return at + rest_size == size && memcpy(values, data + at, rest_size);
+}
+
+void tile_encode(struct tile_codec *codec, const struct rt_tile *tile, bool use_zstd, struct rt_buffer *out)
+{
+    const uint8_t *values = (const uint8_t *)tile->values;
+    size_t count = rt_tile_value_count(tile->rect, tile->channels), raw_size = count * sizeof(float), size;
+    size_t start = out->size;
+    uint8_t *method = rt_buffer_extend(out, 1 + flag_bytes(count) + raw_size);
+    if (use_zstd) {
+        uint8_t *planes = scratch(&codec->shuffled, raw_size);
+        shuffle(planes, values, count);
+        *method = METHOD_SHUFFLED_ZSTD;
+        size = ZSTD_compressCCtx(codec->compressor, method + 1, raw_size, planes, raw_size, ZSTD_LEVEL);
+        size = ZSTD_isError(size) ? raw_size : size;
+    } else {
+        *method = METHOD_FLAT_GROUPS;
+        size = fold_flat_groups(method + 1, values, count);
+    }
+    if (size >= raw_size) {
+        *method = METHOD_RAW;
+        memcpy(method + 1, values, raw_size);
+    }
+    rt_buffer_truncate(out, start + 1 + RT_MIN(size, raw_size));
+}
+
+static bool decompress(struct tile_codec *codec, uint8_t *values, size_t count, const uint8_t *data, size_t size)
+{
+    size_t raw_size = count * sizeof(float);
+    uint8_t *planes = scratch(&codec->shuffled, raw_size);
+    bool ok = ZSTD_decompressDCtx(codec->decompressor, planes, raw_size, data, size) == raw_size;
+    if (ok) {
+        unshuffle(values, planes, count);
+    }
+    return ok;
 }
 
 bool tile_decode(struct tile_codec *codec, const void *data, size_t size, struct rt_tile *tile, struct rt_error *err)
 {
     const uint8_t *method = data;
-    if (!size || *method > METHOD_SHUFFLED_ZSTD) {
+    if (!size || *method > METHOD_FLAT_GROUPS) {
         return rt_fail(err, RT_PROTOCOL, "a tile has an unknown encoding");
     }
-    size_t count = rt_tile_value_count(tile->rect, tile->channels), expected_size = count * sizeof(float);
-    const uint8_t *payload = method + 1;
-    size_t payload_size = size - 1;
-    if (*method == METHOD_SHUFFLED_ZSTD) {
-        uint8_t *planes = scratch(&codec->shuffled, expected_size);
-        payload_size = ZSTD_decompressDCtx(codec->decompressor, planes, expected_size, payload, payload_size);
-        payload = planes;
-    }
-    if (payload_size != expected_size) {
+    size_t count = rt_tile_value_count(tile->rect, tile->channels), raw_size = count * sizeof(float);
+    void *values = scratch(&codec->values, raw_size);
+    bool is_whole = *method == METHOD_SHUFFLED_ZSTD ? decompress(codec, values, count, method + 1, size - 1)
+                    : *method == METHOD_FLAT_GROUPS ? unfold_flat_groups(values, count, method + 1, size - 1)
+                                                    : size - 1 == raw_size && memcpy(values, method + 1, raw_size);
+    if (!is_whole) {
         return rt_fail(err, RT_PROTOCOL, "a tile does not hold its %zu values", count);
-    }
-    void *values = scratch(&codec->values, expected_size);
-    if (*method == METHOD_SHUFFLED_ZSTD) {
-        unshuffle(values, payload, count);
-    } else {
-        memcpy(values, payload, expected_size);
     }
     tile->values = values;
     return all_finite(values, count) || rt_fail(err, RT_PROTOCOL, "a tile holds a value that is not finite");

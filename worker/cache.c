@@ -2,6 +2,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/base/random.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -235,7 +236,7 @@ bool cache_download_begin(struct cache *cache, struct cache_download *download, 
     *download = (struct cache_download){
         .ref = *ref,
         .hasher = hasher_new(),
-        .path = rt_format("%s/%s.%08" PRIx32 "%s", cache->folder, hash_to_text(&ref->hash).text, arc4random(),
+        .path = rt_format("%s/%s.%016" PRIx64 "%s", cache->folder, hash_to_text(&ref->hash).text, rt_random_u64(),
                           PARTIAL_SUFFIX),
     };
     download->fd = open(download->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

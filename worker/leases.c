@@ -90,7 +90,7 @@ bool leases_add(struct leases *leases, const struct message_lease *offer, struct
     struct lease *lease = rt_alloc(1, sizeof *lease);
     *lease = (struct lease){.job_id = offer->job_id,
                             .arrived_ns = rt_now_ns(),
-                            .order = {.may_compress = !uplink_is_local(leases->uplink),
+                            .order = {.use_zstd = !uplink_is_local(leases->uplink),
                                       .lease_id = offer->lease_id,
                                       .scene = offer->scene,
                                       .tile_side = offer->tile_side,

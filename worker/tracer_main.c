@@ -80,7 +80,7 @@ static void on_tile(void *argument, size_t rect_index, const struct rt_tile *til
     const struct trace_order *order = context->order;
     scratch.codec = scratch.codec ? scratch.codec : tile_codec_new();
     rt_buffer_truncate(&scratch.pixels, 0);
-    tile_encode(scratch.codec, tile, order->may_compress, &scratch.pixels);
+    tile_encode(scratch.codec, tile, order->use_zstd, &scratch.pixels);
 
     struct message message;
     message.kind = MESSAGE_TILE;

@@ -16,7 +16,7 @@ enum { TRACER_SOCKET_FD = 3, TRACER_SHARED_FD = 4, TRACER_SCENES_MAX = 4 };
 
 struct trace_order {
     uint64_t serial; /* rises from 1. Unlike a lease's id, it does not repeat when the master restarts */
-    bool is_cancellation, may_compress;
+    bool is_cancellation, use_zstd;
     uint64_t lease_id;
     struct blob_ref scene;
     struct rt_camera camera;

@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/base/random.h"
 #include "common/scene/revision.h"
 
 #include <stdio.h>
@@ -99,7 +100,7 @@ static void on_redial(uv_timer_t *timer);
 
 static void schedule_redial(struct uplink *uplink)
 {
-    unsigned pause_ms = uplink->redial_ms - arc4random_uniform(uplink->redial_ms / 2);
+    unsigned pause_ms = rt_jitter(uplink->redial_ms);
     uplink->redial_ms = RT_MIN(2 * uplink->redial_ms, REDIAL_MS_MAX);
     uv_timer_start(&uplink->timer, on_redial, pause_ms, 0);
 }
@@ -145,7 +146,7 @@ struct uplink *uplink_new(uv_loop_t *loop, const struct worker_config *config, c
 {
     struct uplink *uplink = rt_alloc(1, sizeof *uplink);
     *uplink = (struct uplink){.config = config, .events = events, .context = context, .redial_ms = REDIAL_MS_MIN};
-    arc4random_buf(&uplink->instance_id, sizeof uplink->instance_id);
+    uplink->instance_id = rt_random_u64();
     uv_timer_init(loop, &uplink->timer);
     uplink->timer.data = uplink;
     on_redial(&uplink->timer);

@@ -100,7 +100,7 @@ def test_a_scene_over_max_memory_fails_only_where_no_worker_has_room(farm, scene
     assert farm.finish(job_id) == farm.render_alone(large)
 
 
-@pytest.mark.parametrize("field, value, cause", [(5, b"\x91\x01", "camera"), (7, [10 ** 6], "names tiles")])
+@pytest.mark.parametrize("field, value, cause", [(5, b"\x91\x01", "camera"), (7, b"\x7f" * 4, "names tiles")])
 def test_a_lease_that_makes_no_sense_fails_its_job_with_the_cause(farm, relay, scene, field, value, cause):
     relay.downward.filter = lambda message: (
         [*message[:field], value, *message[field + 1:]] if message[0] == Kind.LEASE else message)

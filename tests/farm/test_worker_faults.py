@@ -86,8 +86,8 @@ def test_an_idle_worker_races_the_last_leases_of_a_slow_one(farm, relay, scene):
     farm.start_worker(name="quick")
     assert farm.finish(job_id) == farm.render_alone(scene)
     job_ended.set()
-    leased = {index for lease in relay.downward.of_kind(Kind.LEASE) for index in lease[7]}
-    assert farm.workers()["slow"]["tiles_done"] < len(leased)
+    leased = sum(len(lease[7]) // 4 for lease in relay.downward.of_kind(Kind.LEASE))
+    assert farm.workers()["slow"]["tiles_done"] < leased
     assert "its tiles go to others" not in farm.master.log
 
 

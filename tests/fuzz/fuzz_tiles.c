@@ -22,7 +22,7 @@ static void round_trip(struct tile_codec *codec, struct rt_tile tile, const uint
         finite = finite && isfinite(tile.values[index]);
     }
     struct rt_buffer bytes = {0};
-    tile_encode(codec, &tile, true, &bytes);
+    tile_encode(codec, &tile, size % 2, &bytes);
     struct rt_tile decoded = {tile.rect, tile.channels, NULL};
     struct rt_error err;
     bool ok = tile_decode(codec, bytes.data, bytes.size, &decoded, &err);

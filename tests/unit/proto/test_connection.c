@@ -82,7 +82,9 @@ static void exchange_and_close(struct pair *pair, const struct key *key)
     struct rt_buffer sent = {0};
     for (size_t index = 0; index < RT_COUNT_OF(sizes); index++) {
         uint8_t *frame = rt_buffer_extend(&sent, sizes[index]);
-        arc4random_buf(frame, sizes[index]);
+        for (size_t at = 0; at < sizes[index]; at++) {
+            frame[at] = (uint8_t)(index + at % 251);
+        }
         connection_send(pair->client.connection, frame, sizes[index]);
     }
     RUN_UNTIL(pair, pair->server.frame_count == RT_COUNT_OF(sizes));

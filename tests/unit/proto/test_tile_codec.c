@@ -30,8 +30,11 @@ static void every_bit_survives_at_any_size(void **state)
         struct rt_tile tile =
             random_tile(1 + trial % 37, 1 + trial % 7, 1 + trial % ALL_CHANNELS, trial % 3 ? 0x83030303 : UINT32_MAX);
         size_t size = rt_tile_value_count(tile.rect, tile.channels) * sizeof(float);
+        for (size_t index = trial % 29; trial % 2 && index < size / 8; index++) {
+            tile.values[index] = index % 50 ? 0.0F : -0.0F;
+        }
         struct rt_buffer bytes = {0};
-        tile_encode(codec, &tile, trial % 5, &bytes);
+        tile_encode(codec, &tile, trial % 5 < 2, &bytes);
         assert_true(bytes.size <= size + 1);
         struct rt_tile decoded = {tile.rect, tile.channels, NULL};
         assert_true(tile_decode(codec, bytes.data, bytes.size, &decoded, &(struct rt_error){0}));
@@ -59,14 +62,26 @@ static void the_compressed_form_is_four_byte_planes(void **state)
     free(tile.values);
 }
 
+static void the_quick_form_keeps_one_value_of_a_flat_group(void **state)
+{
+    float values[34] = {[16] = 1, [33] = 2};
+    struct rt_buffer bytes = {0};
+    tile_encode(*state, &(struct rt_tile){{0, 0, 34, 1}, 1 << RT_CHANNEL_DEPTH, values}, false, &bytes);
+    assert_int_equal(bytes.size, 2 + 19 * sizeof(float));
+    assert_memory_equal(bytes.data, "\x02\x01", 2);
+    assert_memory_equal(bytes.data + 2, values + 15, 19 * sizeof(float));
+    rt_buffer_release(&bytes);
+}
+
 static void a_tile_of_another_size_is_refused(void **state)
 {
     struct rt_tile tile = random_tile(8, 8, COLOR, 0xff);
-    for (int compress = 0; compress < 2; compress++) {
+    for (int method = 0; method < 3; method++) {
+        memset(tile.values, 0, method == 2 ? 200 : 0);
         struct rt_buffer bytes = {0};
         struct rt_error err;
-        tile_encode(*state, &tile, compress, &bytes);
-        assert_int_equal(bytes.data[0], compress);
+        tile_encode(*state, &tile, method == 1, &bytes);
+        assert_int_equal(bytes.data[0], method);
         assert_false(tile_decode(*state, bytes.data, bytes.size, &(struct rt_tile){{0, 0, 8, 7}, COLOR, NULL}, &err));
         assert_false(tile_decode(*state, bytes.data, bytes.size, &(struct rt_tile){{0, 0, 8, 9}, COLOR, NULL}, &err));
         for (size_t size = 0; size < bytes.size; size++) {
@@ -109,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_bit_survives_at_any_size),
         cmocka_unit_test(the_compressed_form_is_four_byte_planes),
+        cmocka_unit_test(the_quick_form_keeps_one_value_of_a_flat_group),
         cmocka_unit_test(a_tile_of_another_size_is_refused),
         cmocka_unit_test(one_value_that_is_not_finite_is_refused),
     };
