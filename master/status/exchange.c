@@ -1,6 +1,7 @@
 #include "master/status/exchange.h"
 
 #include "common/base/memory.h"
+#include "master/store/json.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -191,6 +192,7 @@ bool exchange_fail(struct exchange *exchange, unsigned status, const char *forma
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    json_mend_text(message); /* it may quote a name from the path */
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "error", message);
     exchange_answer_json(exchange, status, json);

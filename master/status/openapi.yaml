@@ -192,7 +192,7 @@ paths:
       parameters:
         - name: size
           in: query
-          description: The most pixels on a side.
+          description: The most pixels on a side. A finished frame has one stored preview, of at most 320.
           schema: {type: integer, minimum: 1, maximum: 960, default: 960}
       responses:
         "200": {description: Transparent where nothing is rendered yet., content: {image/png: {}}}

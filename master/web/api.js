@@ -58,12 +58,19 @@ export function fileUrl(job, image) {
 }
 
 /**
- * The address changes whenever the picture may have, which is what makes the browser ask again. The coarse pass
- * counts as no progress, so a running job goes by the clock.
+ * The next frame counts even at no progress, which is how its coarse pass reads.
+ * @param {Job} job @param {JobImage} image
+ */
+export function isUnderWay(job, image) {
+  return job.state === "running" && (image.progress > 0 || image.frame <= job.frames_done);
+}
+
+/**
+ * The address changes whenever the picture may have, which is what makes the browser ask again.
  * @param {Job} job @param {JobImage} image @param {number} size @param {number} everyMs
  */
 export function previewUrl(job, image, size, everyMs) {
-  const moving = job.state === "running" && (image.progress > 0 || image.frame <= job.frames_done);
+  const moving = isUnderWay(job, image);
   const version = image.done ? "done" : moving ? Math.floor(Date.now() / everyMs) : image.progress;
   return `api/v1/${imagePath(job, image)}/preview?size=${size}&v=${job.submitted_at}-${version}`;
 }

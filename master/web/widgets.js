@@ -1,6 +1,6 @@
 // Small views that several pages share.
 import { act } from "./actions.js";
-import { hasEnded, previewUrl } from "./api.js";
+import { hasEnded, isUnderWay, previewUrl } from "./api.js";
 import { workerColor } from "./colors.js";
 import { h } from "./dom.js";
 import { duration, percent, plural, whole } from "./format.js";
@@ -29,7 +29,7 @@ export function workerName(name) {
 
 /** @param {Job} job @param {import("./api.js").JobImage} [image] */
 export function thumbnail(job, image) {
-  const untouched = !image || (!image.progress && job.state !== "running");
+  const untouched = !image || (!image.progress && !isUnderWay(job, image));
   const src = untouched ? null : previewUrl(job, image, THUMBNAIL_SIDE, THUMBNAIL_EVERY_MS);
   return h("span.thumbnail", {}, src && h("img", { loading: "lazy", alt: "", src }));
 }
