@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import scenes
+from support.processes import resident_bytes
 from support.relay import Kind, Outcome
 from support.waiting import wait_until
 
@@ -85,9 +86,9 @@ def test_a_scene_over_max_memory_fails_only_where_no_worker_has_room(farm, scene
     farm.start_master()
     gauge = farm.start_worker()
     expected = farm.render(scene)
-    pages = int(Path(f"/proc/{gauge.children()[0]}/statm").read_text().split()[1])
+    small_scene_bytes = resident_bytes(gauge.children()[0])
     gauge.stop()
-    farm.start_worker("--max-memory", pages * resource.getpagesize() + (12 << 20), name="small")
+    farm.start_worker("--max-memory", small_scene_bytes + (12 << 20), name="small")
 
     large = write_textured(tmp_path / "large.json", 16)
     job_id = farm.submit(large)

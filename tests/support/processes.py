@@ -13,6 +13,14 @@ from .programs import environment
 from .waiting import PATIENCE_S, wait_until
 
 
+def descriptor_count(pid: int) -> int:
+    return len(os.listdir(f"/proc/{pid}/fd"))
+
+
+def resident_bytes(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
 class Process:
     """Leads a process group of its own, so that its children are frozen and ended with it."""
 
@@ -46,10 +54,10 @@ class Process:
         return [int(pid) for pid in Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()]
 
     def descriptor_count(self) -> int:
-        return len(os.listdir(f"/proc/{self.pid}/fd"))
+        return descriptor_count(self.pid)
 
     def resident_bytes(self) -> int:
-        return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        return resident_bytes(self.pid)
 
     def signal_group(self, number: int) -> None:
         # Until the leader is reaped, its id cannot have passed to a stranger.
