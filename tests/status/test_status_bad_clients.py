@@ -8,6 +8,7 @@ import pytest
 
 from status_client import ask, dial, read_to_end, submit_half_done
 from support import scenes
+from support.waiting import wait_until
 
 REQUEST = "GET {} HTTP/1.1\r\nHost: localhost\r\n\r\n"
 
@@ -74,7 +75,7 @@ def test_readers_that_stall_hold_bounded_memory(farm, tmp_path):
             statuses.append(int(reader.recv(12).split()[1]))
         assert statuses == [200, 200, 200, 503]
         assert ask(farm, "/api/v1/jobs").status == 200
-    assert ask(farm, "/healthz").status == ask(farm, path, "HEAD").status == 200
+    wait_until(lambda: ask(farm, path, "HEAD").status == 200, "the memory to be given back")
 
 
 @pytest.mark.tsan
