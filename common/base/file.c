@@ -1,6 +1,7 @@
 #include "common/base/file.h"
 
 #include "common/base/memory.h"
+#include "common/base/random.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,8 +83,7 @@ bool rt_sync_parent(const char *path, struct rt_error *err)
 /* Not mkstemp, whose files ignore the umask. */
 static char *temporary_path_beside(const char *path)
 {
-    unsigned long long tag = 0;
-    arc4random_buf(&tag, sizeof tag);
+    unsigned long long tag = rt_random_u64();
     char *folder = rt_path_folder(path);
     char *temporary = rt_format("%s/.rtfarm-%016llx.tmp", folder, tag);
     free(folder);
