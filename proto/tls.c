@@ -9,6 +9,7 @@
 
 enum { RECORD_BYTES = 16384 };
 static const char IDENTITY[] = "rtfarm", SUITE_NAME[] = "TLS_AES_128_GCM_SHA256";
+static const char GROUP_NAME[] = "X25519"; /* Offering the default list costs each side 1.6 ms a handshake. */
 static const uint8_t SUITE_ID[] = {0x13, 0x01};
 
 struct tls {
@@ -50,7 +51,8 @@ static void make_shared_context(void)
 {
     SSL_CTX *context = SSL_CTX_new(TLS_method());
     if (!context || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
-        !SSL_CTX_set_ciphersuites(context, SUITE_NAME) || !SSL_CTX_set_num_tickets(context, 0)) {
+        !SSL_CTX_set_ciphersuites(context, SUITE_NAME) || !SSL_CTX_set1_groups_list(context, GROUP_NAME) ||
+        !SSL_CTX_set_num_tickets(context, 0)) {
         SSL_CTX_free(context);
         return;
     }

@@ -193,7 +193,8 @@ bool cache_has(struct cache *cache, const struct blob_ref *ref)
 {
     char *path = blob_path(cache->folder, &ref->hash);
     struct stat status;
-    bool found = stat(path, &status) == 0 && S_ISREG(status.st_mode) && (uint64_t)status.st_size == ref->size;
+    bool found = stat(path, &status) == 0 && S_ISREG(status.st_mode) && (uint64_t)status.st_size == ref->size &&
+                 access(path, R_OK) == 0;
     if (found) {
         utimensat(AT_FDCWD, path, NULL, 0);
     }

@@ -27,7 +27,7 @@ const char *cache_folder(const struct cache *cache);
 
 /* Pins are not counted, and end with the process. */
 void cache_set_pinned(struct cache *cache, const struct hash *hash, bool pinned);
-/* Whether a file of the right size is there. Counts as a use. */
+/* Whether a readable file of the right size is there. Counts as a use. */
 bool cache_has(struct cache *cache, const struct blob_ref *ref);
 /* Cheap unless the cache may be over its size. */
 void cache_trim(struct cache *cache);

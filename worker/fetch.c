@@ -70,11 +70,17 @@ static void ask_for_more(struct fetcher *fetcher)
     }
 }
 
+static void want(struct fetcher *fetcher, struct blob *blob)
+{
+    blob->state = BLOB_WAITING;
+    TAILQ_INSERT_TAIL(&fetcher->waiting, blob, queue_entry);
+}
+
 static void look_in_cache(struct fetcher *fetcher, struct blob *blob)
 {
-    blob->state = cache_has(fetcher->cache, &blob->ref) ? BLOB_PRESENT : BLOB_WAITING;
-    if (blob->state == BLOB_WAITING) {
-        TAILQ_INSERT_TAIL(&fetcher->waiting, blob, queue_entry);
+    blob->state = BLOB_PRESENT;
+    if (!cache_has(fetcher->cache, &blob->ref)) {
+        want(fetcher, blob);
     }
 }
 
@@ -254,13 +260,12 @@ static enum fetch_state read_manifest(struct fetch *fetch, struct rt_error *err)
     enum fetch_state state = FETCH_PENDING;
     if (cache_read(cache_folder(fetch->fetcher->cache), &fetch->blobs[0]->ref, NULL, &manifest, err)) {
         state = list_blobs(fetch, &manifest, err) ? FETCH_PENDING : FETCH_BAD_SCENE;
+    } else if (++fetch->refetch_count > FETCH_RETRIES_MAX) {
+        state = FETCH_BAD_CACHE;
     } else {
-        fetch_recheck(fetch);
-        if (fetch->blobs[0]->state == BLOB_PRESENT || ++fetch->refetch_count > 1) {
-            state = FETCH_BAD_CACHE;
-        } else {
-            rt_log_warning("%s; fetching it again", err->message);
-        }
+        rt_log_warning("%s; fetching it again", err->message);
+        want(fetch->fetcher, fetch->blobs[0]);
+        fetch->present_count = 0;
     }
     rt_buffer_release(&manifest);
     return state;

@@ -6,6 +6,9 @@
 #include "proto/messages.h"
 #include "worker/cache.h"
 
+/* Of files that were in the cache and then could not be read. More than this, and the disk is at fault. */
+enum { FETCH_RETRIES_MAX = 3 };
+
 struct fetcher;
 struct fetch;
 

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LEASE_COUNT_MAX = 4096, REFETCH_COUNT_MAX = 3 };
+enum { LEASE_COUNT_MAX = 4096 };
 
 struct lease {
     struct trace_order order; /* its serial is 0 unless the tracing process has it */
@@ -161,7 +161,7 @@ static void on_tile(void *context, uint64_t serial, struct byte_span message)
 
 static void fetch_again(struct leases *leases, struct lease *lease, const struct rt_error *reason)
 {
-    if (++lease->refetch_count > REFETCH_COUNT_MAX) {
+    if (++lease->refetch_count > FETCH_RETRIES_MAX) {
         end_lease(leases, lease, LEASE_UNABLE, reason);
         return;
     }

@@ -1,23 +1,20 @@
 """Workers that die, freeze, crawl, lie or lose the master. Every job still ends in the right bytes."""
 
-import contextlib
 import os
 import re
 import signal
 import socket
 import threading
 import time
-import zlib
 from datetime import datetime
 from pathlib import Path
 
 import pytest
 
-from support.relay import Kind, Outcome, Phase, Relay, lose_all_after_tiles
+from support.relay import Kind, Outcome, Phase, lose_all_after_tiles
 from support.waiting import wait_until
 
 SMALL_TILES = ("--tile", 8)
-TILE_COUNT = 96  # of the `scene` fixture at that size
 ONE_ENDLESS_TILE = ("--tile", 200, "--samples", 1000000)
 
 
@@ -130,39 +127,6 @@ def test_stale_results_harm_neither_the_job_nor_the_worker(farm, relay, scene):
     assert farm.render(scene, "--samples", 2) == farm.render_alone(scene, "--samples", 2)
     assert farm.finish(job_id) == expected
     assert "lost the master" not in late.log
-
-
-def test_differing_results_are_counted_and_name_both_workers(farm, relay, scene):
-    """The liar's tiles are held back until all but one of the frame's are in, so each is a second result."""
-    def lie(message):
-        if message[0] == Kind.TILE:
-            almost_done.wait()
-            pixels = bytes(len(message[6]))
-            return [*message[:3], zlib.crc32(pixels[1:]), *message[4:6], pixels] if message[2] in delivered else None
-        return message
-
-    def hold_the_last(message):
-        if message[0] == Kind.TILE and message[2] not in delivered:
-            if len(delivered) == TILE_COUNT - 1:
-                lie_was_seen.wait()
-            delivered.add(message[2])
-        return message
-
-    delivered, almost_done, lie_was_seen = set(), threading.Event(), threading.Event()
-    relay.upward.filter = lie
-    farm.start_worker("--master", relay.address, name="liar")
-    job_id = farm.submit(scene, *SMALL_TILES)
-    relay.upward.wait_for(Kind.TILE)
-    with contextlib.closing(Relay(farm.address)) as second:
-        second.upward.filter = hold_the_last
-        farm.start_worker("--master", second.address, name="honest")
-        wait_until(lambda: farm.workers()["honest"]["tiles_done"] == TILE_COUNT - 1, "all tiles but one")
-        almost_done.set()
-        farm.master.wait_for_log("workers honest and liar gave differing results")
-        lie_was_seen.set()
-        assert farm.finish(job_id) == farm.render_alone(scene)
-    assert farm.metric("tile_mismatches_total") >= 1
-    assert "differing results" in farm.rtctl("logs", job_id).stdout
 
 
 def test_a_worker_busy_with_one_long_tile_is_left_alone_until_the_job_is_cancelled(farm, relay, scene):

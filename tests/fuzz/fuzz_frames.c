@@ -82,8 +82,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!size) {
         return 0;
     }
-    /* A TLS handshake costs as much as a thousand other runs, so only one way of cutting the stream may ask for it. */
-    unsigned mode = data[0] >> PIECE_SHIFT == 5 ? data[0] : data[0] & ~(unsigned)HAS_KEY;
+    /* A TLS handshake costs as much as a hundred other runs, so only inputs of a few sizes may ask for one. */
+    unsigned mode = size % 16 == 5 ? data[0] : data[0] & ~(unsigned)HAS_KEY;
     struct channel target;
     channel_init(&target, mode & HAS_KEY ? &KEY : NULL);
     if (mode & IS_DIALLER) {
