@@ -166,9 +166,9 @@ static bool parse_lines(struct ply_header *header, const char *data, const char 
             header->size = (size_t)((ends_in_cr && stop < end ? stop + 1 : rt_next_line(stop, end)) - data);
             return has_format || rt_fail(err, RT_INVALID, "the header has no format line");
         }
-        if ((is(keyword, "format") && !parse_format(header, line.words[1], err)) ||
-            (is(keyword, "element") && !parse_element(header, &line, err)) ||
-            (is(keyword, "property") && !parse_property(header, &line, err))) {
+        if (stop < end && ((is(keyword, "format") && !parse_format(header, line.words[1], err)) ||
+                           (is(keyword, "element") && !parse_element(header, &line, err)) ||
+                           (is(keyword, "property") && !parse_property(header, &line, err)))) {
             return rt_wrap(err, "line %u", number);
         }
         at = rt_next_line(stop, end);
