@@ -98,6 +98,22 @@ def test_stop_spares_a_stranger_that_has_the_old_process_id(lab):
     assert lab1.process_ids("sleep") == before
 
 
+@pytest.mark.slow
+def test_the_manual_goes_from_one_machine_to_three_in_under_ten_lines(lab):
+    desk = lab[0]
+    section = (ROOT / "docs/getting-started.md").read_text().split("\n## Three machines\n")[1]
+    start, stop = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)[:2]
+    assert len(start.splitlines()) < 10
+    # The unpacked tarball, with a small scene, stands in for a clone that has been built.
+    desk.run("ln -s rtfarm build; ln -s rtfarm/share/rtfarm/deploy .")
+    scenes.write_spheres(desk.home / "scenes/quickstart.json")
+    shown = desk.run(f"{start}{stop}wait").stdout
+    assert set(re.findall(r"^(\w+)-\d+ +idle", shown, re.MULTILINE)) == {"desk", "lab1", "lab2"}
+    assert list(read_images(desk.home / "out")) == ["quickstart.png"] and "/login?token=" in shown
+    for machine in lab:
+        machine.wait_for("! pgrep 'rtworker|rtmaster'")
+
+
 @pytest.mark.parametrize("content, complaint", [
     ("# nobody\n", "hosts names no host"),
     ("lab1\n--threads 4\n", "hosts:2: --threads is not an ssh destination"),
