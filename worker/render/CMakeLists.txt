@@ -5,9 +5,10 @@ target_sources(rt_render PRIVATE ${shared_sources})
 # trace/ and kernel/ are written once over lanes/, and compiled for each instruction set.
 file(GLOB lane_sources CONFIGURE_DEPENDS trace/*.c kernel/*.c)
 set(RENDER_FLAGS_portable -DRENDER_PORTABLE CACHE INTERNAL "")
-set(RENDER_FLAGS_avx2 -DRENDER_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt CACHE INTERNAL "")
+# With generic tuning, gcc copies structs of vectors 16 bytes at a time, and the next whole load stalls on any CPU.
+set(RENDER_FLAGS_avx2 -DRENDER_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mtune=skylake-avx512 CACHE INTERNAL "")
 set(RENDER_FLAGS_avx512 -DRENDER_AVX512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mbmi -mbmi2 -mpopcnt
-    CACHE INTERNAL "")
+    -mtune=sapphirerapids -mprefer-vector-width=512 CACHE INTERNAL "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(RENDER_ISAS avx512 avx2 portable CACHE INTERNAL "")
 else()
