@@ -41,15 +41,15 @@ static void write_view(struct rt_buffer *out, double reach)
     rt_buffer_printf(
         out,
         "{\"Scene\": {\n"
-        "  \"BackgroundColor\": \"200 210 225\",\n"
+        "  \"BackgroundColor\": \"200 210 225\", \"BackgroundInReflections\": \"true\",\n"
         "  \"ShadowRayEpsilon\": \"%.4f\",\n"
         "  \"MaxRecursionDepth\": \"6\",\n"
         "  \"Cameras\": {\"Camera\": {\n"
-        "    \"_id\": \"1\", \"_type\": \"lookAt\", \"Position\": \"0 %.3f %.3f\", \"GazePoint\": \"0 0.2 %.3f\",\n"
+        "    \"_id\": \"1\", \"_type\": \"lookAt\", \"Position\": \"0 %.3f %.3f\", \"GazePoint\": \"0 0.4 %.3f\",\n"
         "    \"Up\": \"0 1 0\", \"FovY\": \"28\", \"NearDistance\": \"1\", \"ImageResolution\": \"1280 720\",\n"
         "    \"NumSamples\": \"16\", \"ImageName\": \"spheres.png\"\n"
         "  }},\n",
-        0.001 + reach * 1e-5, 1.45 * reach, 2.5 * reach, 0.2 * reach);
+        0.001 + reach * 1e-5, 1.45 * reach + 0.5, 2.5 * reach + 0.5, 0.2 * reach);
     rt_buffer_printf(out,
                      "  \"Lights\": {\n"
                      "    \"AmbientLight\": \"76 84 100\",\n"
@@ -105,7 +105,7 @@ static void write_spheres(struct rt_buffer *out, const struct options *options)
     double turn = 360 * next_random(&state);
     rt_buffer_printf(out, "  \"VertexData\": \"0 0 0");
     for (uint32_t index = 0; index < options->count; index++) {
-        double distance = SPIRAL_SPACING * sqrt(index), angle = fmod(turn + GOLDEN_ANGLE * index, 360);
+        double distance = SPIRAL_SPACING * sqrt(index + 0.5), angle = fmod(turn + GOLDEN_ANGLE * index, 360);
         double radius = 0.22 + 0.28 * next_random(&state);
         /* A small sphere may stray as far as a full-sized one would reach. */
         double stray = (0.5 - radius) * next_random(&state), heading = 360 * next_random(&state);

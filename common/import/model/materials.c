@@ -349,6 +349,11 @@ struct rt_material materials_convert(struct model_reader *reader, const struct a
         return from_gltf(reader, source, json, wearer);
     }
     struct aiString name = assimp_text(source, AI_MATKEY_NAME);
-    bool is_defined = reader->library_path && strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) != 0;
-    return is_defined ? from_mtl(reader, source, wearer) : materials_plain(wearer->mesh);
+    if (rt_table_find(&reader->material_names, name.data, name.length) != RT_NONE) {
+        return from_mtl(reader, source, wearer);
+    }
+    if (reader->library_path && strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) != 0) {
+        model_warn(reader, "usemtl %.100s: no library defines it; it is plain grey", name.data);
+    }
+    return materials_plain(wearer->mesh);
 }

@@ -100,6 +100,7 @@ static void finish(struct model_reader *reader, bool ok)
     assimp_release(reader->source);
     gltf_release(&reader->gltf);
     free(reader->library_path);
+    rt_table_release(&reader->material_names);
 }
 
 bool rt_model_read(struct rt_scene *out, const char *path, struct rt_pool *pool, struct rt_error *err)

@@ -18,7 +18,7 @@ static const struct lamp {
     double azimuth, elevation, radius;
     struct rt_vec3 radiance;
 } lamps[] = {
-    {-52, 44, 19, {11.6F, 10.8F, 9.6F}},   /* key */
+    {-52, 44, 19, {11.6F, 10.8F, 9.6F}}, /* key */
     {65, 18, 34, {0.50F, 0.57F, 0.70F}}, /* fill */
     {140, 42, 18, {3.0F, 3.1F, 3.4F}},   /* rim */
 };

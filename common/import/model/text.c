@@ -257,8 +257,13 @@ static bool on_mtl_line(struct tidier *tidier, const char *keyword, struct rt_er
     static const char *const unused[] = {"Ka", "map_Ka", "Tf", "sharpness", "Ps", "Pc", "Pcr", "aniso", "anisor", NULL};
     int count = 0;
     if (strcasecmp(keyword, "newmtl") == 0) {
-        tidier->in_material = true;
-        return put_named(tidier, "newmtl");
+        size_t start = tidier->out.size + sizeof "newmtl";
+        put_named(tidier, "newmtl");
+        tidier->in_material = tidier->out.size > start;
+        if (tidier->in_material) {
+            *rt_table_entry(&tidier->reader->material_names, tidier->out.data + start, tidier->out.size - start) = 0;
+        }
+        return true;
     }
     if (tidier->in_material && find_keyword(keyword, colors)) {
         size_t start = tidier->out.size + 2;

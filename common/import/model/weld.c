@@ -1,6 +1,7 @@
 #include "common/import/model/weld.h"
 
 #include "common/base/memory.h"
+#include "common/math/elementary.h"
 #include "common/scene/material.h"
 
 #include <stdlib.h>
@@ -119,19 +120,36 @@ void weld_vertices(struct rt_mesh *mesh)
 
 struct face {
     struct rt_vec3 normal;
-    float area;
+    float weights[3]; /* of its corners */
 };
 
-static struct face *faces_of(const struct rt_mesh *mesh)
+/* Abramowitz and Stegun 4.4.45, good to 1e-4. */
+static float angle_of(float cosine)
 {
-    struct face *faces = rt_alloc_bulk(mesh->triangle_count, sizeof *faces);
-    for (uint32_t index = 0; index < mesh->triangle_count; index++) {
-        const uint32_t *corners = mesh->triangles[index];
-        struct rt_vec3 a = mesh->positions[corners[0]];
-        struct rt_vec3 cross = rt_cross(rt_sub(mesh->positions[corners[1]], a), rt_sub(mesh->positions[corners[2]], a));
-        faces[index] = rt_is_finite(cross) ? (struct face){rt_unit(cross), (float)rt_length(cross)} : (struct face){0};
+    float x = RT_MIN(fabsf(cosine), 1);
+    float acute = sqrtf(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.0742610F - x * 0.0187293F)));
+    return cosine < 0 ? (float)RT_PI - acute : acute;
+}
+
+/* By area, so that a large flat face stays flat beside a small bevel. By angle, so that it does not matter along which
+ * diagonal a quad was cut. */
+static struct face weigh_face(const struct rt_mesh *mesh, const uint32_t corners[3])
+{
+    struct rt_vec3 edges[3], directions[3];
+    for (int index = 0; index < 3; index++) {
+        edges[index] = rt_sub(mesh->positions[corners[(index + 1) % 3]], mesh->positions[corners[index]]);
+        directions[index] = rt_unit(edges[index]);
     }
-    return faces;
+    struct rt_vec3 cross = rt_cross(edges[0], edges[1]);
+    struct face face = {0};
+    if (rt_is_finite(cross)) {
+        face.normal = rt_unit(cross);
+        for (int index = 0; index < 3; index++) {
+            float angle = angle_of(-rt_dot(directions[index], directions[(index + 2) % 3]));
+            face.weights[index] = (float)rt_length(cross) * angle;
+        }
+    }
+    return face;
 }
 
 struct smoother {
@@ -143,7 +161,6 @@ struct smoother {
     size_t source_capacity, normal_capacity;
 };
 
-/* Weighted by area, so that a large flat face stays flat beside a small bevel. */
 static struct rt_vec3 corner_normal(const struct face *faces, uint32_t corner, const uint32_t *fan, uint32_t fan_size)
 {
     struct rt_vec3 own = faces[corner / 3].normal, sum = {0};
@@ -153,7 +170,7 @@ static struct rt_vec3 corner_normal(const struct face *faces, uint32_t corner, c
     for (uint32_t index = 0; index < fan_size; index++) {
         const struct face *face = &faces[fan[index] / 3];
         if (rt_dot(own, face->normal) > CREASE_COSINE) {
-            sum = rt_add(sum, rt_scale(face->normal, face->area));
+            sum = rt_add(sum, rt_scale(face->normal, face->weights[fan[index] % 3]));
         }
     }
     return rt_is_finite(sum) ? rt_unit(sum) : own;
@@ -196,7 +213,10 @@ void weld_smooth(struct rt_mesh *mesh)
     for (uint32_t corner = 0; corner < corner_count; corner++) {
         fans[ends[points[corners[corner]]]++] = corner;
     }
-    struct face *faces = faces_of(mesh);
+    struct face *faces = rt_alloc_bulk(mesh->triangle_count, sizeof *faces);
+    for (uint32_t index = 0; index < mesh->triangle_count; index++) {
+        faces[index] = weigh_face(mesh, mesh->triangles[index]);
+    }
     struct smoother smoother = {.corners = corners, .faces = faces};
     for (uint32_t point = 0, start = 0; point < mesh->vertex_count; start = ends[point++]) {
         smooth_fan(&smoother, fans + start, ends[point] - start);

@@ -1,0 +1,143 @@
+"""OBJ, MTL and STL, as people have them."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+
+from model_files import (BLACK, BLUE, GREEN, QUADRANTS, RED, WHITE, obj_text, picture, ply_text, png, quadrants,
+                         refusal, stl_bytes, stl_text, write)
+
+FROM_THE_FRONT = ("--look-from", "0,0,10", "--look-at", "0,0,0", "--fov", 2 * math.degrees(math.atan(0.1)))
+SQUARE = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3 4/4\n"
+MTL = "newmtl m\nKd 0.5 0.25 0.125\nNs 250\n"
+
+SPELLINGS = {
+    "bom": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "no last line end": str.rstrip,
+    "indented, with tabs and blank lines": lambda text: "  " + text.replace(" ", " \t").replace("\n", " \n\n\t"),
+    "no leading zero": lambda text: text.replace(" 0.", " .").replace("-0.", "-."),
+    "signs and exponents": lambda text: text.replace(" 0.5", " +5E-1").replace("-0.5", "-50.e-2"),
+    "comments": lambda text: text.replace("\n", " # note\n"),
+}
+
+
+@pytest.mark.parametrize("respell", SPELLINGS.values(), ids=SPELLINGS)
+def test_spelling_does_not_change_the_picture(tmp_path, respell):
+    files = {"a.obj": "mtllib a.mtl\nusemtl m\n" + obj_text(), "a.mtl": MTL, "b.stl": stl_text()}
+    for name, text in files.items():
+        write(tmp_path / "clean" / name, text)
+        write(tmp_path / "typed" / name, respell(text))
+    for name in ("a.obj", "b.stl"):
+        assert np.array_equal(picture(tmp_path / "typed" / name), picture(tmp_path / "clean" / name))
+
+
+def test_a_bom_does_not_cost_the_first_vertex(tmp_path):
+    assert np.array_equal(picture(write(tmp_path / "a.obj", "\ufeff" + obj_text())),
+                          picture(write(tmp_path / "b.obj", obj_text())))
+
+
+@pytest.mark.parametrize("face", ["f -4 -3 -2 -1", "f 1/1 2/2 3/3 4/4", "f 1//7 2//7 \\\n3//7 +4//7", "F 1/ 2/ 3/ 4/"])
+def test_every_way_to_write_a_face(tmp_path, face):
+    points = SQUARE[:SQUARE.index("vt")]
+    assert np.array_equal(picture(write(tmp_path / "a.obj", points + face)),
+                          picture(write(tmp_path / "b.obj", points + "f 1 2 3 4\n")))
+
+
+@pytest.mark.parametrize("content", [stl_bytes(), stl_bytes(b"solid all the same"), stl_bytes() + b"\0\0",
+                                     stl_text().upper()], ids=["binary", "solid", "padded", "upper"])
+def test_every_kind_of_stl(tmp_path, content):
+    assert np.array_equal(picture(write(tmp_path / "a.STL", content)), picture(write(tmp_path / "b.stl", stl_text())))
+
+
+def test_a_concave_face_keeps_its_notch(tmp_path):
+    outline = [(1, 0, 0), (0, 0, 0), (0, 1, 0), (-1, 1, 0), (-1, -1, 0), (1, -1, 0)]
+    alpha = picture(write(tmp_path / "a.obj", obj_text(outline, [range(6)])), *FROM_THE_FRONT, "--transparent")[..., 3]
+    assert alpha[:15, 17:].max() == 0 and alpha.mean() == pytest.approx(255 * 0.75, abs=2)
+
+
+@pytest.mark.parametrize("name", ["map.png", ".\\my map.png", "..\\maps\\far.png", "C:\\Users\\artist\\beside.png"])
+def test_maps_are_found_and_stand_upright(tmp_path, name):
+    for place in ("library/map.png", "library/my map.png", "maps/far.png", "beside.png"):
+        write(tmp_path / place, png(QUADRANTS, 8))
+    write(tmp_path / "library/my looks.mtl", f"newmtl m\nKd 0\nmap_Kd {name}\n")
+    path = write(tmp_path / "a.obj", "mtllib library\\my looks.mtl\n" + SQUARE)
+    assert np.array_equal(np.array(quadrants(picture(path, *FROM_THE_FRONT, samples=16))) > 110,
+                          np.array(QUADRANTS) > 0)
+
+
+def test_an_opacity_map_cuts_holes(tmp_path):
+    write(tmp_path / "mask.png", png([[WHITE, BLACK], [WHITE, WHITE]], 8))
+    write(tmp_path / "a.mtl", MTL + "map_d mask.png\n")
+    alpha = picture(write(tmp_path / "a.obj", "mtllib a.mtl\n" + SQUARE), *FROM_THE_FRONT, "--transparent")[..., 3]
+    assert alpha[8, 24] == 0 and alpha.mean() == pytest.approx(255 * 0.75, rel=0.03)
+
+
+@pytest.mark.parametrize("color, written", [(RED, "1 0 0"), (GREEN, "0 255 0"), (BLUE, "0.0 0.0 1.0")])
+def test_vertex_colours(tmp_path, color, written):
+    text = "".join(f"{line} {written}\n" if line[0] == "v" else line + "\n" for line in obj_text().splitlines())
+    assert np.array_equal(picture(write(tmp_path / "a.obj", text), samples=16)[16, 16] > 100, np.array(color) > 0)
+
+
+@pytest.mark.parametrize("lines, expected", [
+    ("Ns 250", {"_type": "ggx", "Roughness": "0.5"}),
+    ("Ns 250\nPr 0.125\nPm 0.75", {"Roughness": "0.125", "Metallic": "0.75"}),
+    ("Kd 0\nKs 0.75\nillum 3", {"Metallic": "1", "DiffuseReflectance": "0.75 0.75 0.75"}),
+    ("illum 7\nNi 1.25", {"_type": "dielectric", "RefractionIndex": "1.25"}),
+    ("illum 4\nNi 1\nTf 1 1 1", {"_type": "ggx"}),
+    ("d 0.75", {"_type": "weighted", "Transmittance": "0.25 0.25 0.25"}),
+    ("Ke 3 2 1", {"Emission": "3 2 1"}),
+])
+def test_materials(tmp_path, rtctl, lines, expected):
+    write(tmp_path / "a.mtl", f"newmtl m\n{lines}\n")
+    rtctl("convert", write(tmp_path / "a.obj", "mtllib a.mtl\n" + SQUARE), "-o", "a.json")
+    material = json.loads((tmp_path / "a.json").read_text())["Scene"]["Materials"]["Material"][0]
+    assert {key: material.get(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize("texels, mode", [([[(128, 128, 255)]], "replace_normal_green_up"),
+                                          ([[BLACK, WHITE]], "bump_normal")])
+def test_a_bump_map_is_told_from_a_normal_map(tmp_path, rtctl, texels, mode):
+    write(tmp_path / "map.png", png(texels))
+    write(tmp_path / "a.mtl", MTL + "map_Bump -bm 1.0 map.png\n")
+    rtctl("convert", write(tmp_path / "a.obj", "mtllib a.mtl\n" + SQUARE), "-o", "a.json")
+    assert json.loads((tmp_path / "a.json").read_text())["Scene"]["Textures"]["TextureMap"][0]["DecalMode"] == mode
+
+
+def test_what_is_not_supported_is_named(tmp_path):
+    write(tmp_path / "a.mtl", MTL + "map_Kd lost.png\ndisp height.png\n")
+    text = "mtllib a.mtl\nmtllib lost.mtl\n" + SQUARE + "l 1 2\ncurv 0 1 1 2\nusemtl oak\nf 1 2 3\n"
+    picture(write(tmp_path / "a.obj", text),
+            warnings=["lost.png", '"disp"', "lost.mtl", "points and lines", '"curv"', "usemtl oak"])
+
+
+@pytest.mark.parametrize("name, content, words", [
+    ("a.obj", obj_text(faces=[]), "no faces"),
+    ("a.obj", obj_text(faces=[]) + "l 1 2 3\n", "no faces"),
+    ("a.obj", "", "no faces"),
+    ("a.stl", "solid a\nendsolid a\n", "no faces"),
+    ("a.ply", ply_text(faces=[]), "no faces"),
+    ("a.obj", obj_text() + "f 1 2 9\n", "line 15: the face uses vertex 9, but there are only 8"),
+    ("a.obj", obj_text() + "f 0 1 2\n", "line 15: the face uses vertex 0"),
+    ("a.obj", obj_text() + "f 1 2\n", "line 15: a face needs 3 corners"),
+    ("a.obj", obj_text() + "f 1 2 x\n", 'line 15: "x"'),
+    ("a.obj", obj_text() + "f" + " 1 2 3" * 4000, "limit of 10000"),
+    ("a.obj", obj_text().replace("0.5", "0,5"), "comma"),
+    ("a.obj", "v 1 nan 3\n", 'line 1: "nan"'),
+    ("a.obj", "\r\nv 1 2\r\n", "line 2: v needs 3 numbers"),
+    ("a.obj", obj_text().encode("utf-16"), "UTF-16"),
+    ("a.stl", stl_bytes()[:-7], "cut off"),
+    ("a.stl", stl_bytes()[:80] + b"\xff\xff\xff\xff", "cut off"),
+    ("a.stl", stl_text()[:stl_text().rindex("facet normal")], "cut off"),
+    ("a.stl", stl_text().replace("  vertex -0.5 -0.5 -0.5\n", "", 1), "line 7: a facet needs 3 vertices"),
+], ids=lambda value: str(value)[:24])
+def test_a_broken_file_is_refused_with_its_cause(tmp_path, name, content, words):
+    assert words in refusal(write(tmp_path / name, content))
+
+
+def test_a_fault_in_the_material_library_names_that_file(tmp_path):
+    write(tmp_path / "looks.mtl", "newmtl m\nKd 1 1,5 1\n")
+    assert "looks.mtl: line 2" in refusal(write(tmp_path / "a.obj", "mtllib looks.mtl\n" + SQUARE))
