@@ -167,9 +167,8 @@ static bool make_report(struct check *check, struct rt_error *err)
             return false;
         }
     }
-    frame_source_report_skipped(&check->source);
     add_estimate(check);
-    return true;
+    return frame_source_finish(&check->source, false, err);
 }
 
 struct point_words {

@@ -49,8 +49,7 @@ static bool check_scenes(struct render *render, struct rt_error *err)
             rt_scene_release(scene);
         }
     }
-    frame_source_report_skipped(&render->source);
-    return true;
+    return frame_source_finish(&render->source, true, err);
 }
 
 static void on_progress(void *context, double frame_share)

@@ -1,11 +1,14 @@
 /* rtctl jobs, workers, logs and stats. */
 #include "common/base/log.h"
+#include "common/base/memory.h"
 #include "rtctl/command.h"
 #include "rtctl/farm/client.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
 #include "rtctl/farm/pages.h"
 #include "rtctl/terminal/table.h"
+
+#include <stdlib.h>
 
 enum { JOBS_ON_TERMINAL_MAX = 40, FOLLOW_EVERY_MS = 500 };
 
@@ -148,9 +151,13 @@ static const struct argp workers_argp = {
 static bool run_workers(int argc, char **argv, struct rt_error *err)
 {
     struct report report = {.request.verb = REQUEST_WORKERS, .add_to_page = page_add_workers};
-    report.if_empty = "no workers; start one with 'rtworker --master HOST:PORT'";
     command_parse(&workers_argp, argc, argv, &report);
-    return run_report(&report, err);
+    char *line = farm_worker_command_line(), *advice = rt_format("no workers; start one with: %s", line);
+    report.if_empty = advice;
+    bool ok = run_report(&report, err);
+    free(advice);
+    free(line);
+    return ok;
 }
 
 const struct command workers_command = {"workers", "List workers", &workers_argp, run_workers};

@@ -100,9 +100,7 @@ static bool pack_frames(struct submit *submit, struct parcel *parcel, struct rt_
         ok = frame_source_read(&source, index, &scene, err) && parcel_add_scene(parcel, &scene, err);
         rt_scene_release(&scene);
     }
-    if (ok) {
-        frame_source_report_skipped(&source);
-    }
+    ok = ok && frame_source_finish(&source, submit->wait, err);
     if (ok && !*submit->job.name) {
         name_job(&submit->job, &source);
     }

@@ -40,7 +40,7 @@ static const char WALK[] =
 /* As the script has it: -d for a folder, -f for a file, - for anything, or else a list of words. */
 static void print_choices(const char *value)
 {
-    bool is_file = strcmp(value, "F") == 0 || strstr(value, "FILE") || strstr(value, "SCENE") || strstr(value, "INPUT");
+    bool is_file = strcmp(value, "F") == 0 || strstr(value, "FILE") || strstr(value, "SCENE") || strstr(value, "PATH");
     value += *value == '[';
     if (strcmp(value, "DIR") == 0 || is_file || !islower((unsigned char)*value)) {
         printf("'-%s'", is_file ? "f" : strcmp(value, "DIR") == 0 ? "d" : "");

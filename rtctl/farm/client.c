@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/base/random.h"
 #include "rtctl/farm/json.h"
 #include "rtctl/farm/options.h"
 
@@ -162,6 +163,15 @@ static bool next_message(struct client *client, struct message *out, struct rt_e
     return message_decode(out, record + sizeof size, size, err) || rt_wrap(err, "the master's answer");
 }
 
+static void note_return(struct client *client)
+{
+    if (client->said_away) {
+        rt_log_info("the master is back");
+    }
+    client->said_away = false;
+    client->away_since_ms = client->trouble_count = 0;
+}
+
 bool client_receive(struct client *client, struct message *out, struct rt_error *err)
 {
     do {
@@ -181,8 +191,10 @@ bool client_receive(struct client *client, struct message *out, struct rt_error 
         *err = out->error;
         return false;
     }
-    client->away_since_ms = out->kind == MESSAGE_WANT ? client->away_since_ms : 0;
-    client->trouble_count = out->kind == MESSAGE_WANT ? client->trouble_count : 0;
+    /* WANT is no sign of health: a master that cannot store a blob still asks for it. */
+    if (out->kind != MESSAGE_WANT) {
+        note_return(client);
+    }
     return true;
 }
 
@@ -214,35 +226,51 @@ static double patience_s(const struct client *client)
     return !client->has_answered ? FIRST_PATIENCE_S : client->patient ? 1e12 : LATER_PATIENCE_S;
 }
 
+static const char *advice(const struct client *client)
+{
+    const char *cause = client->close_reason.message, *host = client->address.host;
+    if (strstr(cause, "resolve")) {
+        return "check --master or RTFARM_MASTER";
+    }
+    if (strstr(cause, uv_strerror(UV_ECONNREFUSED))) {
+        bool is_here = !strncmp(host, "127.", 4) || !strcmp(host, "::1") || !strcmp(host, "localhost");
+        return is_here ? "start one with 'rtmaster', or name another with --master HOST:PORT"
+                       : "to be reached from other machines, it needs 'rtmaster --listen :PORT --key-file FILE'";
+    }
+    return strstr(cause, "closed") || strstr(cause, uv_strerror(UV_ECONNRESET))
+               ? "is that the port of its --listen (7400), and not of its --status?"
+               : "check the address, and any firewall on the way";
+}
+
 static bool give_up(const struct client *client, struct rt_error *err)
 {
     struct rt_error cause = *err;
-    return !client->has_answered &&
-           rt_fail(err, cause.code, "%s; start one with 'rtmaster', or name another with --master HOST:PORT",
-                   cause.message);
+    return !client->has_answered && rt_fail(err, cause.code, "%s; %s", cause.message, advice(client));
 }
 
 /* The pause grows with the absence, and is jittered so that a restarted master is not met by everyone at once. */
 static bool wait_to_try_again(struct client *client, struct rt_error *err)
 {
     uint64_t now_ms = rt_now_ms();
-    bool just_left = !client->away_since_ms;
-    client->away_since_ms = just_left ? now_ms : client->away_since_ms;
+    client->away_since_ms = client->away_since_ms ? client->away_since_ms : now_ms;
     uint64_t away_ms = now_ms - client->away_since_ms;
     if ((double)away_ms >= 1000 * patience_s(client)) {
         return give_up(client, err);
     }
-    if (just_left && patience_s(client) > FIRST_PATIENCE_S) {
+    if (!client->said_away && patience_s(client) > FIRST_PATIENCE_S) {
+        client->said_away = true;
         progress_clear(&client->progress);
         rt_log_warning("%s; trying again", err->message);
     }
     uint32_t pause_ms = (uint32_t)RT_MIN(PAUSE_MS_MIN + away_ms / 2, PAUSE_MS_MAX);
-    return client_sleep(client, pause_ms / 2 + arc4random_uniform(pause_ms / 2), err);
+    return client_sleep(client, rt_jitter(pause_ms), err);
 }
 
 bool client_converse(struct client *client, bool (*exchange)(struct client *, void *context, struct rt_error *),
                      void *context, struct rt_error *err)
 {
+    /* The first try counts too: one that meets silence takes longer than all the patience there is. */
+    client->away_since_ms = client->has_answered ? 0 : rt_now_ms();
     do {
         client->worth_another_try = false;
         if (!client->open) {

@@ -23,6 +23,7 @@ struct client {
     bool has_answered;      /* ever */
     bool worth_another_try; /* of the last failure */
     uint64_t away_since_ms; /* 0 while the master answers */
+    bool said_away;
     unsigned trouble_count; /* tries that a master in trouble has turned away */
     bool patient;           /* waits for ever for a master that has gone away */
     char *farewell;

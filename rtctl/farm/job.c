@@ -14,11 +14,14 @@ bool job_has_ended(const cJSON *job)
 
 bool job_is_sound(const cJSON *job, struct rt_error *err)
 {
+    uint64_t id = json_count(job, "id");
     if (json_text_is(job, "state", "failed")) {
-        return rt_fail(err, RT_INVALID, "job %" PRIu64 " failed: %s", json_count(job, "id"), json_text(job, "error"));
+        return rt_fail(err, RT_INVALID,
+                       "job %" PRIu64 " failed: %s (see 'rtctl logs %" PRIu64 "'; 'rtctl retry %" PRIu64
+                       "' restarts it)",
+                       id, json_text(job, "error"), id, id);
     }
-    return !json_text_is(job, "state", "cancelled") ||
-           rt_fail(err, RT_CANCELLED, "job %" PRIu64 " was cancelled", json_count(job, "id"));
+    return !json_text_is(job, "state", "cancelled") || rt_fail(err, RT_CANCELLED, "job %" PRIu64 " was cancelled", id);
 }
 
 double job_elapsed_s(const cJSON *job)

@@ -94,6 +94,15 @@ char *farm_command_line(const char *command, uint64_t job_id, const char *folder
     return (char *)line.data;
 }
 
+char *farm_worker_command_line(void)
+{
+    struct rt_buffer line = {0};
+    rt_buffer_printf(&line, "rtworker");
+    append_flag(&line, "--master", flag_or_variable(master_flag, "RTFARM_MASTER"));
+    append_flag(&line, "--key-file", farm_key_path());
+    return (char *)line.data;
+}
+
 bool job_id_parse(uint64_t *out, const char *text, struct rt_error *err)
 {
     char *end;

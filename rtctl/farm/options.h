@@ -21,6 +21,9 @@ double farm_reconnect_s(void);
  * The caller frees it. */
 char *farm_command_line(const char *command, uint64_t job_id, const char *folder);
 
+/* The same for starting a worker. */
+char *farm_worker_command_line(void);
+
 /* Not a matter of usage: text that is no number names a job that does not exist. */
 bool job_id_parse(uint64_t *out, const char *text, struct rt_error *err);
 

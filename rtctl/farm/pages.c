@@ -3,10 +3,12 @@
 #include "common/base/memory.h"
 #include "proto/messages.h"
 #include "rtctl/farm/job.h"
+#include "rtctl/farm/options.h"
 #include "rtctl/terminal/table.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -68,7 +70,9 @@ void page_add_farm(struct rt_buffer *page, const cJSON *farm)
                   json_count(farm, "worker_count"), thread_count, plural(thread_count),
                   count_text(json_number(farm, "rays_per_s")).text);
     } else {
-        add_note(&table, "workers", COLOR_YELLOW, "none; start one with 'rtworker --master HOST:PORT'");
+        char *line = farm_worker_command_line();
+        table_add(table_label(&table, "workers"), COLOR_YELLOW, "none; start one with: %s", line);
+        free(line);
     }
     struct rt_buffer counts = {0};
     for (enum job_state state = 0; state < JOB_STATE_COUNT; state++) {
@@ -182,7 +186,7 @@ void page_add_events(struct rt_buffer *page, const cJSON *events)
         rt_buffer_append(page, "  ", 2);
         text_append(page, stdout, color_of_state(level), level);
         rt_buffer_printf(page, "%*s", (int)(sizeof "warning " - RT_MIN(strlen(level), strlen("warning"))), "");
-        if (*worker) {
+        if (*worker && !strstr(json_text(event, "message"), worker)) {
             text_append(page, stdout, COLOR_BOLD, worker);
             rt_buffer_append(page, ": ", 2);
         }

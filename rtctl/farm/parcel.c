@@ -2,6 +2,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/base/random.h"
 #include "rtctl/terminal/text.h"
 
 #include <fcntl.h>
@@ -222,7 +223,7 @@ bool parcel_submit(struct parcel *parcel, struct client *client, struct message_
                    struct rt_error *err)
 {
     struct hash token;
-    arc4random_buf(&token, sizeof token);
+    rt_random_bytes(&token, sizeof token);
     parcel->submit = submit;
     snprintf(parcel->submit.token, sizeof parcel->submit.token, "%s", hash_to_text(&token).text);
     qsort(parcel->blobs, parcel->blob_count, sizeof *parcel->blobs, hash_compare);

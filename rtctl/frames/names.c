@@ -1,6 +1,7 @@
 #include "rtctl/frames/names.h"
 
 #include "common/base/memory.h"
+#include "common/import/image.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -55,6 +56,32 @@ bool name_claims_add(struct name_claims *claims, const char *scene_path, const s
         }
     }
     return true;
+}
+
+struct texture_search {
+    const char *folder;
+    const struct claim *found;
+};
+
+static void look_for_texture(const void *node, VISIT visit, void *context)
+{
+    struct texture_search *search = context;
+    const struct claim *claim = *(struct claim *const *)node;
+    if (!search->found && (visit == postorder || visit == leaf)) {
+        char *path = rt_format("%s/%s", search->folder, claim->image);
+        search->found = rt_image_was_loaded(path) ? claim : NULL;
+        free(path);
+    }
+}
+
+bool name_claims_spare_textures(const struct name_claims *claims, const char *folder, struct rt_error *err)
+{
+    struct texture_search search = {.folder = folder};
+    twalk_r(claims->tree, look_for_texture, &search);
+    return !search.found ||
+           rt_fail(err, RT_INVALID,
+                   "%s: %s/%s is a texture, and the image would replace it; pick another folder with -o",
+                   search.found->scene_path, folder, search.found->image);
 }
 
 void name_claims_release(struct name_claims *claims)

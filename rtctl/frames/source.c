@@ -267,10 +267,17 @@ bool frame_source_read(struct frame_source *source, size_t scene_index, struct r
     return true;
 }
 
-void frame_source_report_skipped(const struct frame_source *source)
+bool frame_source_finish(const struct frame_source *source, bool writes_images, struct rt_error *err)
 {
-    if (source->skipped_count) {
-        rt_log_info("skipping %zu frame%s already in %s", source->skipped_count, plural(source->skipped_count),
-                    frame_options_folder(source->options));
+    const char *folder = frame_options_folder(source->options);
+    if (!name_claims_spare_textures(&source->claims, folder, err)) {
+        if (writes_images) {
+            return false;
+        }
+        rt_log_warning("%s", err->message);
     }
+    if (source->skipped_count) {
+        rt_log_info("skipping %zu frame%s already in %s", source->skipped_count, plural(source->skipped_count), folder);
+    }
+    return true;
 }

@@ -28,5 +28,6 @@ bool frame_source_init(struct frame_source *source, const struct frame_options *
 void frame_source_release(struct frame_source *source);
 /* The scene's cameras are its frames, and may be none. Read the scenes in order; any of them may be read again. */
 bool frame_source_read(struct frame_source *source, size_t scene_index, struct rt_scene *out, struct rt_error *err);
-/* Says how many frames --skip-existing has left out, if any. */
-void frame_source_report_skipped(const struct frame_source *source);
+/* Call once every scene has been read. Says what --skip-existing has left out. An image that would replace a texture
+ * is a failure if the command writes images, and otherwise a warning. */
+bool frame_source_finish(const struct frame_source *source, bool writes_images, struct rt_error *err);

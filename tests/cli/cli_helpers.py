@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from support import programs
+from support import programs, scenes
 
 EXR_ZIP_ROWS = 16
 
@@ -25,6 +25,18 @@ def names(folder: Path) -> list[str]:
 def pixels(path: Path) -> np.ndarray:
     with Image.open(path) as image:
         return np.asarray(image).astype(int)
+
+
+def write_textured(path: Path, side: int, shade: int, texture: str | None = None) -> Path:
+    """The spheres, one of them in an even grey texture that takes 4 x side x side bytes once it is read."""
+    texture = texture or f"{path.stem}-texture.png"
+    scene = scenes.spheres(f"{path.stem}.png")
+    scene["Scene"]["Textures"] = {"Images": {"Image": {"_id": "1", "_data": texture}},
+                                  "TextureMap": {"_id": "1", "_type": "image", "ImageId": "1", "DecalMode": "replace_kd"}}
+    scene["Scene"]["Objects"]["Sphere"][0]["Textures"] = "1"
+    scenes.write(path, scene)
+    Image.new("L", (side, side), shade).save(path.with_name(texture), compress_level=1)
+    return path
 
 
 def exr_block(data: bytes, size: int) -> bytes:

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from cli_helpers import names, on_terminal, pixels
+from cli_helpers import names, on_terminal, pixels, write_textured
 from support import programs, scenes
 from support.waiting import wait_until
 
@@ -36,7 +36,7 @@ def test_submit_prints_the_id_alone_and_says_that_it_waits_for_a_worker(farm, sc
     assert result.stdout == "1\n" and "rtworker" in result.stderr and "rtctl wait 1" in result.stderr
     assert listed(farm, "status", 1) == farm.job(1)
     assert (farm.job(1)["name"], farm.job(1)["priority"]) == ("trailer", -3)
-    assert "rtworker" in farm.rtctl("status", 1).stdout and "rtworker" in farm.rtctl("workers").stderr
+    assert "rtworker" in farm.rtctl("status", 1).stdout and farm.address in farm.rtctl("workers").stderr
 
 
 def test_the_farm_gives_the_files_of_render_under_every_kind_of_flag(farm, scene):
@@ -161,9 +161,23 @@ def test_wait_outlasts_a_restart_of_the_master(farm, scene, tmp_path):
     assert programs.read_images(tmp_path / "out") == farm.render_alone(scene, "--orbit", 2)
 
 
+def test_the_status_port_given_as_the_master_is_pointed_out(farm, rtctl):
+    farm.start_master()
+    assert "--status" in rtctl("jobs", "--master", farm.status_address, "--reconnect", 0, status=1).stderr
+
+
 def test_an_absent_master_is_named_with_what_to_do(rtctl):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unheard.getsockname()[1]}"
         message = rtctl("jobs", "--reconnect", 0, env={"RTFARM_MASTER": address}, status=1).stderr
     assert f"cannot reach the master at {address}" in message and "rtmaster" in message and message.count("\n") == 1
+
+
+@pytest.mark.slow
+def test_a_job_larger_than_the_memory_budget_goes_through_a_temporary_file(farm, tmp_path):
+    for number in range(11):
+        write_textured(tmp_path / f"in/s{number}.json", 4096, shade=20 * number)
+    farm.start()
+    assert "TMPDIR" in farm.rtctl("submit", tmp_path / "in", env={"TMPDIR": tmp_path / "missing"}, status=1).stderr
+    assert farm.render(tmp_path / "in") == farm.render_alone(tmp_path / "in")

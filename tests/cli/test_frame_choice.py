@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cli_helpers import names
+from cli_helpers import names, write_textured
 from support import programs, scenes
 
 
@@ -138,3 +138,21 @@ def test_check_counts_what_a_scene_holds_and_writes_nothing(rtctl, tmp_path):
     assert 1 < report["estimate"]["rays"] / (96 * 64 * 64) < 10
     assert re.search(r"triangles +202 .*time +about .*memory +about .*hill\.png", rtctl("check", scene).stdout, re.S)
     assert names(tmp_path) == ["in"]
+
+
+@pytest.mark.slow
+def test_scenes_too_large_to_keep_are_read_again_in_their_turn(rtctl, tmp_path):
+    paths = [write_textured(tmp_path / f"in/s{number}.json", 4096, shade=40 * number) for number in range(4)]
+    rtctl("render", "in", "-o", "together")
+    rtctl("render", paths[-1], "-o", "alone")
+    together = programs.read_images(tmp_path / "together")
+    assert len(set(together.values())) == 4 and programs.read_images(tmp_path / "alone").items() < together.items()
+
+
+def test_an_image_never_overwrites_a_texture(rtctl, tmp_path):
+    write_textured(tmp_path / "wood.json", 2, shade=9, texture="wood.png")
+    texture = (tmp_path / "wood.png").read_bytes()
+    assert "wood.png is a texture" in rtctl("render", "wood.json", status=1).stderr
+    assert "wood.png is a texture" in rtctl("check", "wood.json").stderr
+    assert (tmp_path / "wood.png").read_bytes() == texture
+    rtctl("render", "wood.json", "-o", "out")
