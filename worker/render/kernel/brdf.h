@@ -5,14 +5,14 @@
 
 /* A packet's materials, ready for any number of lights. */
 struct brdf {
-    const struct surface_packet *surface;
+    struct ggx ggx;
     struct vvec3 view;              /* back along the ray */
     struct vvec3 diffuse, specular; /* with their normalising factors */
     vfloat refraction_index, absorption_index;
     vmask reflects; /* lanes that are lit and not black */
     vmask shiny, phong, modified, torrance, dims_diffuse, is_ggx;
+    const struct surface_packet *surface;
     bool by_cosine; /* bounces favour the normal; otherwise they are even over the hemisphere */
-    struct ggx ggx;
 };
 
 #define brdf_init ISA_NAME(brdf_init)
