@@ -44,6 +44,11 @@ static float widened(uint16_t half)
     return value;
 }
 
+static uint8_t alpha_byte(float alpha)
+{
+    return (uint8_t)rt_clamped(alpha * 255 + 0.5F, 0, 255);
+}
+
 /* Colour before a pass, and a tone-mapped file before a float one. */
 static int merit(const struct rt_output *output)
 {
@@ -100,7 +105,7 @@ static struct planes planes_of(const struct rt_preview *preview, const struct rt
                            tile->rect.width};
 }
 
-static struct dot mean_dot(const struct planes *planes, struct rt_rect block, enum source source)
+static struct dot mean_dot(const struct planes *planes, struct rt_rect block)
 {
     float red = 0, green = 0, blue = 0, alpha = 0, weight = 1 / (float)(block.width * block.height);
     for (size_t y = block.y; y < block.y + block.height; y++) {
@@ -112,8 +117,8 @@ static struct dot mean_dot(const struct planes *planes, struct rt_rect block, en
         }
     }
     return (struct dot){{shortened(red * weight), shortened(green * weight), shortened(blue * weight)},
-                        (uint8_t)rt_clamped(alpha * weight * 255 + 0.5F, 0, 255),
-                        source};
+                        alpha_byte(alpha * weight),
+                        SOURCE_TILE};
 }
 
 /* A dot belongs to the tile that holds its first pixel, and is the mean of as much of it as that tile holds. */
@@ -126,29 +131,70 @@ void rt_preview_add(struct rt_preview *preview, const struct rt_tile *tile)
         for (uint32_t x = divide_up(left, factor); x * factor < right; x++) {
             struct rt_rect block = {x * factor - left, y * factor - top, RT_MIN(factor, right - x * factor),
                                     RT_MIN(factor, bottom - y * factor)};
-            preview->dots[(size_t)y * preview->width + x] = mean_dot(&planes, block, SOURCE_TILE);
+            preview->dots[(size_t)y * preview->width + x] = mean_dot(&planes, block);
         }
     }
 }
 
-/* The coarse pixel that holds a pixel of the frame, along one axis. */
-static uint32_t coarse_pixel(uint32_t pixel, uint32_t coarse_side, uint32_t frame_side)
+/* Where a dot falls in a coarse tile, along one axis: the three nearest pixels and their weights. */
+struct taps {
+    bool inside;
+    uint32_t pixels[3];
+    float weights[3];
+};
+
+/* A quadratic B-spline. One sample a pixel is noisy, and would read as a fault; blurred, it reads as not yet sharp. */
+static struct taps taps_at(double coarse_position, uint32_t tile_start, uint32_t tile_length)
 {
-    return (uint32_t)((uint64_t)pixel * coarse_side / frame_side);
+    uint32_t pixel = (uint32_t)coarse_position - tile_start;
+    float after = (float)(coarse_position - (uint32_t)coarse_position), before = 1 - after;
+    return (struct taps){
+        .inside = pixel < tile_length,
+        .pixels = {pixel - (pixel > 0), pixel, pixel + (pixel + 1 < tile_length)},
+        .weights = {before * before / 2, 0.5F + before * after, after * after / 2},
+    };
+}
+
+static float blend(const float *plane, size_t row_step, const struct taps *across, const struct taps *down)
+{
+    float sum = 0;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            sum += plane[down->pixels[row] * row_step + across->pixels[column]] * down->weights[row] *
+                   across->weights[column];
+        }
+    }
+    return sum;
+}
+
+static struct dot coarse_dot(const struct planes *planes, const struct taps *across, const struct taps *down)
+{
+    struct dot dot = {.alpha = 255, .source = SOURCE_COARSE};
+    for (int plane = 0; plane < 3; plane++) {
+        dot.values[plane] =
+            shortened(blend(planes->values + plane * planes->plane_step, planes->row_step, across, down));
+    }
+    if (planes->alpha) {
+        dot.alpha = alpha_byte(blend(planes->alpha, planes->row_step, across, down));
+    }
+    return dot;
 }
 
 void rt_preview_add_coarse(struct rt_preview *preview, const struct rt_tile *tile, uint32_t coarse_width,
                            uint32_t coarse_height)
 {
     struct planes planes = planes_of(preview, tile);
+    double x_scale = (double)coarse_width / preview->frame_width,
+           y_scale = (double)coarse_height / preview->frame_height;
     for (uint32_t y = 0; y < preview->height; y++) {
-        uint32_t row = coarse_pixel(preview->region.y + y * preview->factor, coarse_height, preview->frame_height);
-        for (uint32_t x = 0; row - tile->rect.y < tile->rect.height && x < preview->width; x++) {
-            uint32_t column = coarse_pixel(preview->region.x + x * preview->factor, coarse_width, preview->frame_width);
+        double top = preview->region.y + y * preview->factor + 0.5;
+        struct taps down = taps_at(top * y_scale, tile->rect.y, tile->rect.height);
+        for (uint32_t x = 0; down.inside && x < preview->width; x++) {
+            double left = preview->region.x + x * preview->factor + 0.5;
+            struct taps across = taps_at(left * x_scale, tile->rect.x, tile->rect.width);
             struct dot *dot = &preview->dots[(size_t)y * preview->width + x];
-            if (column - tile->rect.x < tile->rect.width && dot->source != SOURCE_TILE) {
-                *dot =
-                    mean_dot(&planes, (struct rt_rect){column - tile->rect.x, row - tile->rect.y, 1, 1}, SOURCE_COARSE);
+            if (across.inside && dot->source != SOURCE_TILE) {
+                *dot = coarse_dot(&planes, &across, &down);
             }
         }
     }

@@ -3,15 +3,18 @@
 /** @type {Map<string, number>} */
 const workerNumbers = new Map();
 
+const FIRST_COLORS = ["#4cc2ff", "#ff7ab6", "#8be06a", "#b794ff", "#ffd84d", "#36dcc4", "#ff8a5c", "#7f95ff"];
+
 /**
- * Hues a golden angle apart, given out as names are first seen, so that a small farm's are all unlike.
+ * Given out as names are first seen, so that a small farm's are all unlike. Later hues are a golden angle apart.
  * @param {string} name
  */
 export function workerColor(name) {
   if (!workerNumbers.has(name)) {
     workerNumbers.set(name, workerNumbers.size);
   }
-  return `hsl(${(195 + Number(workerNumbers.get(name)) * 137.5) % 360} 78% 60%)`;
+  const number = Number(workerNumbers.get(name));
+  return FIRST_COLORS[number] || `hsl(${number * 137.5 % 360} 70% ${50 + number % 3 * 11}%)`;
 }
 
 /** From cheap to dear, ever lighter, so that it reads without telling hues apart. */

@@ -51,6 +51,6 @@ export function eventsPanel(events) {
   return panel("Log",
     h("ol.events", {}, rows.map(({ event, index }) => h("li", { key: index, "data-level": event.level },
       h("time.muted", { title: new Date(event.time * 1000).toLocaleString() }, clock(event.time)),
-      h("span", {}, event.worker && workerName(event.worker), event.message)))),
+      h("span", {}, event.message)))),
     events.length > EVENTS_MAX && h("p.muted", {}, `The last ${EVENTS_MAX}. rtctl logs prints them all.`));
 }

@@ -19,9 +19,12 @@ function costRange(tiles) {
   return { low, high: Math.max(costs[costs.length - 1 - outliers] || 1, 2 * low) };
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {number[]} box */
-function strokeCorners(pen, [x, y, width, height]) {
-  const inset = pen.lineWidth, arm = Math.min(width, height) / 4;
+/**
+ * With a dark edge, so that they show on any picture.
+ * @param {CanvasRenderingContext2D} pen @param {number[]} box @param {string} color @param {number} weight
+ */
+function strokeCorners(pen, [x, y, width, height], color, weight) {
+  const inset = 1.5 * weight, arm = Math.min(width, height) / 4;
   pen.beginPath();
   for (const [cornerX, towardX] of [[x + inset, arm], [x + width - inset, -arm]]) {
     for (const [cornerY, towardY] of [[y + inset, arm], [y + height - inset, -arm]]) {
@@ -30,7 +33,8 @@ function strokeCorners(pen, [x, y, width, height]) {
       pen.lineTo(cornerX, cornerY + towardY);
     }
   }
-  pen.stroke();
+  Object.assign(pen, { globalAlpha: 0.55, strokeStyle: "#000", lineWidth: 2 * weight, lineCap: "round" }).stroke();
+  Object.assign(pen, { globalAlpha: 1, strokeStyle: color, lineWidth: weight }).stroke();
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Tiles} tiles @param {string} mode */
@@ -38,7 +42,7 @@ export function drawOverlay(pen, tiles, mode) {
   const { width, height } = pen.canvas, { low, high } = costRange(tiles);
   const colors = tiles.workers.map(workerColor), side = tiles.tile_side * width / tiles.width;
   const gap = side >= 10 ? 1 : 0;
-  pen.lineWidth = Math.max(Math.min(side / 14, 1.5 * devicePixelRatio), 1);
+  const weight = Math.max(Math.min(side / 16, 2 * devicePixelRatio), 1);
   tiles.state.forEach((state, index) => {
     const column = index % tiles.columns, row = Math.floor(index / tiles.columns);
     const x = Math.round(column * side), y = Math.round(row * side);
@@ -46,9 +50,7 @@ export function drawOverlay(pen, tiles, mode) {
     const bottom = Math.min(Math.round((row + 1) * side), height);
     const color = colors[tiles.worker[index]] || "#888";
     if (state === LEASED) {
-      pen.globalAlpha = 1;
-      pen.strokeStyle = color;
-      strokeCorners(pen, [x, y, right - x, bottom - y]);
+      strokeCorners(pen, [x, y, right - x, bottom - y], color, weight);
     } else if (state === DONE && mode !== "picture") {
       pen.globalAlpha = mode === "cost" ? 0.8 : 0.5;
       pen.fillStyle = mode === "cost" ? costColor(Math.log(tiles.cost_us[index] / low) / Math.log(high / low)) : color;

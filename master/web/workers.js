@@ -10,7 +10,7 @@ import { bar, emptyState, farmFlags, pageOffset, pager, statePill, workerName } 
 /** @typedef {import("./api.js").FarmWorker} FarmWorker */
 
 const PAGE_SIZE = 50;
-const COLUMNS = ["Worker", "State", "Work", "Speed", "Threads", "Tiles", "Scenes", "Joined"];
+const COLUMNS = ["Worker", "State", "Work", "Speed", "CPU", "Tiles", "Scenes", "Joined"];
 const byName = new Intl.Collator("en", { numeric: true });
 
 /** @param {Farm} farm */
@@ -39,7 +39,7 @@ function row(worker, topSpeed) {
     [worker.job === null ? "–" : h("a", { href: `#/jobs/${worker.job}` }, currentWork(worker),
       Boolean(worker.frame) && `, frame ${Number(worker.frame) + 1}`)],
     [quantity(worker.rays_per_s, "rays/s"), bar(worker.rays_per_s / topSpeed, "Speed", workerColor(worker.name))],
-    [`${worker.threads} × ${worker.isa}`],
+    [`${worker.isa} × ${worker.threads}`],
     [whole(worker.tiles_done)],
     [quantity(worker.scene_bytes_received, "B")],
     [ago(worker.connected_at)],

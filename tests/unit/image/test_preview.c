@@ -33,16 +33,16 @@ static void tiles_are_averaged_and_the_rest_is_transparent(void **state)
     rt_preview_free(copy);
 }
 
-static void the_coarse_pass_never_covers_a_tile(void **state)
+static void the_coarse_pass_is_smoothed_and_never_covers_a_tile(void **state)
 {
     (void)state;
     struct rt_camera camera = camera_of(8, 1, RT_TONE_BYTES);
     camera.region = (struct rt_rect){2, 0, 4, 1};
     struct rt_preview *preview = rt_preview_new(&camera, 100);
     rt_preview_add(preview, &(struct rt_tile){{2, 0, 1, 1}, COLOR, (float[]){1, 1, 1}});
-    rt_preview_add_coarse(preview, &(struct rt_tile){{0, 0, 2, 1}, COLOR, (float[]){5, 6, 5, 6, 5, 6}}, 2, 1);
+    rt_preview_add_coarse(preview, &(struct rt_tile){{0, 0, 2, 1}, COLOR, (float[]){0, 128, 50, 50, 128, 0}}, 2, 1);
     rt_preview_add(preview, &(struct rt_tile){{5, 0, 1, 1}, COLOR, (float[]){2, 2, 2}});
-    assert_shows(preview, 100, (uint8_t[]){1, 1, 1, 255, 5, 5, 5, 255, 6, 6, 6, 255, 2, 2, 2, 255}, 16);
+    assert_shows(preview, 100, (uint8_t[]){1, 1, 1, 255, 49, 50, 79, 255, 79, 50, 49, 255, 2, 2, 2, 255}, 16);
     rt_preview_free(preview);
 }
 
@@ -82,7 +82,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_are_averaged_and_the_rest_is_transparent),
-        cmocka_unit_test(the_coarse_pass_never_covers_a_tile),
+        cmocka_unit_test(the_coarse_pass_is_smoothed_and_never_covers_a_tile),
         cmocka_unit_test(a_full_preview_looks_like_the_tone_mapped_file),
         cmocka_unit_test(the_largest_frame_has_a_small_preview),
     };

@@ -1,0 +1,72 @@
+"""Headless Chromium, with waits for a page that keeps redrawing itself."""
+
+import os
+import shutil
+
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from support.waiting import wait_until
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server",
+         "--force-prefers-reduced-motion"]
+
+
+class Browser:
+    def __init__(self, downloads):
+        options = webdriver.ChromeOptions()
+        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        self.downloads = downloads
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        self.resize(1360, 900)
+
+    def resize(self, width, height, scale=1):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": scale, "mobile": width < 600})
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def texts(self, selector):
+        return self.run("return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+
+    def wait_for(self, selector, text=""):
+        """The first element that matches and holds the text."""
+        find = "return [...document.querySelectorAll(arguments[0])].find(e => e.textContent.includes(arguments[1]))"
+        return wait_until(lambda: self.run(find, selector, text), f"{selector} with {text!r}")
+
+    def click(self, selector, text=""):
+        def attempt():
+            try:
+                self.wait_for(selector, text).click()
+            except StaleElementReferenceException:
+                return False
+            return True
+        wait_until(attempt, f"a click on {selector}")
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def point_at(self, selector):
+        webdriver.ActionChains(self.driver).move_to_element(self.driver.find_element(By.CSS_SELECTOR, selector)).perform()
+
+    def painted_share(self, selector):
+        """How much of a picture or canvas is not transparent; None if there is none yet."""
+        return self.run("""
+            const source = document.querySelector(arguments[0]);
+            if (!source || !source.width) return null;
+            const pen = new OffscreenCanvas(200, 200).getContext("2d");
+            pen.drawImage(source, 0, 0, 200, 200);
+            return pen.getImageData(0, 0, 200, 200).data.filter((value, at) => at % 4 === 3 && value).length / 40000;
+        """, selector)
+
+    def complaints(self):
+        """Script errors and breaches of the content policy since the last call, but not failed requests."""
+        return [entry["message"] for entry in self.driver.get_log("browser")
+                if entry["level"] == "SEVERE" and entry["source"] != "network"]
