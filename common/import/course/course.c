@@ -77,7 +77,7 @@ static bool course_read(struct rt_scene *scene, const struct rt_source *source, 
     transforms_release(&course.transforms);
     textures_release(&course.textures);
     vertices_release(&course.vertices);
-    rt_table_release(&course.material_ids.indices);
+    ids_release(&course.material_ids);
     rt_table_release(&course.derived_materials);
     rt_table_release(&course.file_meshes);
     rt_arena_release(&arena);

@@ -3,7 +3,7 @@
  * Elements are read kind by kind, so the order of a file's keys never changes the scene. */
 #pragma once
 
-#include "common/import/course/values.h"
+#include "common/import/course/ids.h"
 #include "common/import/mesh.h"
 
 #define FOR_EACH_CHILD(item, parent, name)                                                                             \

@@ -80,6 +80,6 @@ void mesh_objects_read(struct course *course, const struct element *objects)
         place_chain(course, nodes, &ids, index);
         placement_add(course, nodes[index].element, &nodes[index].placement);
     }
-    rt_table_release(&ids.indices);
+    ids_release(&ids);
     free(nodes);
 }

@@ -137,7 +137,7 @@ void materials_read(struct course *course)
         textures_apply(course, element_find(element, "Textures"), &material);
         ids_add(&course->material_ids, element, rt_scene_add_material(course->scene, &material));
     }
-    rt_table_release(&brdfs.ids.indices);
+    ids_release(&brdfs.ids);
     free(brdfs.items);
 }
 

@@ -223,8 +223,8 @@ void textures_load_images(struct course *course)
 
 void textures_release(struct textures *textures)
 {
-    rt_table_release(&textures->image_ids.indices);
-    rt_table_release(&textures->map_ids.indices);
+    ids_release(&textures->image_ids);
+    ids_release(&textures->map_ids);
     free(textures->images);
     free(textures->decal_modes);
 }

@@ -115,7 +115,7 @@ struct rt_vec3 motion_of(struct course *course, const struct element *owner, con
 void transforms_release(struct transforms *transforms)
 {
     for (int kind = 0; kind < TRANSFORM_KIND_COUNT; kind++) {
-        rt_table_release(&transforms->ids[kind].indices);
+        ids_release(&transforms->ids[kind]);
     }
     free(transforms->items);
 }

@@ -42,17 +42,3 @@ struct rt_vec3 read_direction(struct reading *reading, const struct element *ele
 /* The word's index, in any letter case, in a list that ends in NULL; 0 if absent. */
 uint32_t read_choice(struct reading *reading, const struct element *element, const char *const *words);
 bool read_flag(struct reading *reading, const struct element *element, bool fallback);
-
-/* Ids are texts, but all spellings of a whole number are one id. */
-struct ids {
-    const char *kind; /* for messages */
-    struct rt_table indices;
-};
-
-/* Files the owner's _id, if it has one, under the index. The first of two equal ids stands. */
-void ids_add(struct ids *ids, const struct element *owner, uint32_t index);
-/* RT_NONE after a fault, which is put at the element that holds the id. */
-uint32_t ids_find(struct reading *reading, const struct ids *ids, const struct element *at, const char *id,
-                  size_t length);
-/* The same where the element's whole text is the id. RT_NONE if it is absent. */
-uint32_t read_reference(struct reading *reading, const struct element *element, const struct ids *ids);

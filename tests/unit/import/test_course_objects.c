@@ -55,9 +55,10 @@ static void a_long_chain_of_instances_needs_no_stack(void **state)
     struct rt_buffer text = {0};
     rt_buffer_printf(&text, "{'Scene': {" CAMERAS "," MATERIALS "," VERTICES ", 'Objects': {'MeshInstance': [");
     for (int index = 0; index < COUNT; index++) {
-        rt_buffer_printf(&text, "%s{'_id': '%d', '_baseMeshId': '%d'}", index ? "," : "", index, index + 1);
+        rt_buffer_printf(&text, "%s{'_id': '%d', '_baseMeshId': '%d'}", index ? "," : "", index + 5000, index + 5001);
     }
-    rt_buffer_printf(&text, "], 'Mesh': {'_id': '%d', '_hidden': true, 'Material': 7, 'Faces': '1 2 3'}}}}", COUNT);
+    rt_buffer_printf(&text, "], 'Mesh': {'_id': '%d', '_hidden': true, 'Material': 7, 'Faces': '1 2 3'}}}}",
+                     COUNT + 5000);
     const struct rt_scene *scene = read_scene("a.json", (const char *)text.data);
     assert_int_equal(scene->object_count, COUNT);
     assert_int_equal(scene->objects[0].material_index, 1);
