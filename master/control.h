@@ -4,7 +4,8 @@
  * borrowed for that call. On failure the result is NULL: RT_NOT_FOUND for an unknown job, image or worker, RT_REFUSED
  * for what the job's state does not allow (an unfinished image too), RT_INVALID for a bad value, RT_IO for the disk.
  *
- * The JSON. Times are Unix seconds, and null until they have come; all text is valid UTF-8.
+ * The JSON. Times are Unix seconds, and null until they have come; all text is valid UTF-8. It is made to
+ * be printed: most numbers are raw items.
  *   job      id, name, state, progress, eta_s (or null), error (or null), waiting (why it does not move, or null),
  *            priority, submitted_at, started_at, ended_at, frame_count, frames_done, image_count, images_done,
  *            tile_count, tiles_done, rays, worker_count, images: [image]

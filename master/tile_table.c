@@ -107,10 +107,11 @@ static void report_cells(cJSON *map, const struct cell *cells, uint32_t count)
     struct tile_table shown = {0};
     for (const struct cell *cell = cells; cell < cells + count; cell++) {
         enum cell_state state = cell->has_leased ? CELL_LEASED : cell->has_undone ? CELL_QUEUED : CELL_DONE;
-        double worker_index = cell->worker_name ? (double)index_of_worker(&shown, cell->worker_name) : -1;
-        cJSON_AddItemToArray(states, cJSON_CreateNumber(state));
-        cJSON_AddItemToArray(workers, cJSON_CreateNumber(worker_index));
-        cJSON_AddItemToArray(costs, cJSON_CreateNumber((double)cell->cost_us));
+        cJSON *worker =
+            cell->worker_name ? json_count(index_of_worker(&shown, cell->worker_name)) : cJSON_CreateRaw("-1");
+        cJSON_AddItemToArray(states, json_count(state));
+        cJSON_AddItemToArray(workers, worker);
+        cJSON_AddItemToArray(costs, json_count(cell->cost_us));
     }
     for (size_t index = 0; index < shown.workers.count; index++) {
         cJSON_AddItemToArray(names, cJSON_CreateString(name_of_worker(&shown, index)));

@@ -2,10 +2,13 @@
 
 #include "common/base/memory.h"
 
+#include <math.h>
+
 enum {
     SIDE_MIN = 4,
     SIDE_MAX = 128,
-    TILE_SAMPLES = 128 * 1024, /* some milliseconds of one core */
+    ROOT_DIVISOR = 600,
+    PATH_SAMPLE_WEIGHT = 16, /* about what a path costs beside a Whitted sample */
     TILE_COUNT_MIN = 32,
     TILE_COUNT_MAX = 256 * 1024,
     COARSE_FRAME_SIDE = 320,
@@ -13,15 +16,16 @@ enum {
     COARSE_FRAME_SAMPLES_MIN = 8 << 20,
 };
 
+/* Messages cost in proportion to the count, and the wait for the last tile in proportion to work over count. Their sum
+ * is least where the count grows as the root of the work. */
 uint32_t tiling_choose_side(const struct rt_camera *camera)
 {
+    struct rt_rect region = camera->region;
+    double weight = camera->transport.integrator == RT_INTEGRATOR_PATH ? PATH_SAMPLE_WEIGHT : 1;
+    double wanted_count = sqrt(weight * camera->sampling.count * region.width * region.height / ROOT_DIVISOR);
     uint32_t side = SIDE_MAX;
-    while (side > SIDE_MIN && rt_tile_count(camera->region, side / 2) <= TILE_COUNT_MAX) {
-        bool is_long = (uint64_t)side * side * camera->sampling.count > TILE_SAMPLES;
-        bool are_few = side > 16 && rt_tile_count(camera->region, side) < TILE_COUNT_MIN;
-        if (!is_long && !are_few) {
-            break;
-        }
+    while (side > SIDE_MIN && rt_tile_count(region, side / 2) <= TILE_COUNT_MAX &&
+           rt_tile_count(region, side) < fmax(wanted_count, side > 16 ? TILE_COUNT_MIN : 0)) {
         side /= 2;
     }
     return side;

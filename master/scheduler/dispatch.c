@@ -33,6 +33,10 @@ static bool is_worth_joining(const struct scheduled_worker *worker, const struct
 /* Long frames are shared and end in order; short ones go to one worker each. NULL if it should wait. */
 static struct scheduled_frame *choose_frame(const struct scheduled_worker *worker, const struct scheduled_job *job)
 {
+    struct scheduled_frame *latest = worker->lease_count > 0 ? worker->leases[worker->lease_count - 1]->frame : NULL;
+    if (latest && latest->job == job && has_work(latest)) {
+        return latest;
+    }
     struct scheduled_frame *oldest_fit = NULL, *most_behind = NULL;
     double most_tiles_per_lease = -1;
     for (size_t index = 0; index < job->frames.count; index++) {

@@ -73,7 +73,8 @@ static void review_leases(struct scheduler *scheduler, struct scheduled_worker *
         if (!lease->live || lease->kind == LEASE_COARSE || lease->delivered_count == lease->tile_count) {
             continue;
         }
-        if (lease_undone_count(lease) == 0) {
+        bool is_last_done = lease->frame->tiles[lease->tiles[lease->tile_count - 1]].done;
+        if (is_last_done && lease_undone_count(lease) == 0) {
             lease_revoke(scheduler, worker, lease, now_ms);
         } else if (lease->holding && (double)(now_ms - lease->granted_ms) > allowance_ms(worker, lease)) {
             worker->fruitless |= lease->job->measured_tile_count > 0 || lease->frame->free_count == 0;

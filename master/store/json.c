@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 void json_add_text(cJSON *object, const char *key, const char *text)
@@ -11,7 +13,9 @@ void json_add_text(cJSON *object, const char *key, const char *text)
 
 cJSON *json_count(uint64_t count)
 {
-    return cJSON_CreateNumber((double)count);
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, count);
+    return cJSON_CreateRaw(digits);
 }
 
 void json_add_count(cJSON *object, const char *key, uint64_t count)

@@ -4,6 +4,7 @@
 #include <cjson/cJSON.h>
 #include <stdint.h>
 
+/* As raw digits, to be printed and not read back: cJSON takes ten times as long over a double. */
 cJSON *json_count(uint64_t count);
 /* Keys are literals. NULL text becomes null. */
 void json_add_text(cJSON *object, const char *key, const char *text);
