@@ -136,6 +136,7 @@ static void end_all(struct leases *leases, enum lease_outcome outcome, const str
 void leases_return_all(struct leases *leases)
 {
     end_all(leases, LEASE_RETURNED, NULL);
+    leases->last_job_id = 0;
 }
 
 /* NULL for an order whose lease has ended. */
