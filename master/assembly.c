@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
+#include "master/thumbnail.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,7 +55,9 @@ static void note_keepsakes(struct assembly *assembly, const struct rt_preview *p
 {
     const struct frame *frame = assembly->frame;
     struct rt_buffer thumbnail = {0};
-    rt_preview_encode(preview, ASSEMBLY_THUMBNAIL_SIDE, &thumbnail);
+    if (preview) {
+        rt_preview_encode(preview, THUMBNAIL_SIDE, &thumbnail);
+    }
     cJSON *map =
         tile_table_report(&frame->tiles, frame->index, frame->layout.camera.region, frame->layout.tile_side, NULL);
     char *map_text = cJSON_PrintUnformatted(map);
@@ -76,7 +79,7 @@ static void assemble(void *context, struct rt_pool *pool)
     }
     assembly->entries = tile_table_copy_entries(&frame->tiles);
     struct rt_film *film = rt_film_new(&layout->camera);
-    struct rt_preview *preview = rt_preview_new(&layout->camera, ASSEMBLY_THUMBNAIL_SIDE);
+    struct rt_preview *preview = thumbnail_is_kept(layout) ? rt_preview_new(&layout->camera, THUMBNAIL_SIDE) : NULL;
     if (replay_to_film(&assembly->snapshot, layout, assembly->entries, film, preview, pool) > 0) {
         assembly->outcome = OUTCOME_DAMAGED_TILES;
     }

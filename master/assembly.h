@@ -6,8 +6,6 @@
 
 #include "master/frame.h"
 
-enum { ASSEMBLY_THUMBNAIL_SIDE = 320 };
-
 void assembly_start(struct frame *frame);
 /* The last step alone, for a frame that is FRAME_UNRECORDED. */
 void assembly_record(struct frame *frame);

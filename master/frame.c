@@ -50,7 +50,6 @@ static void schedule(struct frame *frame)
 {
     const struct frame_layout *layout = &frame->layout;
     struct rt_rect region = layout->camera.region;
-    struct rt_tile first = layout_tile(layout, 0);
     bool *done = rt_alloc(layout->tile_count, sizeof *done);
     for (uint32_t index = 0; index < layout->tile_count; index++) {
         done[index] = frame->tiles.entries[index].offset != 0;
@@ -60,7 +59,7 @@ static void schedule(struct frame *frame)
                               .scattered = layout->coarse_count > 0,
                               .tile_samples = (double)region.width * region.height * layout->camera.sampling.count /
                                               layout->tile_count,
-                              .tile_bytes = rt_tile_value_count(first.rect, first.channels) * sizeof(float),
+                              .tile_bytes = layout_tile_bytes(layout, 0),
                               .done = done};
     memcpy(&plan.scene_id, &frame->scene.hash, sizeof plan.scene_id);
     frame->stage = FRAME_RENDERING;

@@ -131,6 +131,8 @@ void job_unschedule(struct master *master, struct job *job)
     job->scheduled = NULL;
     job->owed_frame_count = 0;
     job->recent_tiles = job->recent_ms = 0;
+    free(job->trouble);
+    job->trouble = NULL;
     for (size_t index = 0; index < job->frames.count; index++) {
         frame_stop_rendering(job->frames.items[index]);
     }
@@ -142,6 +144,7 @@ static void finish(struct master *master, struct job *job)
     free(job->taken);
     job->taken = NULL;
     enter_state(master, job, JOB_DONE, NULL);
+    master->journal.synced = true;
     uint64_t since_ms = job->record.started_ms ? job->record.started_ms : job->record.submitted_ms;
     job_log(master, job, RT_LOG_INFO, "done in %.3f s", (double)(int64_t)(job->record.ended_ms - since_ms) / 1e3);
 }
@@ -189,6 +192,7 @@ void job_set_priority(struct master *master, struct job *job, int64_t priority)
 
 void job_note_lease(struct master *master, struct job *job)
 {
+    job->leased_ms = master_now_ms(master);
     if (job->record.state == JOB_QUEUED) {
         job->record.started_ms = rt_unix_ms();
         enter_state(master, job, JOB_RUNNING, NULL);

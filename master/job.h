@@ -19,6 +19,7 @@ struct job {
     uint32_t logged_note_count; /* since the master started */
     char *trouble;              /* the latest reason that a worker gave for handing back a lease, or NULL */
 
+    uint64_t leased_ms;             /* when it last got a lease */
     uint64_t fresh_tile_count;      /* since the last measurement */
     double recent_tiles, recent_ms; /* for the time left */
 };

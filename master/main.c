@@ -170,6 +170,19 @@ static int listen_for_status(const struct address *address, struct sockaddr_stor
     return -1;
 }
 
+static void log_how_to_connect(const struct daemon *daemon, const struct settings *settings, const char *status_address)
+{
+    struct address farm = listener_address(daemon->master->listener);
+    bool is_on_loopback = strncmp(farm.host, "127.", 4) == 0 || strcmp(farm.host, "::1") == 0;
+    rt_log_info("listening on %s %s; state in %s", daemon->master->address.text,
+                settings->key_file ? "with a key" : "without a key", settings->master.state_folder);
+    if (settings->key_file && is_on_loopback) {
+        rt_log_info("only this machine can connect; to let others in, give --listen :%u", farm.port);
+    }
+    rt_log_info("dashboard at http://%s/%s", status_address,
+                settings->key_file ? "; log in with the link from: rtctl token --link" : "");
+}
+
 static bool announce(const struct daemon *daemon, const struct settings *settings, struct address status,
                      struct rt_error *err)
 {
@@ -180,9 +193,7 @@ static bool announce(const struct daemon *daemon, const struct settings *setting
         !settings->address_file || rt_write_file(settings->address_file, lines, strlen(lines), RT_WRITE_FAST, err);
     free(lines);
     if (ok) {
-        rt_log_info("listening on %s %s; dashboard at http://%s/; state in %s", farm_text,
-                    settings->key_file ? "with a key" : "without a key", status_text.text,
-                    settings->master.state_folder);
+        log_how_to_connect(daemon, settings, status_text.text);
     }
     return ok;
 }

@@ -43,8 +43,8 @@ void master_note_disk_trouble(struct master *master, const struct rt_error *err)
 {
     if (master->disk_trouble_ms == 0) {
         rt_log_error("%s; nothing is lost, and the master keeps trying", err->message);
+        master->disk_trouble = *err;
     }
-    master->disk_trouble = *err;
     master->disk_trouble_ms = master_now_ms(master);
     master->metrics.store_failures++;
 }
@@ -184,6 +184,9 @@ struct master *master_start(uv_loop_t *loop, const struct master_options *option
     if (master->store && store_load(master->store, &loader, err)) {
         master->listener =
             listener_new(loop, &options->listen, options->key, options->insecure, &peer_events, master->stranger, err);
+        if (!master->listener) {
+            rt_wrap(err, "--listen");
+        }
     }
     if (!master->listener) {
         master_free(master);

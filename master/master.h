@@ -59,8 +59,8 @@ struct master {
     uint64_t tail_bytes, preview_bytes;
     struct checked_blob checked_blobs[MASTER_CHECKED_BLOB_COUNT]; /* large ones that lately matched their hashes */
 
-    struct rt_error disk_trouble;
-    uint64_t disk_trouble_ms; /* 0 unless the disk is refusing writes */
+    struct rt_error disk_trouble; /* the first of the present spell */
+    uint64_t disk_trouble_ms;     /* 0 unless the disk is refusing writes */
     uint64_t refusal_second, refusal_count;
     struct control_metrics metrics; /* those that are counted as things happen */
 };

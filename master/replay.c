@@ -14,6 +14,12 @@ struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_inde
     return (struct rt_tile){.rect = rect, .channels = rt_camera_channels(&layout->camera)};
 }
 
+size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index)
+{
+    struct rt_tile tile = layout_tile(layout, tile_index);
+    return rt_tile_value_count(tile.rect, tile.channels) * sizeof(float);
+}
+
 bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
                    struct byte_span pixels, struct rt_tile *out, struct rt_error *err)
 {

@@ -16,6 +16,8 @@ struct frame_layout {
 
 /* The rectangle and channels of a tile, with no values. */
 struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_index);
+/* Of its floats. The first tile of a pass is the largest. */
+size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index);
 /* The values lie in the codec. */
 bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
                    struct byte_span pixels, struct rt_tile *out, struct rt_error *err);

@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Longer than the wait between turns of jobs that share the farm. */
+enum { PASSED_OVER_MS = 3000 };
+
 static bool has_usable_worker(const struct master *master)
 {
     for (size_t index = 0; index < master->workers.count; index++) {
@@ -58,7 +61,8 @@ static char *reason_for_waiting(const struct master *master, const struct job *j
         return rt_format("waiting for a worker that can render it; it failed %s", job->trouble);
     }
     uint64_t active_count = master->metrics.job_counts[JOB_QUEUED] + master->metrics.job_counts[JOB_RUNNING];
-    return active_count > 1 && job->recent_tiles < 1 ? rt_strdup("waiting for its turn behind other jobs") : NULL;
+    bool is_passed_over = active_count > 1 && master_now_ms(master) - job->leased_ms > PASSED_OVER_MS;
+    return is_passed_over ? rt_strdup("waiting for its turn behind other jobs") : NULL;
 }
 
 static cJSON *time_left(const struct job *job)

@@ -2,7 +2,8 @@
 #include "master/views.h"
 
 #include "common/base/memory.h"
-#include "master/assembly.h"
+#include "master/frame.h"
+#include "master/thumbnail.h"
 #include "master/worker.h"
 
 #include <inttypes.h>
@@ -62,8 +63,9 @@ static void answer_with_tiles(struct view *view, cJSON *map)
     view_free(view);
 }
 
-static void answer_with_bytes(struct view *view)
+static void answer_with_bytes(void *context)
 {
+    struct view *view = context;
     if (!view->ok) {
         fail(view, &view->err);
         return;
@@ -84,11 +86,32 @@ static void answer_with_file(struct view *view)
     view_free(view);
 }
 
+static bool read_finished_image(struct view *view)
+{
+    char *path = store_image_path(view->master->store, view->job_id, view->name);
+    bool ok = rt_read_file(&view->bytes, path, view->image.file.size, &view->err);
+    struct hash actual = hash_of(view->bytes.data, view->bytes.size);
+    ok = ok && (hash_equal(&actual, &view->image.file.hash) || rt_fail(&view->err, RT_IO, "%s is damaged", path));
+    free(path);
+    return ok;
+}
+
+static void draw_thumbnail(void *context)
+{
+    struct view *view = context;
+    bool was_kept = view->bytes.size > 0;
+    if (!was_kept || view->side_max < THUMBNAIL_SIDE) {
+        view->ok = (was_kept || read_finished_image(view)) &&
+                   thumbnail_shrink(&view->bytes, RT_MIN(view->side_max, THUMBNAIL_SIDE), &view->err);
+    }
+    view->hash = hash_of(view->bytes.data, view->bytes.size);
+}
+
 static void draw_preview(void *context)
 {
     struct view *view = context;
     struct frame *frame = view->frame;
-    uint32_t side = view->side_max <= ASSEMBLY_THUMBNAIL_SIDE ? ASSEMBLY_THUMBNAIL_SIDE : PREVIEW_SIDE_MAX;
+    uint32_t side = view->side_max <= THUMBNAIL_SIDE ? THUMBNAIL_SIDE : PREVIEW_SIDE_MAX;
     if (!frame->preview || frame->preview_side < side) {
         rt_preview_free(frame->preview);
         frame->preview = rt_preview_new(&frame->layout.camera, side);
@@ -206,7 +229,6 @@ static void look_up(void *context)
         view->ok =
             store_read_keepsake(store, view->job_id, view->image.frame_index,
                                 view->on_tiles ? KEEPSAKE_TILE_MAP : KEEPSAKE_THUMBNAIL, &view->bytes, &view->err);
-        view->hash = hash_of(view->bytes.data, view->bytes.size);
     }
 }
 
@@ -218,8 +240,10 @@ static void on_looked_up(void *context)
         fail(view, &view->err);
     } else if (view->image.done && view->on_tiles) {
         answer_with_tiles(view, cJSON_ParseWithLength((const char *)view->bytes.data, view->bytes.size));
+    } else if (view->image.done && view->kind == PICTURE_PREVIEW) {
+        work_queue_add(view->master->view_queue, draw_thumbnail, answer_with_bytes, view);
     } else if (view->image.done) {
-        (view->kind == PICTURE_PREVIEW ? answer_with_bytes : answer_with_file)(view);
+        answer_with_file(view);
     } else if (view->kind == PICTURE_FINISHED) {
         rt_fail(&view->err, RT_REFUSED, "%s of job %" PRIu64 " is not finished", view->name, view->job_id);
         fail(view, &view->err);

@@ -13,6 +13,8 @@
 
 /* Well past SCHEDULER_SILENCE_MS: a worker that only paused keeps its connection, and its results count. */
 enum { SILENCE_LIMIT_MS = 30000 };
+/* Beside the pixels of the largest tile that it has been leased. */
+enum { FRAME_BYTES_MAX = 64 * 1024 };
 
 static size_t place_of_drained_name(const struct master *master, const char *name)
 {
@@ -55,7 +57,7 @@ void worker_join(struct peer *peer, const struct message_hello *hello)
     set_draining(worker, place_of_drained_name(master, hello->name) < master->drained_names.count);
     peer->worker = worker;
     rt_list_append(&master->workers, worker);
-    connection_set_frame_limit(peer->connection, CONNECTION_FRAME_BYTES_MAX);
+    connection_set_frame_limit(peer->connection, FRAME_BYTES_MAX);
     connection_set_silence_limit(peer->connection, SILENCE_LIMIT_MS);
     rt_log_info("worker %s joined from %s (threads: %" PRIu32 ", %s)%s", hello->name, connection_peer(peer->connection),
                 worker->hello.thread_count, hello->isa, worker->draining ? "; it is drained" : "");
@@ -149,6 +151,9 @@ void worker_send_lease(struct worker *worker, const struct action *grant)
     for (uint32_t index = 0; index < grant->tile_count; index++) {
         message.lease.tile_indices[index] = grant->tiles[index] - (is_coarse ? frame->layout.tile_count : 0);
     }
+    worker->tile_bytes_max =
+        RT_MAX(worker->tile_bytes_max, layout_tile_bytes(&frame->layout, is_coarse ? frame->layout.tile_count : 0));
+    connection_set_frame_limit(worker->peer->connection, FRAME_BYTES_MAX + worker->tile_bytes_max);
     peer_send(worker->peer, &message);
     job_note_lease(master, frame->job);
     if (!find_usage(worker, frame->job_id)) {
@@ -165,13 +170,13 @@ void worker_send_revoke(struct worker *worker, uint64_t lease_id)
 static bool check_pixels(struct worker *worker, const struct frame *frame, const struct message_tile *tile,
                          struct rt_error *err)
 {
-    struct rt_tile decoded = layout_tile(&frame->layout, tile->tile_index);
-    if (tile->pixels.size > 1 + rt_tile_value_count(decoded.rect, decoded.channels) * sizeof(float)) {
+    if (tile->pixels.size > 1 + layout_tile_bytes(&frame->layout, tile->tile_index)) {
         return rt_fail(err, RT_PROTOCOL, "a tile with more bytes than its pixels can need");
     }
     if (worker->trusted && !frame->suspect) {
         return true;
     }
+    struct rt_tile decoded;
     struct tile_codec *codec = tile_codec_new();
     worker->trusted =
         replay_decode(codec, &frame->layout, tile->tile_index, tile->checksum, tile->pixels, &decoded, err);

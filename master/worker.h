@@ -18,6 +18,7 @@ struct worker {
     bool draining;
     bool trusted; /* a tile of its has been decoded, so the rest can wait for assembly */
     uint64_t tiles_done, ray_count, scene_bytes;
+    size_t tile_bytes_max;
     uint64_t measured_ray_count;
     double rays_per_s;
     struct rt_list usages; /* for the unfinished jobs that it has had leases of */

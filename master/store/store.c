@@ -84,7 +84,7 @@ static bool open_database(struct store *store, struct rt_error *err)
                    "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA foreign_keys = ON;"
                    "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY",
                    err) &&
-           (version > 0 || execute(store, schema, err));
+           (version > 0 || (execute(store, schema, err) && rt_sync_parent(store->folder, err)));
 }
 
 static bool make_subfolders(const struct store *store, struct rt_error *err)

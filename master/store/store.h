@@ -75,7 +75,7 @@ bool store_find_finished_image(struct store *store, uint64_t job_id, uint32_t or
 
 enum keepsake { KEEPSAKE_THUMBNAIL, KEEPSAKE_TILE_MAP };
 
-/* Appends what was kept of a finished frame. */
+/* Appends what was kept of a finished frame, which may be nothing. */
 bool store_read_keepsake(struct store *store, uint64_t job_id, uint32_t frame_index, enum keepsake kind,
                          struct rt_buffer *out, struct rt_error *err);
 /* A small blob's bytes are appended; a large one is at store_blob_path. */

@@ -8,8 +8,9 @@ import pytest
 from PIL import Image
 
 from support import programs, scenes
+from support.relay import Kind, Outcome
 from support.waiting import wait_until
-from wire import Client, FakeWorker, Kind, Outcome, Verb, metric, render_some_tiles
+from wire import Client, FakeWorker, Lease, Verb, render_some_tiles
 
 ENDLESS = ["--resolution", "2000x2000", "--samples", 65536]
 ONE_ENDLESS_TILE = ["--resolution", "1000x1000", "--samples", 65536, "--tile", 1000]
@@ -86,7 +87,7 @@ def test_a_halted_job_goes_on_from_its_finished_tiles(farm, scene, halt, go):
     job = farm.submit(scene, "--tile", 8)
     render_some_tiles(farm, 30)
     farm.rtctl(halt, job)
-    wait_until(lambda: metric(farm, "frames_open") == 0, "the frame to leave memory")
+    wait_until(lambda: farm.metric("frames_open") == 0, "the frame to leave memory")
     farm.start_worker(name="second")
     assert farm.job(job)["images"][0]["progress"] == farm.job(job)["progress"] == 30 / 96
     farm.rtctl(go, job)
@@ -212,8 +213,20 @@ def test_a_long_frame_starts_with_a_coarse_pass_and_goes_on_scattered(farm, scen
     assert [colour for _, colour in preview.getcolors()] == [(200, 200, 200, 255)]
 
 
-def test_the_coarse_pass_never_touches_the_final_bytes(farm, scene):
-    arguments = [scene, "--resolution", "320x40", "--samples", 660]
-    farm.start(workers=2)
+def test_the_coarse_pass_never_touches_the_final_bytes(farm, relay, tmp_path):
+    arguments = [scenes.write_spheres(tmp_path / "far.json", eye="0 1.5 40"), "--resolution", "320x40", "--samples", 660]
+    farm.start_worker("--master", relay.address)
     assert farm.render(*arguments) == farm.render_alone(*arguments)
-    assert metric(farm, "tile_received") >= 2 * 320 * 40 * 12
+    assert len({Lease(message[1:]).camera for message in relay.downward.of_kind(Kind.LEASE)}) == 2
+
+
+@pytest.mark.parametrize("file_format", ["png", "exr"])
+def test_a_finished_frame_has_a_thumbnail_and_a_map_of_its_tiles(farm, scene, file_format):
+    farm.start(workers=1)
+    farm.finish(job := farm.submit(scene, "--resolution", "400x200", "--tile", 2, "--format", file_format))
+    thumbnail = Image.open(io.BytesIO(farm.get(f"/api/v1/jobs/{job}/images/spheres.{file_format}/preview")))
+    assert thumbnail.size == (200, 100) and thumbnail.getpixel((0, 0)) == (30, 50, 90, 255)
+    with Client(farm.address) as client:
+        tiles = client.request(Verb.TILES, job, f"spheres.{file_format}")
+    assert (tiles["tile_side"], tiles["columns"], tiles["rows"], tiles["workers"]) == (4, 100, 50, ["w1"])
+    assert (tiles["state"], tiles["worker"]) == ([2] * 5000, [0] * 5000) and sum(tiles["cost_us"]) > 0

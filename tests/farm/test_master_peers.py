@@ -9,8 +9,9 @@ import struct
 import pytest
 
 from support import programs, scenes
+from support.relay import Kind
 from support.waiting import wait_until
-from wire import Client, FakeWorker, Kind, Relay, Verb, Wire, connect, frame, metric, record_submit
+from wire import Client, FakeWorker, Verb, Wire, connect, frame, record_submit
 
 MEBIBYTE = 1 << 20
 
@@ -29,7 +30,7 @@ def test_two_differing_results_are_logged_with_both_names(farm, scene):
         images = farm.finish(job)
         late.send_flat_tile(lease, lease.tiles[0])
         farm.master.wait_for_log("workers prompt and late gave differing results for tile 0 of spheres.png")
-    assert metric(farm, "mismatches") == 1
+    assert farm.metric("tile_mismatches_total") == 1
     assert "differing results" in farm.rtctl("logs", job).stdout
     assert images == farm.finish(job) == farm.render_alone(scene)
 
@@ -57,19 +58,15 @@ def test_a_worker_that_talks_nonsense_is_dismissed(farm, scene, message, reason)
     assert farm.finish(job) == farm.render_alone(scene)
 
 
-def test_tiles_that_are_damaged_on_the_way_are_rendered_again(farm, scene):
-    seen = []
-
+def test_tiles_that_are_damaged_on_the_way_are_rendered_again(farm, relay, scene):
     def damage_some(message):
-        seen.extend([message] if message[0] == Kind.TILE else [])
-        if message[0] == Kind.TILE and len(seen) in (10, 50, 97):
+        if message[0] == Kind.TILE and len(relay.upward.of_kind(Kind.TILE)) in (10, 50, 97):
             message[-1] = message[-1][:9] + bytes([message[-1][9] ^ 1]) + message[-1][10:]
-        return [message]
+        return message
 
-    farm.start_master()
-    with Relay(farm.address, to_master=damage_some) as relay:
-        farm.start_worker("--master", relay.address)
-        assert farm.render(scene, "--tile", 8) == farm.render_alone(scene)
+    relay.upward.filter = damage_some
+    farm.start_worker("--master", relay.address)
+    assert farm.render(scene, "--tile", 8) == farm.render_alone(scene)
     assert "rendered again: 2, the first from worker w1" in farm.master.log
 
 

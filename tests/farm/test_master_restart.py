@@ -10,8 +10,9 @@ import time
 import pytest
 
 from support import programs, scenes
+from support.relay import Kind
 from support.waiting import wait_until
-from wire import Kind, Relay, render_some_tiles
+from wire import render_some_tiles
 
 TILE_COUNT = 96  # of the scene fixture, at --tile 8
 
@@ -73,7 +74,7 @@ def test_every_acknowledged_job_and_change_survives(farm, scene):
     assert farm.finish(queued) == farm.render_alone(scene)
 
 
-def test_a_submit_whose_answer_is_lost_makes_one_job(farm, scene):
+def test_a_submit_whose_answer_is_lost_makes_one_job(farm, relay, scene):
     lost = []
 
     def lose_first_answer(message):
@@ -82,11 +83,11 @@ def test_a_submit_whose_answer_is_lost_makes_one_job(farm, scene):
             farm.master.kill()
             farm.start_master()
             raise ConnectionError
-        return [message]
+        return message
 
-    farm.start(workers=1)
-    with Relay(farm.address, from_master=lose_first_answer) as relay:
-        job = farm.submit("--master", relay.address, scene)
+    farm.start_worker()
+    relay.downward.filter = lose_first_answer
+    job = farm.submit("--master", relay.address, scene)
     assert lost == [int(job)]
     assert len(json.loads(farm.rtctl("jobs", "--json").stdout)) == 1
     assert farm.finish(job) == farm.render_alone(scene)

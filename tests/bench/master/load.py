@@ -40,15 +40,11 @@ def keyed_farm() -> Iterator[Farm]:
         yield farm
 
 
-def metric(farm: Farm, name: str) -> int:
-    return int(re.findall(rf"^rtfarm_{name} (\d+)$", farm.get("/metrics").decode(), re.MULTILINE)[0])
-
-
 def start_load(farm: Farm, count: int, tile_ms: float) -> None:
     command = [programs.BUILD / "tests/bin/bench_load_workers", "--master", farm.address, *farm.key_arguments,
                "--workers", count, "--tile-ms", tile_ms]
     farm.processes.append(Process(command, farm.folder / "load.log"))
-    wait_until(lambda: metric(farm, "workers") == count, "the load workers")
+    wait_until(lambda: farm.metric("workers") == count, "the load workers")
 
 
 def submit(farm: Farm, frames: int, resolution: str, tile_side: int) -> str:
@@ -116,7 +112,7 @@ def measure_crowd(count: int) -> None:
         farm.master.kill()
         start = time.perf_counter()
         farm.start_master()
-        wait_until(lambda: metric(farm, "workers") == count, "the workers to redial")
+        wait_until(lambda: farm.metric("workers") == count, "the workers to redial")
         report(f"{count} workers: all back after kill -9 and a restart", time.perf_counter() - start, "s")
         wait_until(lambda: farm.job(job)["tiles_done"] > tiles_before, "the lost tiles to be made up for")
         report(f"{count} workers: progress back where it was", time.perf_counter() - start, "s")
