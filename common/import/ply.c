@@ -247,7 +247,7 @@ static void read_float_vertices(struct reader *reader)
         }
     }
     size_t row_bytes = element->property_count * sizeof(float), row = 0;
-    size_t count = RT_MIN(element->count, (size_t)(reader->end - reader->at) / row_bytes);
+    size_t count = row_bytes ? RT_MIN(element->count, (size_t)(reader->end - reader->at) / row_bytes) : 0;
     for (float values[PLY_IGNORED + 1] = {0}; row < count; row++) {
         for (size_t index = 0; index < element->property_count; index++) {
             memcpy(&values[element->properties[index].role], reader->at + row * row_bytes + index * sizeof(float),

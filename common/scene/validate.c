@@ -63,7 +63,7 @@ bool rt_mesh_validate(const struct rt_mesh *mesh, struct rt_error *err)
               attribute_is_finite(mesh->positions, count, 3, "position", err) &&
               attribute_is_finite(mesh->normals, count, 3, "normal", err) &&
               attribute_is_finite(mesh->uvs, count, 2, "texture coordinate", err);
-    for (uint32_t index = 0; ok && index < mesh->triangle_count; index++) {
+    for (uint32_t index = 0; ok && mesh->triangles && index < mesh->triangle_count; index++) {
         const uint32_t *corners = mesh->triangles[index];
         uint32_t last = RT_MAX(corners[0], RT_MAX(corners[1], corners[2]));
         ok = last < count ||

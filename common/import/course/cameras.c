@@ -28,7 +28,10 @@ static const struct element *find_either(struct reading *reading, const struct e
 static void read_window(struct reading *reading, const struct element *element, double zoom, struct rt_camera *camera)
 {
     const struct element *given = find_either(reading, element, "NearPlane", "FovY");
-    if (given && strcmp(given->name, "FovY") == 0) {
+    if (!given) {
+        return;
+    }
+    if (strcmp(given->name, "FovY") == 0) {
         element_find(element, "NearDistance");
         float degrees = read_float(reading, given, 90);
         if (degrees <= 0 || degrees >= 180) {
@@ -39,7 +42,7 @@ static void read_window(struct reading *reading, const struct element *element, 
     }
     const struct element *near = need(reading, element, "NearDistance");
     double distance = read_float(reading, near, 1) * zoom, edges[4];
-    if (distance <= 0) {
+    if (near && distance <= 0) {
         reading_fail(reading, near, "%.40s is not above 0", near->text);
     } else if (read_numbers(reading, given, edges, 4)) {
         camera->view.x_left = (float)((float)edges[0] / distance);

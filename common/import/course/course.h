@@ -6,8 +6,9 @@
 #include "common/import/course/ids.h"
 #include "common/import/mesh.h"
 
+/* Stops at the first fault of the `reading` that is in scope. */
 #define FOR_EACH_CHILD(item, parent, name)                                                                             \
-    for (const struct element *item = element_find(parent, name); (item) && !reading->has_failed;                      \
+    for (const struct element *(item) = element_find(parent, name); (item) && !reading->has_failed;                    \
          (item) = element_next(item))
 
 enum { TRANSFORM_KIND_COUNT = 4 };

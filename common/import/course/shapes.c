@@ -98,8 +98,14 @@ static bool read_corners(struct course *course, const struct element *element, s
 
 static bool is_placed_alike(const struct placement *a, const struct placement *b)
 {
-    /* A record has no padding, and bits that differ for equal values only end a run early. */
-    return a->is_hidden == b->is_hidden && memcmp((const void *)&a->object, &b->object, sizeof a->object) == 0;
+    const struct rt_object *first = &a->object, *second = &b->object;
+    bool is_alike = a->is_hidden == b->is_hidden && first->material_index == second->material_index &&
+                    first->flags == second->flags && rt_is_zero(rt_sub(first->motion, second->motion));
+    for (int entry = 0; entry < 12; entry++) {
+        is_alike = is_alike && first->world_from_object.m[entry / 4][entry % 4] ==
+                                   second->world_from_object.m[entry / 4][entry % 4];
+    }
+    return is_alike;
 }
 
 static void read_triangles(struct course *course, const struct element *objects)

@@ -142,7 +142,7 @@ bool read_numbers(struct reading *reading, const struct element *element, double
 
 float read_float(struct reading *reading, const struct element *element, float fallback)
 {
-    double value;
+    double value = 0;
     return read_numbers(reading, element, &value, 1) ? (float)value : fallback;
 }
 
@@ -164,7 +164,7 @@ float read_amount(struct reading *reading, const struct element *element, float 
 
 int64_t read_whole(struct reading *reading, const struct element *element, int64_t fallback, int64_t min, int64_t limit)
 {
-    double value;
+    double value = 0;
     if (!read_numbers(reading, element, &value, 1)) {
         return fallback;
     }
@@ -183,7 +183,7 @@ int64_t read_whole(struct reading *reading, const struct element *element, int64
 
 struct rt_vec3 read_vector(struct reading *reading, const struct element *element)
 {
-    double xyz[3];
+    double xyz[3] = {0};
     return read_numbers(reading, element, xyz, 3) ? rt_vec3((float)xyz[0], (float)xyz[1], (float)xyz[2])
                                                   : rt_vec3(0, 0, 0);
 }

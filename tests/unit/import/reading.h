@@ -20,6 +20,12 @@
         assert_near((actual).z, z_expected, 1e-5);                                                                     \
     } while (0)
 
+struct fault {
+    const char *text;
+    enum rt_code code;
+    const char *part; /* of the message */
+};
+
 /* The test fails unless the text is a scene. The scene and the warnings last until the next of these calls. */
 const struct rt_scene *read_scene(const char *path, const char *text);
 const char *last_warnings(void);

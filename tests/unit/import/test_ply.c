@@ -170,11 +170,7 @@ static void strips_keep_their_winding(void **state)
 static void faults_name_their_place(void **state)
 {
     (void)state;
-    static const struct {
-        const char *text;
-        enum rt_code code;
-        const char *part;
-    } CASES[] = {
+    static const struct fault CASES[] = {
         {"solid cube\n", RT_INVALID, "is not a PLY file"},
         {TEXT_START "element vertex 3\n", RT_INVALID, "no end_header"},
         {TEXT_START "element vertex 3\nproperty half x\n", RT_INVALID, "line 4: \"half\" is not a PLY number type"},

@@ -112,11 +112,7 @@ static void odd_lines_get_a_warning(void **state)
 static void faults_name_their_line(void **state)
 {
     (void)state;
-    static const struct {
-        const char *text;
-        enum rt_code code;
-        const char *part;
-    } CASES[] = {
+    static const struct fault CASES[] = {
         {"Dear reader,\n", RT_INVALID, "is not a scene"},
         {"# one\r\n\r\nsphere 0 0 1\n1", RT_INVALID, "line 3: sphere: has too few numbers: 3, where it needs 4"},
         {"sphere 0 0 0,5 1", RT_INVALID, "\"0,5\" has a comma"},
