@@ -12,11 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     FILE_COUNT_MAX = 65536, /* keeps a scan short: each file counts as at least this share of the size */
     SHARERS_MAX = 16,       /* a worker scans again once it has filled this share of the room that it last saw */
+    PARTIAL_AGE_S = 60,     /* spares a download by another machine, whose pins do not reach us over NFS */
     READ_STEP_BYTES = 256 << 10,
 };
 static const char PARTIAL_SUFFIX[] = ".part";
@@ -88,7 +90,7 @@ static bool inspect(struct cache *cache, DIR *listing, const char *name, struct 
     if (!is_whole && strcmp(rt_path_extension(name), PARTIAL_SUFFIX) != 0) {
         return false;
     }
-    if (!is_whole && !is_pinned(listing, &out->hash)) {
+    if (!is_whole && time(NULL) - status.st_mtime > PARTIAL_AGE_S && !is_pinned(listing, &out->hash)) {
         unlinkat(dirfd(listing), name, 0);
         return false;
     }

@@ -225,6 +225,46 @@ static void a_camera_travels_alone(void **state)
     rt_buffer_release(&bytes);
 }
 
+/* Masters hold jobs across upgrades. If this fails, keep the stored files, and follow proto/bundle_format.h. */
+static void what_format_1_stored_still_opens(void **state)
+{
+    struct shelf *shelf = *state;
+    struct rt_buffer bytes = {0};
+    struct rt_error err;
+    assert_true(rt_read_file(&bytes, STORED_FOLDER "/manifest-1.bin", SIZE_MAX, &err));
+    assert_loads_as(shelf, &bytes, &shelf->scene);
+    struct rt_camera expected = sample_camera(), camera;
+    assert_true(rt_read_file(&bytes, STORED_FOLDER "/camera-1.bin", SIZE_MAX, &err));
+    assert_true(camera_decode(&camera, bytes.data, bytes.size, &err));
+    assert_memory_equal(&camera, &expected, sizeof camera);
+    rt_buffer_release(&bytes);
+}
+
+static void a_record_from_before_its_last_field_reads_that_as_zero(void **state)
+{
+    struct shelf *shelf = *state;
+    struct rt_object object = sample_object(RT_SHAPE_SPHERE);
+    struct rt_buffer manifest = {0};
+    pack_list(&manifest, 2 + SECTION_COUNT);
+    pack_uint(&manifest, 1);
+    pack_bytes(&manifest, &shelf->scene.settings, sizeof shelf->scene.settings);
+    struct rt_material material = RT_MATERIAL_BLACK;
+    const struct byte_span records[SECTION_COUNT] = {{(uint8_t *)&object, offsetof(struct rt_object, height)},
+                                                     {(uint8_t *)&material, sizeof material}};
+    for (size_t section = 0; section < SECTION_COUNT; section++) {
+        pack_list(&manifest, 2);
+        pack_uint(&manifest, records[section].size);
+        pack_list(&manifest, records[section].size > 0);
+        if (records[section].size) {
+            pack_bytes(&manifest, records[section].data, records[section].size);
+        }
+    }
+    struct rt_scene scene = load(shelf, &manifest);
+    assert_true(scene.objects[0].radius == object.radius && scene.objects[0].height == 0 && object.height != 0);
+    rt_scene_release(&scene);
+    rt_buffer_release(&manifest);
+}
+
 static int set_up(void **state)
 {
     struct shelf *shelf = *state = rt_alloc(1, sizeof *shelf);
@@ -258,6 +298,8 @@ int main(void)
         SHELF_TEST(scenes_share_a_mesh_for_as_long_as_one_holds_it),
         SHELF_TEST(what_is_loaded_is_validated),
         cmocka_unit_test(a_camera_travels_alone),
+        SHELF_TEST(what_format_1_stored_still_opens),
+        SHELF_TEST(a_record_from_before_its_last_field_reads_that_as_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

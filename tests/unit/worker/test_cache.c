@@ -152,6 +152,7 @@ static void only_the_leftovers_of_dead_workers_are_swept(void **state)
     struct rt_error err;
     assert_true(rt_write_file("cache/thesis.part", "mine", 4, RT_WRITE_FAST, &err));
     assert_true(cache_download_begin(cache, &download, &blob.ref, &err));
+    assert_int_equal(futimens(download.fd, (struct timespec[]){{1, 0}, {1, 0}}), 0);
     cache_close(open_cache(0));
     assert_int_equal(file_count(), 2);
     cache_close(cache);
