@@ -14,7 +14,8 @@ def write_assets(folder):
     (folder / "colors.ppm").write_bytes(b"P6 48 48 255\n" + noise.randbytes(48 * 48 * 3))
     normals = bytes(value for _ in range(64) for value in (noise.randint(90, 160), noise.randint(90, 160), 240))
     (folder / "normals.ppm").write_bytes(b"P6 8 8 255\n" + normals)
-    sky = b"".join(struct.pack("4B", noise.randint(99, 255), 150, 200, 136 if texel == 5 else 128) for texel in range(24))
+    sky = b"".join(struct.pack("4B", noise.randint(99, 255), 150, 200, 136 if texel == 5 else 128)
+                   for texel in range(24))
     (folder / "sky.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4 +X 6\n" + sky)
     scenes.write_terrain_ply(folder / "terrain.ply", 24)
 
@@ -78,7 +79,8 @@ def objects():
 def base(camera):
     return {
         "Cameras": {"Camera": [{"Position": [0, 3.5, 11], "GazePoint": [0, 1.3, 0], "Up": [0, 1, 0], "FovY": 30,
-                                "ImageResolution": [WIDTH, HEIGHT], "ApertureSize": 0.1, "FocusDistance": 10, **camera}]},
+                                "ImageResolution": [WIDTH, HEIGHT], "ApertureSize": 0.1, "FocusDistance": 10,
+                                **camera}]},
         "BRDFs": {"OriginalPhong": {"_id": "phong", "Exponent": 20},
                   "ModifiedBlinnPhong": {"_id": "modified", "Exponent": 50, "_normalized": True},
                   "TorranceSparrow": {"_id": "facets", "Exponent": 40, "_kdfresnel": True}},
