@@ -5,8 +5,9 @@ Writes two files for tests/lint into FOLDER:
   compile_commands.json  for clang-tidy, with one command for each source
   type-checks            one `gcc -fsyntax-only -Werror` line for each command that builds the programs
 
-The lane sources are compiled once for each instruction set but have no #if, so clang-tidy reads them as AVX2 alone.
-The smallest of them keeps all its commands, which brings in the other lane headers.
+The lane sources are compiled once for each instruction set but have no #if, so clang-tidy reads them in their
+portable form alone, whose system headers are the shortest. The smallest of them keeps all its commands, which brings
+in the other lane headers.
 """
 
 import json
@@ -24,20 +25,20 @@ def one_command_each(entries: list[Entry]) -> list[Entry]:
     by_file: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_file[entry["file"]].append(entry)
-    lane_sources = [file for file, group in by_file.items() if any(is_avx512(entry) for entry in group)]
+    lane_sources = [file for file, group in by_file.items() if is_lane_source(file, group)]
     smallest = min(lane_sources, key=os.path.getsize, default=None)
     kept = []
     for file, group in by_file.items():
-        kept += group if file == smallest else [max(group, key=is_avx2)]
+        kept += group if file == smallest else [min(group, key=uses_avx)]
     return kept
 
 
-def is_avx512(entry: Entry) -> bool:
-    return "-mavx512" in entry["command"]
+def uses_avx(entry: Entry) -> bool:
+    return "-mavx" in entry["command"]
 
 
-def is_avx2(entry: Entry) -> bool:
-    return "-mavx2" in entry["command"] and not is_avx512(entry)
+def is_lane_source(file: str, group: list[Entry]) -> bool:
+    return any(map(uses_avx, group)) and not Path(file).resolve().is_relative_to(TESTS)
 
 
 def type_checks(entries: list[Entry]) -> list[str]:

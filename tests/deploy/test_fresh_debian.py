@@ -1,7 +1,8 @@
-"""What the README and the Dockerfile promise of a Debian 12 that has nothing but its base. These use the network."""
+"""rtfarm on a Debian 12 that has nothing but its base. These tests download from Debian."""
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,14 @@ def test_quickstart_takes_a_user_with_sudo_from_a_clone_to_a_picture(new_machine
                 timeout_s=BUILD_TIMEOUT_S)
     assert (machine.home / "rtfarm/out/quickstart.png").read_bytes().startswith(b"\x89PNG")
     assert machine.run("git -C rtfarm status --porcelain").stdout == ""
+
+
+def test_the_debs_services_run_upgrade_and_stop_under_a_real_systemd(new_machine, base, deb):
+    machine = new_machine("host", base=base, online=True)
+    machine.give(deb, Path(__file__).with_name("boot_services.sh"))
+    console = machine.root("bash /home/ada/boot_services.sh", timeout_s=BUILD_TIMEOUT_S).stdout
+    print(console)
+    assert re.search(r"steps\[\d+\]: every step passed", console)
 
 
 def test_the_dockerfiles_steps_give_a_system_that_renders(new_machine, base, repository, tmp_path):

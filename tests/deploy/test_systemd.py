@@ -1,4 +1,4 @@
-"""The units as the .deb installs them. No systemd runs here: the test starts their command lines itself."""
+"""The units as the .deb installs them. A slow test in test_fresh_debian.py runs them under systemd itself."""
 
 import re
 
