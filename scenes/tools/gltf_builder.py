@@ -53,7 +53,8 @@ class Gltf:
 
     def quad(self, material: int | None = None, **attributes: Rows) -> int:
         """A square of side 2 that faces +z."""
-        return self.mesh(QUAD, QUAD_INDICES, material, **{"TEXCOORD_0": QUAD_UVS, **attributes})
+        attributes.setdefault("TEXCOORD_0", QUAD_UVS)
+        return self.mesh(QUAD, QUAD_INDICES, material, **attributes)
 
     def surface(self, at: Callable[[float, float], tuple[Vector, Vector]], columns: int, rows: int,
                 material: int) -> int:
@@ -93,7 +94,8 @@ class Gltf:
         buffer: dict[str, Any] = {"byteLength": len(self.binary)}
         is_binary = path.suffix.lower() == ".glb"
         if not is_binary:
-            buffer["uri"] = buffer_uri or "data:application/octet-stream;base64," + base64.b64encode(self.binary).decode()
+            inline = "data:application/octet-stream;base64," + base64.b64encode(self.binary).decode()
+            buffer["uri"] = buffer_uri or inline
         text = json.dumps({**self.document, "buffers": [buffer]}, separators=(",", ":")).encode()
         if is_binary:
             text += b" " * (-len(text) % 4)

@@ -56,7 +56,8 @@ def write_skies() -> None:
     direction = sky_directions(256)
     height = direction[..., 1]
     color = mix((0.95, 0.9, 0.85), (0.2, 0.42, 0.95), ramp(height, -0.1, 0.6))
-    cloud = noise(*(direction[..., axis] / (np.abs(height) + 0.25) * 1.6 for axis in (0, 2)), 3, 2)
+    overhead = direction / (np.abs(height[..., None]) + 0.25) * 1.6
+    cloud = noise(overhead[..., 0], overhead[..., 2], 3, 2)
     color = mix(mix(color, (1.3, 1.3, 1.3), ramp(cloud, 0.25, 0.7)), (0.3, 0.28, 0.25), ramp(height, 0, -0.03))
     sun = direction @ unit(np.array([-0.65, 0.62, 0.44])) > math.cos(0.05)
     write_hdr(ASSETS / "noon.hdr", mix(color, (520, 460, 370), sun))

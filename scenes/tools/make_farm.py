@@ -137,13 +137,13 @@ class Farm:
         puff = self.mesh(ball(20), self.gltf.material((0.09, 0.2, 0.035), 0, 0.7), True)
         outline = [(0.5 * math.sin(math.pi * t ** 0.6) ** 0.9, 3.6 * t) for t in np.linspace(0, 1, 14)]
         cypress = self.mesh(lathe(outline, 14), self.gltf.material((0.035, 0.11, 0.035), 0, 0.7), True)
-        for x, z, size in [(17.2, -35, 1.45), (2.2, -42, 1.25), (-6.5, -38, 1.0), (20.5, -39, 1.2)]:
+        for x, z, size in [(17.2, -35.0, 1.45), (2.2, -42, 1.25), (-6.5, -38, 1.0), (20.5, -39, 1.2)]:
             self.put(trunk, x, z, size=size)
             for _ in range(26):
                 offset = unit(np.array([self.random.gauss(0, 1) for _ in range(3)])) * (0.85, 0.65, 0.85) * size
                 self.put(puff, x + offset[0], z + offset[2], 2.2 * size + offset[1],
                          self.random.uniform(0.3, 0.55) * size)
-        for x, z, size in [(-10.6, -36, 0.8), (-11.9, -37, 1.05), (-16.4, -35, 0.95), (-17.6, -36, 1.2),
+        for x, z, size in [(-10.6, -36.0, 0.8), (-11.9, -37, 1.05), (-16.4, -35, 0.95), (-17.6, -36, 1.2),
                            (-18.9, -35.5, 0.85)]:
             self.put(cypress, x, z, size=size)
 
@@ -165,7 +165,8 @@ def barn() -> list[Shape]:
     """Walls, roof, trim and lit windows. The gable faces +z."""
     gable, front, back = [(2.3, 2.3), (1.55, 3.75), (0, 4.55), (-1.55, 3.75), (-2.3, 2.3)], 2.6, -3.2
     walls = [extrude([(-2.3, -1), (2.3, -1), *gable], back, front)]
-    walls += [beam((x, -1, front), (x, float(np.interp(-x, [-p[0] for p in gable], [p[1] for p in gable])), front), 0.05)
+    across, heights = zip(*reversed(gable))
+    walls += [beam((x, -1, front), (x, float(np.interp(x, across, heights)), front), 0.05)
               for x in np.arange(-2.1, 2.2, 0.3)]
     eaves = [(1.07 * x, 1.045 * y - 0.22 * (y < 3)) for x, y in gable]
     roof = [extrude([a, (a[0] * 1.03, a[1] + 0.1), (b[0] * 1.03, b[1] + 0.1), b], back - 0.25, front + 0.28)
@@ -221,7 +222,7 @@ def sky(width: int) -> Array:
     color = mix(mix((0.7, 0.42, 0.33), (1, 0.55, 0.2), sunward), mix((0.09, 0.2, 0.42), (0.36, 0.42, 0.5), sunward),
                 ramp(height ** 0.7, 0.1, 0.38))
     color = mix(color, (0.24, 0.29, 0.48), ramp(height, 0.2, 0.7))
-    cloud = noise(*(direction[..., axis] / (height + 0.2) * scale for axis, scale in ((0, 1.5), (2, 3.4))), 6, 8)
+    cloud = noise(direction[..., 0] / (height + 0.2) * 1.5, direction[..., 2] / (height + 0.2) * 3.4, 6, 8)
     lit = mix(mix((0.85, 0.55, 0.45), (1, 0.74, 0.48), sunward), (0.5, 0.38, 0.44), ramp(cloud, 0.55, 1.2))
     return mix(color, lit, 0.9 * ramp(cloud, 0.0, 0.65) * ramp(height, 0.06, 0.14))
 

@@ -83,7 +83,7 @@ def box(low: Vector, high: Vector) -> Shape:
     return extrude([(low[0], low[1]), (high[0], low[1]), (high[0], high[1]), (low[0], high[1])], low[2], high[2])
 
 
-def beam(start: Sequence[float], end: Sequence[float], width: float) -> Shape:
+def beam(start: Array, end: Array, width: float) -> Shape:
     along = np.subtract(end, start)
     side = unit(np.cross(along, (0, 0, 1) if abs(unit(along)[2]) < 0.9 else (0, 1, 0)))
     bar = box((-width / 2, -width / 2, 0), (width / 2, width / 2, 1))

@@ -15,6 +15,8 @@ bool rt_model_read(struct rt_scene *out, const char *path, struct rt_pool *pool,
 /* Frames and lights a model that was just read, where it has no camera or light, and names its images after the path.
  */
 void rt_model_stage(struct rt_scene *model, const char *path);
+/* If the staged model had neither camera nor light, stages it again with this axis, of either sign, pointing up. */
+void rt_model_restage(struct rt_scene *model, const char *path, struct rt_vec3 upright);
 /* Takes away the floor that staging may have put under the model, for a picture with a transparent background. */
 void rt_model_remove_floor(struct rt_scene *model);
 

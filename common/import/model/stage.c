@@ -108,8 +108,9 @@ static void on_framed_point(void *context, struct rt_vec3 point)
 /* A three-quarter view, turned towards the broad side of a flat model. */
 static struct rt_camera frame(const struct outline *outline, struct rt_box bounds, struct rt_vec3 upright)
 {
-    struct rt_vec3 size = rt_sub(bounds.hi, bounds.lo), side = {1, 0, 0}, front = rt_cross(side, upright);
-    float width = size.x, height = rt_dot(size, upright), depth = fabsf(rt_dot(size, front));
+    struct rt_vec3 size = rt_sub(bounds.hi, bounds.lo), side = upright.x ? rt_vec3(0, 1, 0) : rt_vec3(1, 0, 0);
+    struct rt_vec3 front = rt_cross(side, upright);
+    float width = rt_dot(size, side), height = fabsf(rt_dot(size, upright)), depth = fabsf(rt_dot(size, front));
     double azimuth = width < 0.6F * depth ? 58 : depth < 0.1F * width ? 15 : 32;
     double elevation = height < 0.1F * fminf(width, depth) ? 45 : 20;
     struct framing framing = {rt_add(rt_scale(bounds.lo, 0.5F), rt_scale(bounds.hi, 0.5F)),
@@ -142,14 +143,21 @@ static void add_floor(struct rt_scene *scene, struct rt_box bounds, struct rt_ve
     struct rt_object floor = {.shape = RT_SHAPE_PLANE,
                               .material_index = rt_scene_add_material(scene, &material),
                               .world_from_object = RT_IDENTITY,
-                              .center = rt_sub(bounds.lo, rt_scale(upright, gap)),
+                              .center =
+                                  rt_sub(model_largest(upright) > 0 ? bounds.lo : bounds.hi, rt_scale(upright, gap)),
                               .axis = upright};
     rt_scene_add_object(scene, &floor);
 }
 
+/* No model format has planes. */
+static bool has_floor(const struct rt_scene *model)
+{
+    return model->object_count && model->objects[model->object_count - 1].shape == RT_SHAPE_PLANE;
+}
+
 void rt_model_remove_floor(struct rt_scene *model)
 {
-    if (model->object_count && model->objects[model->object_count - 1].shape == RT_SHAPE_PLANE) {
+    if (has_floor(model)) {
         model->object_count--;
     }
 }
@@ -188,10 +196,8 @@ static void group_lights(struct rt_scene *scene)
     scene->lights = grouped;
 }
 
-void rt_model_stage(struct rt_scene *model, const char *path)
+static void stage(struct rt_scene *model, const char *path, struct rt_vec3 upright)
 {
-    /* STL comes from CAD and 3D printing, where z is up. */
-    struct rt_vec3 upright = model_format_of(path) == MODEL_STL ? rt_vec3(0, 0, 1) : rt_vec3(0, 1, 0);
     bool has_camera = model->camera_count, is_lit = studio_is_lit(model);
     struct outline outline = outline_of(model);
     struct rt_box bounds = RT_BOX_EMPTY;
@@ -214,4 +220,22 @@ void rt_model_stage(struct rt_scene *model, const char *path)
         add_floor(model, bounds, upright);
     }
     name_cameras(model, path, exposure);
+}
+
+void rt_model_stage(struct rt_scene *model, const char *path)
+{
+    /* STL comes from CAD and 3D printing, where z is up. */
+    stage(model, path, model_format_of(path) == MODEL_STL ? rt_vec3(0, 0, 1) : rt_vec3(0, 1, 0));
+}
+
+void rt_model_restage(struct rt_scene *model, const char *path, struct rt_vec3 upright)
+{
+    /* With a floor came the only camera and light, and the last material and image. */
+    if (has_floor(model)) {
+        model->object_count--;
+        model->material_count--;
+        model->camera_count = model->light_count = 0;
+        rt_image_drop(model->images[--model->image_count]);
+        stage(model, path, upright);
+    }
 }

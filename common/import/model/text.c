@@ -213,7 +213,7 @@ static bool put_face(struct tidier *tidier, struct rt_error *err)
 
 static bool on_obj_line(struct tidier *tidier, const char *keyword, struct rt_error *err)
 {
-    static const char *const named[] = {"o", "g", "usemtl", "mtllib", NULL}, *const unused[] = {"s", "vp", NULL};
+    static const char *const named[] = {"g", "usemtl", "mtllib", NULL}, *const unused[] = {"s", "vp", NULL};
     int count = 0;
     if (strcasecmp(keyword, "v") == 0) {
         return put_position(tidier, err);
@@ -230,6 +230,10 @@ static bool on_obj_line(struct tidier *tidier, const char *keyword, struct rt_er
         bool ok = put_numbers(tidier, "vt", 1, 2, &count, err);
         put(tidier, count == 1 ? " 0" : "");
         return ok;
+    }
+    if (strcasecmp(keyword, "o") == 0) {
+        /* Either starts a part, but assimp looks an object up among all before it, and a group in a tree. */
+        return put_named(tidier, "g");
     }
     if (find_keyword(keyword, named)) {
         return put_named(tidier, find_keyword(keyword, named));
