@@ -152,6 +152,9 @@ void batch_render(struct batch *batch, const struct batch_plan *plan)
         for (uint32_t first = 0; first < waiting && !group->cancelled; first += GROUP_RAYS) {
             trace_queued_rays(batch, first, RT_MIN(waiting - first, GROUP_RAYS));
         }
+        if (!queue->count) {
+            queue_resume(queue, slot_count);
+        }
     }
     if (group->cancelled) {
         queue_clear(queue);

@@ -162,8 +162,9 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
         const struct path_packet *paths = &group->paths[packet];
         const struct surface_packet *surface = &group->surfaces[packet];
         bool scatters = rules->bounces ? vany(surface->hit) : vany(surface_has(surface, TRAIT_SPECULAR));
-        unsigned continuing = scatters ? scatter_packet(group, packet, queue) : 0;
-        queue_resume(queue, paths, vbits(group->rays[packet].active) & ~continuing);
+        if (scatters) {
+            scatter_packet(group, packet, queue);
+        }
         group->radiance[packet] = v3_mul(group->radiance[packet], paths->weight);
     }
 }

@@ -65,11 +65,11 @@ LANE_INLINE void queue_stack(struct queue *queue, const struct path_packet *path
     }
 }
 
-/* For samples whose ray has ended: queues the branch that each stacked last, if any. */
-LANE_INLINE void queue_resume(struct queue *queue, const struct path_packet *ended, unsigned lanes)
+/* Once the queue is empty, queues the branch that each sample stacked last. Neighbours then trace like rays together,
+ * which they would not if each went on as soon as its own ray ended. */
+static inline void queue_resume(struct queue *queue, uint32_t slot_count)
 {
-    FOR_EACH_LANE(lane, queue->stacked_count ? lanes : 0) {
-        int32_t slot = ended->slot[lane];
+    for (uint32_t slot = 0; queue->stacked_count && slot < slot_count; slot++) {
         if (queue->stack_heights[slot]) {
             const float *entry = queue->stacks[--queue->stack_heights[slot]][slot];
             uint32_t end = queue->count++;

@@ -49,9 +49,8 @@ LANE_INLINE vmask thin_out(const struct rules *rules, const struct path_packet *
     return strong | kept;
 }
 
-static unsigned fork_paths(const struct rules *rules, const struct path_packet *paths,
-                           const struct surface_packet *surface, struct specular_branches *branches, vmask lanes,
-                           struct queue *queue)
+static void fork_paths(const struct rules *rules, const struct path_packet *paths, const struct surface_packet *surface,
+                       struct specular_branches *branches, vmask lanes, struct queue *queue)
 {
     struct branch *reflected = &branches->reflected, *refracted = &branches->refracted;
     vmask reflects = lanes & thin_out(rules, paths, reflected, DRAW_FAINT_REFLECTION);
@@ -78,7 +77,6 @@ static unsigned fork_paths(const struct rules *rules, const struct path_packet *
         child.forks = paths->forks + 1;
         queue_stack(queue, &child, vbits(forks));
     }
-    return vbits(reflects | refracts);
 }
 
 struct bounce {
@@ -97,8 +95,8 @@ static void bounce_off(const struct brdf *brdf, const struct path_packet *paths,
 }
 
 /* Takes the bounce, the reflection or the refraction, by how much each is likely to carry. */
-static unsigned continue_paths(const struct group *group, int packet, const struct specular_branches *branches,
-                               vmask specular, vmask diffuse, struct queue *queue)
+static void continue_paths(const struct group *group, int packet, const struct specular_branches *branches,
+                           vmask specular, vmask diffuse, struct queue *queue)
 {
     const struct path_packet *paths = &group->paths[packet];
     const struct brdf *brdf = &group->brdfs[packet];
@@ -137,10 +135,9 @@ static unsigned continue_paths(const struct group *group, int packet, const stru
     child.bounce_density = vonly(diffuse, next.density);
     child.bounce_cosine = vonly(diffuse, next.cosine);
     queue_append(queue, &child, vbits(goes_on));
-    return vbits(goes_on);
 }
 
-unsigned scatter_packet(struct group *group, int packet, struct queue *queue)
+void scatter_packet(struct group *group, int packet, struct queue *queue)
 {
     const struct rules *rules = group->rules;
     const struct rt_scene *scene = rules->stage->scene;
@@ -159,9 +156,12 @@ unsigned scatter_packet(struct group *group, int packet, struct queue *queue)
             group->radiance[packet] = v3_add(group->radiance[packet], seen);
         }
     }
-    if (!rules->bounces) {
-        return vany(specular) ? fork_paths(rules, paths, surface, &branches, specular, queue) : 0;
+    if (rules->bounces) {
+        vmask diffuse = group->brdfs[packet].reflects & may_continue;
+        if (vany(specular | diffuse)) {
+            continue_paths(group, packet, &branches, specular, diffuse, queue);
+        }
+    } else if (vany(specular)) {
+        fork_paths(rules, paths, surface, &branches, specular, queue);
     }
-    vmask diffuse = group->brdfs[packet].reflects & may_continue;
-    return vany(specular | diffuse) ? continue_paths(group, packet, &branches, specular, diffuse, queue) : 0;
 }

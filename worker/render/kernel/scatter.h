@@ -6,6 +6,6 @@
 
 #define scatter_packet ISA_NAME(scatter_packet)
 
-/* Queues the next ray of each sample that has one, and returns those lanes. Adds to the packet's radiance where the
+/* Queues the next ray of each sample that has one. Adds to the packet's radiance where the
  * depth limit shows the background. */
-unsigned scatter_packet(struct group *group, int packet, struct queue *queue);
+void scatter_packet(struct group *group, int packet, struct queue *queue);
