@@ -84,10 +84,8 @@ static void random_group(uint64_t *state, float scale, struct probe_ray *rays)
 }
 
 /* With every box round everything, tracing is brute force with the same tests of shapes. */
-static void open_boxes(const struct tree *const_tree, float reach)
+static void open_boxes(const struct tree *tree, float reach)
 {
-    struct tree *tree = (struct tree *)const_tree;
-    tree->bounds = (struct rt_box){{-reach, -reach, -reach}, {reach, reach, reach}};
     for (struct node *node = tree->nodes; node && node < tree->nodes + tree->node_count; node++) {
         for (int entry = 0; entry < 3 * NODE_WIDTH; entry++) {
             float *lo = &node->bounds[entry % 3][0][entry / 3], *hi = &node->bounds[entry % 3][1][entry / 3];

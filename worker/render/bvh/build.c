@@ -14,7 +14,8 @@ enum {
     /* So many rays meet the boxes near the root that small leaves pay there. */
     FINE_DEPTH = 3,
     FINE_NODES_MAX = 1 + 8 + 64 + 512,
-    FINE_LEAF_ITEMS = 2,
+    FINE_LEAF_ITEMS = 4,
+    FINE_AREA_DIVISOR = 128, /* of the root's area */
     SUBTREES_PER_THREAD = 4,
     SHARED_ITEMS_MIN = 256,
     POLL_ITEMS_MIN = 512,
@@ -228,7 +229,7 @@ static size_t node_count_max(const struct range *root)
 
 bool tree_build(struct tree *tree, const struct build_request *request)
 {
-    tree->bounds = RT_BOX_EMPTY;
+
     if (tree->item_count == 0) {
         return true;
     }
@@ -236,13 +237,12 @@ bool tree_build(struct tree *tree, const struct build_request *request)
     struct rt_pool *pool = thread_count > 1 && tree->item_count >= SHARED_ITEMS_MIN ? request->pool : NULL;
     struct subtree root = {range_of((struct item *)tree->items, tree->item_count, pool), 0, 0};
     struct bounds bounds = root.range.bounds;
-    tree->bounds =
-        (struct rt_box){{bounds.lo[0], bounds.lo[1], bounds.lo[2]}, {bounds.hi[0], bounds.hi[1], bounds.hi[2]}};
+    tree->reach = vmost(without_spare(vmax(-bounds.lo, bounds.hi)));
     tree->nodes = rt_alloc_bulk(1, node_count_max(&root.range) * sizeof *tree->nodes + TREE_OVERREAD_BYTES);
     struct build build = {
         .request = request,
         .tree = tree,
-        .fine_area = bounds_half_area(bounds) / 1024,
+        .fine_area = bounds_half_area(bounds) / FINE_AREA_DIVISOR,
         .subtree_items_max = RT_MAX(tree->item_count / (thread_count * SUBTREES_PER_THREAD / 2), 4096),
         .node_count = 1,
     };

@@ -5,7 +5,7 @@
 
 enum {
     BINS_MAX = 16,
-    SAMPLE_ITEMS = 128, /* a longer range is judged by an even sample of at least this many */
+    SAMPLE_ITEMS = 384, /* a longer range is judged by an even sample of at least this many */
     SLICES_MAX = 64,
     SLICE_ITEMS_MIN = 2048,
 };

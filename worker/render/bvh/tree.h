@@ -52,7 +52,7 @@ enum {
 struct tree {
     struct node *nodes;
     float (*items)[ITEM_WORDS];
-    struct rt_box bounds;
+    float reach; /* the largest coordinate of its boxes */
     uint32_t node_count, item_count;
     uint32_t depth; /* the most nodes on a way from the root to a leaf */
 };

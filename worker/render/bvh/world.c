@@ -10,7 +10,7 @@
 
 enum {
     /* Baked triangles are built again for every frame, which at this count takes a few milliseconds. */
-    BAKED_TRIANGLES_MAX = 1 << 16,
+    BAKED_TRIANGLES_MAX = 100000,
     /* Beyond that, a mesh is baked if it takes less room so than an instance, or than a tree that only it uses. */
     TINY_TRIANGLES_MAX = 2,
     TINY_UNSHARED_TRIANGLES_MAX = 16,

@@ -123,3 +123,19 @@ LANE_INLINE unsigned vcount(unsigned bits)
 {
     return (unsigned)__builtin_popcount(bits);
 }
+
+LANE_INLINE vfloat vmost_of_each(const vfloat *rows)
+{
+    vfloat twos[4], fours[2];
+#pragma GCC unroll 4
+    for (int index = 0; index < 4; index++) {
+        vfloat a = rows[2 * index], b = rows[2 * index + 1];
+        twos[index] = vmax(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+    }
+#pragma GCC unroll 2
+    for (int index = 0; index < 2; index++) {
+        vfloat a = twos[2 * index], b = twos[2 * index + 1];
+        fours[index] = vmax(_mm256_shuffle_ps(a, b, 0x44), _mm256_shuffle_ps(a, b, 0xEE));
+    }
+    return vmax(_mm256_blend_ps(fours[0], fours[1], 0xF0), _mm256_permute2f128_ps(fours[0], fours[1], 0x21));
+}

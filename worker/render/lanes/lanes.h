@@ -13,6 +13,7 @@
  *   vgather            base[index] in every lane
  *   vcompress         the lanes of a mask's bits, moved to the front in order; the rest are unspecified
  *   vleast            the smallest lane, if none is NaN
+ *   vmost_of_each     in lane n, the largest lane of rows[n]; for as many rows as there are lanes, but at most 8
  *   vproduct_error    what rounding took from a * b
  *   vreverse_bits     the 32 bits of each lane in the opposite order
  *
@@ -129,4 +130,14 @@ LANE_INLINE float vmost(vfloat a)
 LANE_INLINE vfloat vflip_sign(vfloat a, vfloat b)
 {
     return (vfloat)((vint)a ^ ((vint)b & INT32_MIN));
+}
+
+/* a where the mask is set, and NaN elsewhere. */
+LANE_INLINE vfloat vor_nan(vmask mask, vfloat a)
+{
+#if LANES == 16
+    return vselect(mask, a, (vfloat)visplat(-1));
+#else
+    return (vfloat)((vint)a | ~mask);
+#endif
 }

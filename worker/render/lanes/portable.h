@@ -146,3 +146,12 @@ LANE_INLINE unsigned vcount(unsigned bits)
 {
     return 0x4332322132212110U >> 4 * bits & 7;
 }
+
+LANE_INLINE vfloat vmost_of_each(const vfloat *rows)
+{
+    vfloat a = vmax(__builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5),
+                    __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7));
+    vfloat b = vmax(__builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5),
+                    __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7));
+    return vmax(__builtin_shufflevector(a, b, 0, 1, 4, 5), __builtin_shufflevector(a, b, 2, 3, 6, 7));
+}

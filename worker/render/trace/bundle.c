@@ -1,36 +1,50 @@
-/* The frustum picks and orders a node's children, and the packets then test each box as it comes off the stack:
- * Fuetterling et al., "Efficient Ray Tracing Kernels for Modern CPU Architectures", 2015. */
+/* The shaft picks and orders a node's children, and the packets test a box only where it is small beside the shaft:
+ * compare Fuetterling et al., "Efficient Ray Tracing Kernels for Modern CPU Architectures", 2015. */
 #include "worker/render/trace/bundle.h"
 
-#include "worker/render/trace/frustum.h"
-#include "worker/render/trace/triangle.h"
+#include "worker/render/trace/shaft.h"
 
-enum { MIXED_AXES = -1 };
+enum { MIXED_AXES = 3 };
 
-/* A packet, ready for boxes and triangles. Idle lanes are NaN, so they meet nothing. */
-struct prepared {
-    struct vvec3 inverse, inverse_size, at_zero; /* a ray is at coordinate c at distance c * inverse + at_zero */
-    struct sheared_ray sheared;
-    struct axis_order order;
+/* These choose between ways of getting the same answer, and come from timing. Rays in a world of this many items go
+ * alone if the sides of the box round their directions add up to more than FAN_MAX. */
+enum { DETAILED_WORLD_ITEMS = 8192 };
+#define FAN_MAX 1.5F
+/* A box this many times wider than the shaft is entered without asking the packets. */
+#define WIDE_NODE 4.0F
+#define WIDE_PAIRS 6.0F
+#define WIDE_OTHER_LEAF 2.0F
+
+/* A ray is at coordinate c at distance c * inverse + at_zero. */
+struct box_rays {
+    struct vvec3 inverse, inverse_size, at_zero;
 };
 
+struct pair_rays {
+    struct sheared_ray sheared;
+    struct axis_order order;
+    int axis; /* the longest of every ray, or MIXED_AXES */
+};
+
+/* Packets are prepared for boxes and for pairs when they first meet one. Idle lanes are then NaN and meet nothing. */
 struct bundle {
-    struct prepared prepared[GROUP_PACKETS];
+    struct box_rays for_boxes[GROUP_PACKETS];
+    struct pair_rays for_pairs[GROUP_PACKETS];
+    struct shaft shaft;
+    struct core core;
     const struct world *world;
     const struct ray_packet *rays;
     struct hit_packet *hits;
-    unsigned packets; /* those that still need tracing */
-    int common_axis;
-    float pad;
-    bool has_frustum;
-    struct frustum frustum;
+    unsigned live_packets, ready_for_boxes, ready_for_pairs;
+    bool has_core;
+    float reach;
 };
 
 struct waiting {
     const float *box; /* the child's place in the first row of its parent's bounds */
     uint32_t link;
     uint32_t packets;
-    float depth;
+    float enter, leave;
 };
 
 struct padded_box {
@@ -40,32 +54,34 @@ struct padded_box {
 static void walk_closest(struct bundle *bundle, const struct tree *tree, uint32_t owner, unsigned packets);
 static void walk_any(struct bundle *bundle, const struct tree *tree, uint32_t owner, unsigned packets);
 
-static void prepare(struct bundle *bundle, const struct tree *tree, float pad_share)
+static __attribute__((noinline)) void prepare_for_boxes(struct bundle *bundle, unsigned packets)
 {
-    vmask along_x = vmask_of(0), along_y = along_x, along_z = along_x;
-    vfloat farthest = vsplat(0);
-    FOR_EACH_LANE(p, bundle->packets) {
+    FOR_EACH_LANE(p, packets) {
         const struct ray_packet *rays = &bundle->rays[p];
-        struct prepared *prepared = &bundle->prepared[p];
-        struct vvec3 origin = rays->origin, inverse_size = safe_inverse_size(rays->direction);
-        origin.z = vselect(rays->active, origin.z, vsplat(NAN));
-        prepared->inverse_size = inverse_size;
-        prepared->inverse =
-            (struct vvec3){vflip_sign(inverse_size.x, rays->direction.x), vflip_sign(inverse_size.y, rays->direction.y),
-                           vflip_sign(inverse_size.z, rays->direction.z)};
-        prepared->at_zero = v3_negate(v3_mul(origin, prepared->inverse));
-        struct axis_order order = prepared->order = axis_order_of(rays->direction);
-        prepared->sheared = shear_ray(order, origin, rays->direction, rays->culls);
-        along_x |= rays->active & order.along_x;
-        along_y |= rays->active & vnot(order.along_x | order.along_z);
-        along_z |= rays->active & order.along_z;
-        farthest = vmax(v3_largest(v3_abs(origin)), farthest);
+        struct vvec3 size = safe_inverse_size(rays->direction);
+        struct vvec3 inverse = {vflip_sign(size.x, rays->direction.x), vflip_sign(size.y, rays->direction.y),
+                                vflip_sign(size.z, rays->direction.z)};
+        struct vvec3 at_zero = v3_negate(v3_mul(rays->origin, inverse));
+        at_zero.z = vor_nan(rays->active, at_zero.z);
+        bundle->for_boxes[p] = (struct box_rays){inverse, size, at_zero};
     }
-    bundle->pad = vmost(farthest) * pad_share;
-    int axis = vany(along_z) ? 2 : vany(along_y);
-    bundle->common_axis = vany(along_x) + vany(along_y) + vany(along_z) == 1 ? axis : MIXED_AXES;
-    bundle->has_frustum =
-        frustum_init(&bundle->frustum, bundle->rays, bundle->hits, bundle->packets, axis, &tree->bounds, bundle->pad);
+    bundle->ready_for_boxes |= packets;
+}
+
+static __attribute__((noinline)) void prepare_for_pairs(struct bundle *bundle, unsigned packets)
+{
+    FOR_EACH_LANE(p, packets) {
+        const struct ray_packet *rays = &bundle->rays[p];
+        struct pair_rays *prepared = &bundle->for_pairs[p];
+        struct axis_order order = prepared->order = axis_order_of(rays->direction);
+        struct sheared_ray sheared = shear_ray(order, rays->origin, rays->direction, rays->culls);
+        sheared.origin.z = vor_nan(rays->active, sheared.origin.z);
+        prepared->sheared = sheared;
+        unsigned active = vbits(rays->active), along_x = vbits(order.along_x) & active,
+                 along_z = vbits(order.along_z) & active;
+        prepared->axis = along_x == active ? 0 : along_z == active ? 2 : along_x | along_z ? MIXED_AXES : 1;
+    }
+    bundle->ready_for_pairs |= packets;
 }
 
 /* By centre and size, rays of any sign take the same steps. The size allows for the rounding of the centre. */
@@ -81,7 +97,7 @@ LANE_INLINE struct padded_box load_box(const float *box, float pad)
     return (struct padded_box){{center[0], center[1], center[2]}, {half_size[0], half_size[1], half_size[2]}};
 }
 
-LANE_INLINE vmask meet_box(const struct prepared *rays, vfloat t_max, const struct padded_box *box)
+LANE_INLINE vmask meet_box(const struct box_rays *rays, vfloat t_max, const struct padded_box *box)
 {
     vfloat x = vfast_madd(box->center.x, rays->inverse.x, rays->at_zero.x);
     vfloat y = vfast_madd(box->center.y, rays->inverse.y, rays->at_zero.y);
@@ -94,32 +110,59 @@ LANE_INLINE vmask meet_box(const struct prepared *rays, vfloat t_max, const stru
     return vle(enter, leave);
 }
 
-LANE_INLINE unsigned packets_in_box(const struct bundle *bundle, unsigned packets, const struct padded_box *box)
+LANE_INLINE unsigned packets_in_box(struct bundle *bundle, unsigned packets, const float *box)
 {
+    if (packets & ~bundle->ready_for_boxes) {
+        prepare_for_boxes(bundle, packets & ~bundle->ready_for_boxes);
+    }
+    struct padded_box padded = load_box(box, bundle->shaft.pad);
     unsigned inside = 0;
     FOR_EACH_LANE(p, packets) {
-        inside |= (unsigned)vany(meet_box(&bundle->prepared[p], bundle->hits[p].t, box)) << p;
+        inside |= (unsigned)vany(meet_box(&bundle->for_boxes[p], bundle->hits[p].t, &padded)) << p;
     }
     return inside;
 }
 
-LANE_INLINE void offer_pair(struct bundle *bundle, unsigned p, const float *pair, size_t count, uint32_t owner,
-                            const struct vvec3 *corners, vmask lanes, vmask first, enum query query)
+LANE_INLINE float box_girth(const float *box)
 {
-    const struct sheared_ray *ray = &bundle->prepared[p].sheared;
-    struct hit_packet *best = &bundle->hits[p];
-    struct crossing crossing = cross_pair(ray, corners, first);
+    return (box[NODE_WIDTH] - box[0]) + (box[3 * NODE_WIDTH] - box[2 * NODE_WIDTH]) +
+           (box[5 * NODE_WIDTH] - box[4 * NODE_WIDTH]);
+}
+
+static __attribute__((cold, noinline)) vfloat settle_doubts(const float *pair, size_t count,
+                                                            const struct ray_packet *rays, vmask lanes, vmask first,
+                                                            vfloat t, vfloat doubt)
+{
+    struct line line = {rays->origin, rays->direction};
+    FOR_EACH_LANE(lane, vbits(lanes)) {
+        t[lane] = distance_by_plane(pair, count, vbits(first) >> lane & 1, &line, lane, doubt[lane]);
+    }
+    return t;
+}
+
+struct candidate {
+    struct vvec3 corners[PAIR_CORNERS];
+    vmask first, second;
+    uint32_t packet, pair;
+};
+
+LANE_INLINE void offer_pair(struct bundle *bundle, const struct candidate *candidate, const float *words, size_t count,
+                            uint32_t owner, vmask lanes, vmask first, enum query query)
+{
+    const float *pair = words + candidate->pair;
+    const struct sheared_ray *ray = &bundle->for_pairs[candidate->packet].sheared;
+    struct hit_packet *best = &bundle->hits[candidate->packet];
+    struct crossing crossing = cross_pair(ray, candidate->corners, first);
     lanes &= crossing.inside;
-    FOR_EACH_LANE(lane, vbits(lanes & crossing.doubtful)) {
-        struct line line = {bundle->rays[p].origin, bundle->rays[p].direction};
-        crossing.t[lane] = distance_by_plane(pair, count, vbits(first) >> lane & 1, &line, lane, crossing.doubt[lane]);
+    if (__builtin_expect(vany(lanes & crossing.doubtful), 0)) {
+        crossing.t = settle_doubts(pair, count, &bundle->rays[candidate->packet], lanes & crossing.doubtful, first,
+                                   crossing.t, crossing.doubt);
     }
-    owner |= word_at(pair, ITEM_OWNER * count);
-    if (query == QUERY_CLOSEST && owner & OWNER_CULLS) {
-        lanes &= vnot(is_culled(ray, crossing.area, visplat(owner)));
+    vint owners = visplat(word_at(pair, ITEM_OWNER * count)) | (int32_t)owner;
+    if (query == QUERY_CLOSEST) {
+        lanes &= vnot(is_culled(ray, crossing.area, owners));
     }
-    vint object = visplat(owner & OWNER_OBJECT_MASK),
-         part = turned_part(visplat(word_at(pair, ITEM_CODE * count)), first);
+    vint object = owners & OWNER_OBJECT_MASK, part = turned_part(visplat(word_at(pair, ITEM_CODE * count)), first);
     vmask wins = hit_wins(best, lanes, crossing.t, object, part, query);
     hit_take(best, wins, crossing.t, object, part, query);
     if (query == QUERY_CLOSEST) {
@@ -128,36 +171,69 @@ LANE_INLINE void offer_pair(struct bundle *bundle, unsigned p, const float *pair
     }
 }
 
-/* Says whether any ray may have hit. With a common axis, choosing the rows puts the corners in order. */
-LANE_INLINE bool meet_pairs(struct bundle *bundle, const float *words, size_t count, uint32_t owner, unsigned packets,
-                            bool mixed_axes, enum query query)
+/* Appends the pairs that some ray may cross, without a branch. With a common axis, choosing the rows puts the corners
+ * in order. */
+LANE_INLINE struct candidate *screen_pairs(const struct pair_rays *rays, unsigned p, const float *words, size_t count,
+                                           unsigned pairs, bool mixed_axes, struct candidate *end)
 {
-    size_t rows[3];
-#pragma GCC unroll 3
-    for (int place = 0; place < 3; place++) {
-        rows[place] = count * (mixed_axes ? place : ordered_axis(bundle->common_axis, place));
-    }
-    bool crossed = false;
-    for (const float *pair = words; pair < words + count; pair++) {
-        FOR_EACH_LANE(p, packets) {
-            const struct prepared *prepared = &bundle->prepared[p];
-            struct vvec3 corners[PAIR_CORNERS];
+    const float *x = words + count * (mixed_axes ? 0 : ordered_axis(rays->axis, 0));
+    const float *y = words + count * (mixed_axes ? 1 : ordered_axis(rays->axis, 1));
+    const float *z = words + count * (mixed_axes ? 2 : rays->axis);
+    struct sheared_ray sheared = rays->sheared;
+    FOR_EACH_LANE(pair, pairs) {
+        struct vvec3 corners[PAIR_CORNERS];
 #pragma GCC unroll 4
-            for (int corner = 0; corner < PAIR_CORNERS; corner++) {
-                const float *at = pair + 3 * count * corner;
-                struct vvec3 point = {vsplat(at[rows[0]]), vsplat(at[rows[1]]), vsplat(at[rows[2]])};
-                corners[corner] =
-                    shear_corner(&prepared->sheared, mixed_axes ? in_axis_order(prepared->order, point) : point);
-            }
-            vmask first, second;
-            screen_pair(corners, &first, &second);
-            for (vmask lanes = first | second; vany(lanes); lanes = first & second, first = vmask_of(0)) {
-                offer_pair(bundle, p, pair, count, owner, corners, lanes, first, query);
-                crossed = true;
-            }
+        for (size_t corner = 0; corner < PAIR_CORNERS; corner++) {
+            size_t at = pair + 3 * count * corner;
+            struct vvec3 point = {vsplat(x[at]), vsplat(y[at]), vsplat(z[at])};
+            end->corners[corner] = corners[corner] =
+                shear_corner(&sheared, mixed_axes ? in_axis_order(rays->order, point) : point);
+        }
+        vmask first, second;
+        screen_pair(corners, &first, &second);
+        end->first = first;
+        end->second = second;
+        end->packet = p;
+        end->pair = pair;
+        end += vany(first | second);
+    }
+    return end;
+}
+
+/* Says whether any ray may have hit. */
+LANE_INLINE bool meet_pairs(struct bundle *bundle, const float *words, size_t count, unsigned pairs, uint32_t owner,
+                            unsigned packets, enum query query)
+{
+    if (packets & ~bundle->ready_for_pairs) {
+        prepare_for_pairs(bundle, packets & ~bundle->ready_for_pairs);
+    }
+    struct candidate candidates[GROUP_PACKETS * LEAF_ITEMS_MAX], *end = candidates;
+    FOR_EACH_LANE(p, packets) {
+        const struct pair_rays *rays = &bundle->for_pairs[p];
+        end = rays->axis == MIXED_AXES ? screen_pairs(rays, p, words, count, pairs, true, end)
+                                       : screen_pairs(rays, p, words, count, pairs, false, end);
+    }
+    for (const struct candidate *candidate = candidates; candidate < end; candidate++) {
+        offer_pair(bundle, candidate, words, count, owner, candidate->first | candidate->second, candidate->first,
+                   query);
+        if (__builtin_expect(vany(candidate->first & candidate->second), 0)) {
+            offer_pair(bundle, candidate, words, count, owner, candidate->first & candidate->second, vmask_of(0),
+                       query);
         }
     }
-    return crossed;
+    return end > candidates;
+}
+
+static __attribute__((noinline)) bool closest_pairs(struct bundle *bundle, const float *words, size_t count,
+                                                    unsigned pairs, uint32_t owner, unsigned packets)
+{
+    return meet_pairs(bundle, words, count, pairs, owner, packets, QUERY_CLOSEST);
+}
+
+static __attribute__((noinline)) bool any_pairs(struct bundle *bundle, const float *words, size_t count, unsigned pairs,
+                                                uint32_t owner, unsigned packets)
+{
+    return meet_pairs(bundle, words, count, pairs, owner, packets, QUERY_ANY);
 }
 
 LANE_INLINE void meet_spheres(struct bundle *bundle, const float *words, size_t count, unsigned packets,
@@ -173,35 +249,44 @@ LANE_INLINE void meet_spheres(struct bundle *bundle, const float *words, size_t 
     }
 }
 
-static void enter_mesh(const struct bundle *outer, const struct instance *instance, const float *box, unsigned packets,
-                       enum query query)
+LANE_INLINE void start_bundle(struct bundle *bundle, const struct world *world, const struct tree *tree,
+                              const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
+                              enum query query)
+{
+    bundle->world = world;
+    bundle->rays = rays;
+    bundle->hits = hits;
+    bundle->live_packets = packets;
+    bundle->ready_for_boxes = bundle->ready_for_pairs = 0;
+    bundle->has_core = false;
+    bundle->reach = tree->reach;
+    shaft_init(&bundle->shaft, rays, hits, packets, tree == &world->tree ? world->box_pad : BOX_PAD, query);
+}
+
+static void enter_mesh(const struct bundle *outer, const struct instance *instance, unsigned packets, enum query query)
 {
     struct ray_packet rays[GROUP_PACKETS];
-    struct padded_box padded = load_box(box, outer->pad);
     FOR_EACH_LANE(p, packets) {
         const struct ray_packet *from = &outer->rays[p];
         struct line line = line_into(instance, (struct line){from->origin, from->direction}, from->time);
         rays[p].origin = line.origin;
         rays[p].direction = line.direction;
-        rays[p].active = meet_box(&outer->prepared[p], outer->hits[p].t, &padded);
+        rays[p].active = from->active;
         rays[p].culls = from->culls;
     }
     struct bundle bundle;
-    bundle.world = outer->world;
-    bundle.rays = rays;
-    bundle.hits = outer->hits;
-    bundle.packets = packets;
-    prepare(&bundle, instance->tree, BOX_PAD);
+    start_bundle(&bundle, outer->world, instance->tree, rays, outer->hits, packets, query);
+
     (query == QUERY_ANY ? walk_any : walk_closest)(&bundle, instance->tree, instance->owner, packets);
 }
 
-LANE_INLINE void meet_instance(struct bundle *bundle, const struct waiting *leaf, unsigned packets, enum query query)
+LANE_INLINE void meet_instance(struct bundle *bundle, const struct instance *instance, unsigned packets,
+                               enum query query)
 {
-    const struct instance *instance = &bundle->world->instances[link_index(leaf->link)];
     if (instance->kind == INSTANCE_MESH_IN_PLACE) {
         (query == QUERY_ANY ? walk_any : walk_closest)(bundle, instance->tree, instance->owner, packets);
     } else if (instance->kind == INSTANCE_MESH) {
-        enter_mesh(bundle, instance, leaf->box, packets, query);
+        enter_mesh(bundle, instance, packets, query);
     } else {
         FOR_EACH_LANE(p, packets) {
             const struct ray_packet *rays = &bundle->rays[p];
@@ -213,84 +298,81 @@ LANE_INLINE void meet_instance(struct bundle *bundle, const struct waiting *leaf
     }
 }
 
-LANE_INLINE bool meet_leaf(struct bundle *bundle, const struct tree *tree, uint32_t owner, const struct waiting *leaf,
-                           unsigned packets, enum query query)
+LANE_INLINE unsigned likely_pairs(struct bundle *bundle, const float *words, size_t count, const struct waiting *leaf)
 {
-    if (link_kind(leaf->link) == LINK_INSTANCE) {
-        meet_instance(bundle, leaf, packets, query);
-        return true;
+    if (!bundle->has_core) {
+        bundle->core = core_of(&bundle->shaft, bundle->reach);
+        bundle->has_core = true;
     }
-    const float *words = tree->items[link_index(leaf->link)];
-    size_t count = link_count(leaf->link);
-    if (link_kind(leaf->link) == LINK_SPHERES) {
-        meet_spheres(bundle, words, count, packets, query);
-        return true;
-    }
-    return bundle->common_axis == MIXED_AXES ? meet_pairs(bundle, words, count, owner, packets, true, query)
-                                             : meet_pairs(bundle, words, count, owner, packets, false, query);
-}
-
-/* Without a frustum every child is a candidate, in the order of one ray's direction. */
-LANE_INLINE unsigned all_children(const struct ray_packet *rays, const struct node *node, float *depths)
-{
-    int lane = __builtin_ctz(vbits(rays->active));
-    unsigned bits = 0;
-    for (int child = 0; child < NODE_WIDTH; child += LANES) {
-        vfloat depth = vsplat(0);
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            vfloat sum = vload(&node->bounds[axis][0][child]) + vload(&node->bounds[axis][1][child]);
-            depth = vfast_madd(sum, vsplat(component(&rays->direction, axis)[lane]), depth);
-        }
-        vstore(depths + child, depth);
-        bits |= vbits(vle(vload(&node->bounds[0][0][child]), vload(&node->bounds[0][1][child]))) << child;
-    }
-    return bits & ((1U << NODE_WIDTH) - 1);
+    return bundle->core.usable ? core_meet_pairs(&bundle->core, words, count, leaf->enter, leaf->leave)
+                               : (1U << count) - 1;
 }
 
 /* The nearest child ends on top. Returns the new top. */
 LANE_INLINE struct waiting *push_children(const struct bundle *bundle, const struct node *node, unsigned packets,
                                           struct waiting *top, enum query query)
 {
-    float depths[NODE_WIDTH + LANES];
-    unsigned children = bundle->has_frustum ? frustum_meet(&bundle->frustum, node, depths)
-                                            : all_children(&bundle->rays[__builtin_ctz(packets)], node, depths);
+    float enters[FACE_ROOM], leaves[FACE_ROOM];
     struct waiting *bottom = top;
-    FOR_EACH_LANE(child, children) {
+    FOR_EACH_LANE(child, shaft_meet_children(&bundle->shaft, node, enters, leaves)) {
         struct waiting *place = top++;
-        for (; query == QUERY_CLOSEST && place > bottom && place[-1].depth < depths[child]; place--) {
+        for (; query == QUERY_CLOSEST && place > bottom && place[-1].enter < enters[child]; place--) {
             *place = place[-1];
         }
-        *place = (struct waiting){&node->bounds[0][0][child], node->children[child], packets, depths[child]};
+        *place =
+            (struct waiting){&node->bounds[0][0][child], node->children[child], packets, enters[child], leaves[child]};
     }
     return top;
+}
+
+/* Says whether any ray may have hit. */
+LANE_INLINE bool visit_leaf(struct bundle *bundle, const struct tree *tree, uint32_t owner, const struct waiting *leaf,
+                            unsigned packets, float width, enum query query)
+{
+    float girth = box_girth(leaf->box);
+    size_t count = link_count(leaf->link);
+    if (link_kind(leaf->link) == LINK_PAIRS) {
+        const float *words = tree->items[link_index(leaf->link)];
+        unsigned pairs = girth > width && count > 1 ? likely_pairs(bundle, words, count, leaf) : (1U << count) - 1;
+        packets = pairs && !(girth > width * WIDE_PAIRS) ? packets_in_box(bundle, packets, leaf->box) : packets;
+        return pairs && packets &&
+               (query == QUERY_ANY ? any_pairs : closest_pairs)(bundle, words, count, pairs, owner, packets);
+    }
+    if (!(girth > width * WIDE_OTHER_LEAF) && (link_kind(leaf->link) == LINK_INSTANCE || count > 1)) {
+        packets = packets_in_box(bundle, packets, leaf->box);
+    }
+    if (packets && link_kind(leaf->link) == LINK_SPHERES) {
+        meet_spheres(bundle, tree->items[link_index(leaf->link)], count, packets, query);
+    } else if (packets) {
+        meet_instance(bundle, &bundle->world->instances[link_index(leaf->link)], packets, query);
+    }
+    return packets;
 }
 
 LANE_INLINE void walk(struct bundle *bundle, const struct tree *tree, uint32_t owner, unsigned root_packets,
                       enum query query)
 {
+    struct shaft *shaft = &bundle->shaft;
     struct waiting stack[TREE_STACK_MAX], *top = push_children(bundle, tree->nodes, root_packets, stack, query);
     while (top > stack) {
-        struct waiting next = *--top;
-        if (query == QUERY_CLOSEST && bundle->has_frustum && next.depth > bundle->frustum.depth_max) {
+        const struct waiting *next = --top;
+        unsigned packets = next->packets & bundle->live_packets;
+        if (query == QUERY_CLOSEST ? next->enter > shaft->depth_max : !packets) {
             continue;
         }
-        struct padded_box box = load_box(next.box, bundle->pad);
-        unsigned packets = packets_in_box(bundle, next.packets & bundle->packets, &box);
-        if (!packets) {
-            continue;
-        }
-        if (link_kind(next.link) == LINK_NODE) {
-            top = push_children(bundle, node_at(tree->nodes, next.link), packets, top, query);
-        } else if (!meet_leaf(bundle, tree, owner, &next, packets, query)) {
+        float width = shaft->girth + shaft->girth_rise * (shaft->girth_rise > 0 ? next->leave : next->enter);
+        if (link_kind(next->link) == LINK_NODE) {
+            packets = box_girth(next->box) > width * WIDE_NODE ? packets : packets_in_box(bundle, packets, next->box);
+            top = packets ? push_children(bundle, node_at(tree->nodes, next->link), packets, top, query) : top;
+        } else if (!visit_leaf(bundle, tree, owner, next, packets, width, query)) {
             continue;
         } else if (query == QUERY_ANY) {
             FOR_EACH_LANE(p, packets) {
-                bundle->packets &= ~((unsigned)!vany(vgt(bundle->hits[p].t, vsplat(0))) << p);
+                bundle->live_packets &= ~((unsigned)!vany(vgt(bundle->hits[p].t, vsplat(0))) << p);
             }
-            top = root_packets & bundle->packets ? top : stack;
-        } else if (bundle->has_frustum && top > stack) {
-            frustum_shorten(&bundle->frustum, bundle->rays, bundle->hits, bundle->packets);
+            top = root_packets & bundle->live_packets ? top : stack;
+        } else if (top > stack) {
+            shaft_shorten(shaft, bundle->hits, bundle->live_packets);
         }
     }
 }
@@ -305,14 +387,45 @@ static void walk_any(struct bundle *bundle, const struct tree *tree, uint32_t ow
     walk(bundle, tree, owner, packets, QUERY_ANY);
 }
 
-void bundle_trace(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
-                  enum query query)
+/* Rays through a lens draw together up to its focus and then part, so each stretch gets a shaft of its own. */
+static bool walk_through_focus(struct bundle *bundle, unsigned packets)
+{
+    struct shaft stretches[2];
+    if (!shaft_cut_at_waist(&bundle->shaft, bundle->rays, packets, stretches)) {
+        return false;
+    }
+    for (int stretch = 0; stretch < 2; stretch++) {
+        bundle->shaft = stretches[stretch];
+        bundle->has_core = false;
+        shaft_shorten(&bundle->shaft, bundle->hits, packets);
+        if (bundle->shaft.depth_max >= bundle->shaft.depth_min) {
+            walk_closest(bundle, &bundle->world->tree, 0, packets);
+        }
+    }
+    return true;
+}
+
+LANE_INLINE bool trace_together(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits,
+                                unsigned packets, enum ray_spread spread, enum query query)
 {
     struct bundle bundle;
-    bundle.world = world;
-    bundle.rays = rays;
-    bundle.hits = hits;
-    bundle.packets = packets;
-    prepare(&bundle, &world->tree, world->box_pad);
-    (query == QUERY_ANY ? walk_any : walk_closest)(&bundle, &world->tree, 0, packets);
+    start_bundle(&bundle, world, &world->tree, rays, hits, packets, query);
+    if (world->item_count > DETAILED_WORLD_ITEMS &&
+        bundle.shaft.girth_rise * bundle.shaft.depth_per_distance > FAN_MAX) {
+        return false;
+    }
+    if (query == QUERY_ANY) {
+        walk_any(&bundle, &world->tree, 0, packets);
+    } else if (world->item_count <= SMALL_WORLD_ITEMS || spread != RAYS_FROM_CAMERA ||
+               !walk_through_focus(&bundle, packets)) {
+        walk_closest(&bundle, &world->tree, 0, packets);
+    }
+    return true;
+}
+
+bool bundle_trace(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
+                  enum ray_spread spread, enum query query)
+{
+    return query == QUERY_ANY ? trace_together(world, rays, hits, packets, spread, QUERY_ANY)
+                              : trace_together(world, rays, hits, packets, spread, QUERY_CLOSEST);
 }

@@ -3,8 +3,12 @@
 
 #include "worker/render/trace/hits.h"
 
+/* In a world of no more items, even scattered rays meet mostly the same ones. */
+enum { SMALL_WORLD_ITEMS = 48 };
+
 #define bundle_trace ISA_NAME(bundle_trace)
 
-/* Improves the hits of the packets whose bits are set. Each of those has an active lane. */
-void bundle_trace(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
-                  enum query query);
+/* Improves the hits of the packets whose bits are set, each of which has a live ray. False, with nothing done, if the
+ * rays differ so much that they are faster alone. */
+bool bundle_trace(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
+                  enum ray_spread spread, enum query query);

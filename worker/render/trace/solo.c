@@ -21,7 +21,7 @@ enum {
     STACK_SLACK = 2 + NODE_WIDTH, /* the two marks, and room to store whole vectors */
     STACK_ENTRIES_MAX = 2 * TREE_STACK_MAX + STACK_SLACK,
     STACKS_WORDS = GROUP_RAYS * STACK_ENTRIES_MAX + 8 * 16,
-    CACHED_ITEMS_MAX = 4096, /* a world with more is worth prefetching */
+    CACHED_ITEMS_MAX = 1 << 15, /* a world with more is worth prefetching */
 };
 
 enum row {
@@ -149,37 +149,60 @@ LANE_INLINE vmask meet_children(const struct walkers *walkers, size_t ray, const
     return vle(*distances, vmin(vmin(leave[0], vsplat(walkers->t[ray])), vmin(leave[1], leave[2])));
 }
 
-/* Goes on to the nearest child that the ray meets, and stacks the others as they come. */
-LANE_INLINE void step_at_node(struct walkers *walkers, size_t ray, enum query query)
+struct meeting {
+    vfloat distances[NODE_WIDTH / LANES];
+    const struct node *node;
+    unsigned children;  /* a bit for each that the ray meets */
+    union cell nearest; /* its last bits are that child's index */
+};
+
+LANE_INLINE void meet_node(const struct walkers *walkers, size_t ray, struct meeting *meeting)
 {
-    const struct node *node = node_at(walkers->nodes[ray], walkers->links[ray]);
-    vfloat distances[NODE_WIDTH / LANES], keys = vsplat(INFINITY);
-    unsigned met = 0;
+    const struct node *node = meeting->node = node_at(walkers->nodes[ray], walkers->links[ray]);
+    vfloat least = vsplat(INFINITY);
+    unsigned children = 0;
 #pragma GCC unroll 2
     for (int child = 0; child < NODE_WIDTH; child += LANES) {
-        vmask meets = meet_children(walkers, ray, &node->bounds[0][0][child], &distances[child / LANES]);
-        met |= vbits(meets) << child;
-        /* A key is a distance, made a normal number, with the child's index as its last bits. */
-        vint key = (((vint)distances[child / LANES] & ~(NODE_WIDTH - 1)) + (vlane_index() + child + (1 << 23)));
-        keys = child == 0 ? (vfloat)viselect(meets, key, (vint)keys)
-                          : vmin((vfloat)viselect(meets, key, (vint)keys), keys);
+        vfloat distances;
+        vmask meets = meet_children(walkers, ray, &node->bounds[0][0][child], &distances);
+        meeting->distances[child / LANES] = distances;
+        children |= vbits(meets) << child;
+        /* Doubling keeps a distance of 0 from becoming a denormal. */
+        vint keys = ((vint)distances & ~(NODE_WIDTH - 1)) + (vlane_index() + child + (1 << 23));
+        distances = vselect(meets, (vfloat)keys, vsplat(INFINITY));
+        if (child > 0) {
+            distances = vmin(distances, least);
+        }
+        least = distances;
     }
-    union cell nearest = {vleast(keys)};
-    unsigned first = nearest.whole % NODE_WIDTH, others = met & ~(1U << first);
-    size_t top = walkers->tops[ray];
-    uint32_t choices[2] = {node->children[first], walkers->stack_links[top - 1]};
-    size_t missed = met == 0;
-    walkers->links[ray] = choices[0] ^ ((choices[0] ^ choices[1]) & -(uint32_t)missed);
+    meeting->children = children;
+    meeting->nearest.real = vleast(least);
+}
+
+/* Goes on to the nearest child that the ray meets, and stacks the others as they come. */
+LANE_INLINE void descend(struct walkers *walkers, size_t ray, const struct meeting *meeting, enum query query)
+{
+    const uint32_t *links = meeting->node->children;
+    unsigned first = meeting->nearest.whole % NODE_WIDTH, others = meeting->children & ~(1U << first);
+    size_t top = walkers->tops[ray], missed = meeting->children == 0;
+    walkers->links[ray] = links[first] ^ ((links[first] ^ walkers->stack_links[top - 1]) & -(uint32_t)missed);
 #pragma GCC unroll 2
     for (int child = 0; child < NODE_WIDTH; child += LANES) {
-        unsigned bits = others >> child & (LANES < NODE_WIDTH ? ALL_LANES : ~0U);
-        vstore(&walkers->stack_links[top], vcompress(bits, vload(&node->children[child])));
+        unsigned bits = LANES < NODE_WIDTH ? others >> child & ALL_LANES : others;
+        vstore(&walkers->stack_links[top], vcompress(bits, vload(links + child)));
         if (query == QUERY_CLOSEST) {
-            vstore(&walkers->stack_distances[top], vcompress(bits, distances[child / LANES]));
+            vstore(&walkers->stack_distances[top], vcompress(bits, meeting->distances[child / LANES]));
         }
         top += vcount(bits);
     }
     walkers->tops[ray] = top - missed;
+}
+
+LANE_INLINE void step_at_node(struct walkers *walkers, size_t ray, enum query query)
+{
+    struct meeting meeting;
+    meet_node(walkers, ray, &meeting);
+    descend(walkers, ray, &meeting, query);
 }
 
 /* Forgets what lies behind the ray's hit. */
@@ -316,14 +339,14 @@ LANE_INLINE void step_at_pairs(struct walkers *walkers, uint64_t rays, enum quer
     FOR_EACH_RAY(ray, rays)
     {
         candidates[ray] = screen_leaf(walkers, ray);
-        crossing |= (uint64_t)(candidates[ray] != 0) << ray;
+        uint32_t passes = candidates[ray] == 0, link = walkers->links[ray];
+        crossing |= (uint64_t)!passes << ray;
+        walkers->links[ray] = link ^ ((link ^ walkers->stack_links[walkers->tops[ray] - 1]) & -passes);
+        walkers->tops[ray] -= passes;
     }
     FOR_EACH_RAY(ray, crossing)
     {
         cross_leaf(walkers, ray, candidates[ray], query);
-    }
-    FOR_EACH_RAY(ray, rays)
-    {
         pop(walkers, ray);
     }
 }
@@ -374,6 +397,12 @@ LANE_INLINE void enter_instance(struct walkers *walkers, size_t ray, const struc
 
 LANE_INLINE void step_at_instance(struct walkers *walkers, size_t ray, enum query query)
 {
+    if (walkers->links[ray] == LINK_LEAVE_INSTANCE) {
+        move_into(walkers, ray, &walkers->outside);
+        walkers->columns[ray] = ray;
+        pop(walkers, ray);
+        return;
+    }
     const struct instance *instance = &walkers->world->instances[link_index(walkers->links[ray])];
     if (instance->kind == INSTANCE_MESH || instance->kind == INSTANCE_MESH_IN_PLACE) {
         enter_instance(walkers, ray, instance);
@@ -388,28 +417,22 @@ LANE_INLINE void step_at_instance(struct walkers *walkers, size_t ray, enum quer
     pop(walkers, ray);
 }
 
-/* A bit for each ray, by where it stands. */
-struct stands {
-    uint64_t at[LINK_INSTANCE + 1], leaving;
-};
-
-LANE_INLINE struct stands find_stands(const struct walkers *walkers, uint64_t *live)
+/* Sets a bit for each live ray by the kind of link at which it stands, and returns all of those bits. */
+LANE_INLINE uint64_t sort_rays(const struct walkers *walkers, uint64_t live, uint64_t at[LINK_INSTANCE + 1])
 {
-    uint64_t low = 0, high = 0, finished = 0, leaving = 0;
+    uint64_t low = 0, high = 0;
 #pragma GCC unroll 16
     for (int first = 0; first < GROUP_RAYS; first += LANES) {
         vuint links = (vuint)vload(&walkers->links[first]);
         low |= (uint64_t)vsign_bits((vfloat)(links << 31)) << first;
         high |= (uint64_t)vsign_bits((vfloat)(links << 30)) << first;
-        finished |= (uint64_t)vbits(vieq((vint)links, visplat(LINK_FINISH))) << first;
+        live &= ~((uint64_t)vbits(vieq((vint)links, visplat(LINK_FINISH))) << first);
     }
-    *live &= ~finished;
-    FOR_EACH_RAY(ray, *live & low & high)
-    {
-        leaving |= (uint64_t)(walkers->links[ray] == LINK_LEAVE_INSTANCE) << ray;
-    }
-    return (struct stands){
-        {*live & ~low & ~high, *live & low & ~high, *live & ~low & high, *live & low & high & ~leaving}, leaving};
+    at[LINK_NODE] = live & ~low & ~high;
+    at[LINK_PAIRS] = live & low & ~high;
+    at[LINK_SPHERES] = live & ~low & high;
+    at[LINK_INSTANCE] = live & low & high;
+    return live;
 }
 
 LANE_INLINE void prefetch(const void *start, int line_count)
@@ -423,36 +446,30 @@ LANE_INLINE void prefetch(const void *start, int line_count)
 LANE_INLINE void walk(struct walkers *walkers, enum query query)
 {
     bool large = walkers->world->item_count > CACHED_ITEMS_MAX;
-    for (uint64_t live = walkers->rays->live; live;) {
-        struct stands stands = find_stands(walkers, &live);
+    uint64_t at[LINK_INSTANCE + 1];
+    while (sort_rays(walkers, walkers->rays->live, at)) {
         if (large) {
-            FOR_EACH_RAY(ray, stands.at[LINK_NODE])
+            FOR_EACH_RAY(ray, at[LINK_NODE])
             {
                 prefetch(node_at(walkers->nodes[ray], walkers->links[ray]), 4);
             }
-            FOR_EACH_RAY(ray, stands.at[LINK_PAIRS])
+            FOR_EACH_RAY(ray, at[LINK_PAIRS])
             {
                 prefetch(leaf_of(walkers, ray), 6);
             }
         }
-        FOR_EACH_RAY(ray, stands.at[LINK_NODE])
+        FOR_EACH_RAY(ray, at[LINK_NODE])
         {
             step_at_node(walkers, ray, query);
         }
-        step_at_pairs(walkers, stands.at[LINK_PAIRS], query);
-        FOR_EACH_RAY(ray, stands.at[LINK_SPHERES])
+        step_at_pairs(walkers, at[LINK_PAIRS], query);
+        FOR_EACH_RAY(ray, at[LINK_SPHERES])
         {
             step_at_spheres(walkers, ray, query);
         }
-        FOR_EACH_RAY(ray, stands.at[LINK_INSTANCE])
+        FOR_EACH_RAY(ray, at[LINK_INSTANCE])
         {
             step_at_instance(walkers, ray, query);
-        }
-        FOR_EACH_RAY(ray, stands.leaving)
-        {
-            move_into(walkers, ray, &walkers->outside);
-            walkers->columns[ray] = ray;
-            pop(walkers, ray);
         }
     }
 }

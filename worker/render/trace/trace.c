@@ -26,6 +26,7 @@ static void trace_solo(const struct world *world, const struct ray_packet *rays,
             vstore(&rows.part[first], (vfloat)hits[p].part);
         }
     }
+
     solo_trace(world, &rows, query);
     FOR_EACH_LANE(p, packets) {
         size_t first = p * LANES;
@@ -61,7 +62,10 @@ LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays,
         packets |= (unsigned)vany(vgt(best.t, vsplat(0))) << p;
     }
     if (packets && world->tree.item_count) {
-        (spread == RAYS_SCATTERED ? trace_solo : bundle_trace)(world, rays, hits, packets, query);
+        bool apart = spread == RAYS_SCATTERED && world->item_count > SMALL_WORLD_ITEMS;
+        if (apart || !bundle_trace(world, rays, hits, packets, spread, query)) {
+            trace_solo(world, rays, hits, packets, query);
+        }
     }
 }
 
