@@ -27,10 +27,13 @@ static void compare_flag(void *context, const struct argp_option *option)
     suggestion_offer(&search->suggestion, option->name);
 }
 
-/* argp would refuse a mistyped flag too, but without saying what was meant. */
-static void refuse_mistyped_flags(const struct argp *argp, int argc, char **argv)
+/* argp would refuse a mistyped flag too, but without saying what was meant. Nor does it know -h. */
+static void screen_flags(const struct argp *argp, int argc, char **argv)
 {
     for (int index = 1; index < argc && strcmp(argv[index], "--") != 0; index++) {
+        if (strcmp(argv[index], "-h") == 0) {
+            argv[index] = "--help";
+        }
         if (strncmp(argv[index], "--", 2) != 0) {
             continue;
         }
@@ -49,7 +52,7 @@ static void refuse_mistyped_flags(const struct argp *argp, int argc, char **argv
 
 void command_parse(const struct argp *argp, int argc, char **argv, void *input)
 {
-    refuse_mistyped_flags(argp, argc, argv);
+    screen_flags(argp, argc, argv);
     if (argp_parse(argp, argc, argv, 0, NULL, input) != 0) {
         exit(argp_err_exit_status);
     }

@@ -114,6 +114,9 @@ static error_t on_root_option(int key, char *text, struct argp_state *state)
 {
     (void)text;
     switch (key) {
+    case 'h':
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+        return 0;
     case KEY_PRINT_MANUAL:
     case KEY_PRINT_COMPLETION:
         print_pages(&root_argp, key == KEY_PRINT_MANUAL ? rt_manual_print : rt_completion_print);
@@ -131,6 +134,7 @@ static error_t on_root_option(int key, char *text, struct argp_state *state)
 }
 
 static const struct argp_option root_options[] = {
+    {0, 'h', 0, OPTION_HIDDEN, "As --help", 0},
     {"print-manual", KEY_PRINT_MANUAL, 0, OPTION_HIDDEN, "Print the man page", 0},
     {"print-completion", KEY_PRINT_COMPLETION, 0, OPTION_HIDDEN, "Print the bash completion script", 0},
     {0},
@@ -227,6 +231,7 @@ static const struct command completion_command = {"completion", "Print the bash 
 int main(int argc, char **argv)
 {
     rt_program_start("rtctl");
+    argv[0] = "rtctl"; /* for getopt's messages */
     int first = argc;
     if (argp_parse(&root_argp, argc, argv, ARGP_IN_ORDER, NULL, &first) != 0 || first >= argc) {
         return argp_err_exit_status;

@@ -1,7 +1,8 @@
 /* common/base/manual.h: man pages and bash completion, written from the same argp tables as --help.
  *
  * An option's value is completed by its name: DIR as a folder, F, FILE, PATH or SCENE as a file, and a|b|c as those
- * words. In an argp's doc, a line that starts with two spaces is set as it is, and one that ends in a colon heads a list. */
+ * words. In an argp's doc, a line that starts with two spaces is set as it is, and one that ends in a colon heads a
+ * list. */
 #pragma once
 
 #include <argp.h>

@@ -32,6 +32,8 @@ static void *find(const char *name)
     return function;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name) */
+
 /* Hidden, so that OpenSSL's calls to itself do not come through here. */
 #define FORWARD(type, name, parameters, arguments)                                                                     \
     __attribute__((visibility("hidden"))) type name parameters                                                         \
@@ -44,7 +46,6 @@ static void *find(const char *name)
     }
 
 /* clang-format off */
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 FORWARD(size_t, BIO_ctrl_pending, (BIO *a), (a))
 FORWARD(int, BIO_free, (BIO *a), (a))
 FORWARD(BIO *, BIO_new, (const BIO_METHOD *a), (a))
@@ -92,5 +93,6 @@ FORWARD(int, SSL_set_ex_data, (SSL *a, int b, void *c), (a, b, c))
 FORWARD(void, SSL_set_verify, (SSL *a, int b, SSL_verify_cb c), (a, b, c))
 FORWARD(int, SSL_write, (SSL *a, const void *b, int c), (a, b, c))
 FORWARD(const SSL_METHOD *, TLS_method, (void), ())
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 /* clang-format on */
+
+/* NOLINTEND(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name) */

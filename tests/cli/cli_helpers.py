@@ -7,7 +7,7 @@ import struct
 import subprocess
 import termios
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +31,9 @@ def write_textured(path: Path, side: int, shade: int, texture: str | None = None
     """The spheres, one of them in an even grey texture that takes 4 x side x side bytes once it is read."""
     texture = texture or f"{path.stem}-texture.png"
     scene = scenes.spheres(f"{path.stem}.png")
-    scene["Scene"]["Textures"] = {"Images": {"Image": {"_id": "1", "_data": texture}},
-                                  "TextureMap": {"_id": "1", "_type": "image", "ImageId": "1", "DecalMode": "replace_kd"}}
+    scene["Scene"]["Textures"] = {
+        "Images": {"Image": {"_id": "1", "_data": texture}},
+        "TextureMap": {"_id": "1", "_type": "image", "ImageId": "1", "DecalMode": "replace_kd"}}
     scene["Scene"]["Objects"]["Sphere"][0]["Textures"] = "1"
     scenes.write(path, scene)
     Image.new("L", (side, side), shade).save(path.with_name(texture), compress_level=1)
@@ -70,7 +71,8 @@ def exr_planes(path: Path) -> dict[str, np.ndarray]:
     return {name: rows[:, index] for index, name in enumerate(channels)}
 
 
-def on_terminal(*arguments: object, columns: int = 80, env: Mapping[str, object] | None = None) -> str:
+def on_terminal(*arguments: object, columns: int = 80, env: Mapping[str, object] | None = None,
+                at_first_percent: Callable[[], object] | None = None) -> str:
     """All that a successful rtctl shows on a terminal."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
@@ -80,6 +82,8 @@ def on_terminal(*arguments: object, columns: int = 80, env: Mapping[str, object]
     shown = b""
     try:
         while chunk := os.read(ours, 65536):
+            if at_first_percent and b"%" in chunk and b"%" not in shown:
+                at_first_percent()
             shown += chunk
     except OSError:  # how a terminal says that its last writer has gone
         pass

@@ -4,7 +4,6 @@ import json
 import re
 import signal
 import socket
-import threading
 
 import pytest
 
@@ -139,13 +138,19 @@ def test_ctrl_c_leaves_the_job_running_and_says_how_to_get_back(farm, scene, tmp
     assert "\r" not in waiting.log and "\033" not in waiting.log and farm.job(1)["state"] == "running"
 
 
-def test_a_terminal_gets_a_bar_that_fits(farm, scene, tmp_path):
+def test_a_watched_job_is_redrawn_in_place_until_it_ends(farm, scene):
     farm.start_master()
     job_id = farm.submit(scene)
-    late_worker = threading.Timer(0.5, farm.start_worker)
-    late_worker.start()
-    shown = on_terminal("wait", job_id, "--master", farm.address, columns=30, env={"NO_COLOR": 1})
-    late_worker.join()
+    shown = on_terminal("status", job_id, "--watch", "--master", farm.address, at_first_percent=farm.start_worker)
+    pages = shown.split("\033[H")[1:]
+    assert "queued" in pages[0] and "done" in pages[-1] and shown.count("\033[2J") == 1
+
+
+def test_a_terminal_gets_a_bar_that_fits(farm, scene):
+    farm.start_master()
+    job_id = farm.submit(scene)
+    shown = on_terminal("wait", job_id, "--master", farm.address, columns=30, env={"NO_COLOR": 1},
+                        at_first_percent=farm.start_worker)
     bars = re.findall(r"\r(\[[#-]+\] +\d+%[^\033]*)", shown)
     assert bars and all(len(bar) < 30 for bar in bars) and "job 1 done" in shown
 

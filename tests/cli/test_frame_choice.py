@@ -78,6 +78,7 @@ def test_skip_existing_renders_only_what_is_missing_or_empty(rtctl, shots, tmp_p
     assert programs.read_images(tmp_path / "out") == whole | {"f5.png": b"retouched"}
 
 
+@pytest.mark.tsan
 def test_frames_rendered_together_match_each_alone(rtctl, tmp_path):
     paths = [scenes.write_terrain(tmp_path / f"in/t{number}.json", side=8, phase=number // 2, eye=f"{number} 2 6")
              for number in range(4)]

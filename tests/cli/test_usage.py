@@ -13,8 +13,8 @@ def commands():
     return re.findall(r"^  (\w+) {2,}[A-Z]", programs.run("rtctl", "--help").stdout, re.MULTILINE)
 
 
-def flags(program, *command):
-    return set(re.findall(r"^ +(?:-\S, )?(--[a-z-]+)", programs.run(program, *command, "--help").stdout, re.MULTILINE))
+def flags_in(help_text):
+    return set(re.findall(r"^ {2,6}(?:-\S, )?(--[a-z-]+)", help_text, re.MULTILINE))
 
 
 def complete(line, folder):
@@ -30,6 +30,11 @@ def test_version_names_the_program(rtctl):
     assert re.fullmatch(r"rtctl \d+\.\d+\.\d+\n", rtctl("--version").stdout)
 
 
+def test_short_help_is_the_same(rtctl):
+    assert rtctl("-h").stdout == rtctl("--help").stdout == rtctl("help").stdout
+    assert rtctl("submit", "-h").stdout == rtctl("submit", "--help").stdout
+
+
 def test_every_command_has_an_example_and_is_in_the_manual_with_all_its_flags(rtctl):
     page = (programs.ROOT / "docs/cli.md").read_text()
     manual = rtctl("--print-manual").stdout.replace("\\-", "-")
@@ -38,7 +43,7 @@ def test_every_command_has_an_example_and_is_in_the_manual_with_all_its_flags(rt
         text = rtctl("help", command).stdout
         assert f"Usage: rtctl {command} " in text and f"rtctl {command}" in text.split("Examples:")[1]
         assert f".SS rtctl {command} " in manual and f"`{command}" in page
-        for flag in flags("rtctl", command) - {"--usage", "--version"}:
+        for flag in flags_in(text) - {"--usage", "--version"}:
             assert re.search(rf"{flag}\b", manual) and re.search(rf"{flag}\b", page), (command, flag)
 
 
@@ -46,8 +51,9 @@ def test_every_command_has_an_example_and_is_in_the_manual_with_all_its_flags(rt
 def test_a_daemons_man_page_has_all_its_flags(program):
     manual = (programs.BUILD / f"share/man/man1/{program}.1").read_text().replace("\\-", "-")
     assert f".SH NAME\n{program} - " in manual
-    assert "--key-file" in flags(program)
-    assert all(f"\\fB{flag}\\fR" in manual for flag in flags(program) - {"--usage"})
+    flags = flags_in(programs.run(program, "--help").stdout)
+    assert "--key-file" in flags
+    assert all(f"\\fB{flag}\\fR" in manual for flag in flags - {"--usage"})
 
 
 @pytest.mark.parametrize("typed, hint", [
@@ -102,10 +108,10 @@ def test_bash_completes(tmp_path, line, offered):
     assert complete(line, tmp_path) == offered
 
 
-def test_render_loads_neither_openssl_nor_the_cpp_runtime(rtctl, scene):
+def test_render_loads_no_library_that_only_others_need(rtctl, scene):
     trace = rtctl("render", scene, env={"LD_DEBUG": "files"}).stderr
     assert "libc.so" in trace
-    symbols = subprocess.run(["nm", "-Du", programs.program("rtctl")], capture_output=True, text=True, check=True).stdout
+    symbols = subprocess.check_output(["nm", "-Du", programs.program("rtctl")], text=True)
     assert not re.findall(r"\w+@OPENSSL", symbols), "rtctl/farm/openssl.c lacks these"
     assert not re.findall(r"libcrypto|libassimp|libtinyexr", trace)
 
