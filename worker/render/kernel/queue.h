@@ -14,6 +14,7 @@ struct queue {
     uint32_t count;
     uint32_t stacked_count; /* over all samples */
     uint8_t stack_heights[BATCH_SAMPLES];
+    uint8_t stacked_depths[FORKS_MAX + 1][BATCH_SAMPLES]; /* of the top entry, by height; row 0 is all 0 */
     float stacks[FORKS_MAX][BATCH_SAMPLES][PATH_WORDS];
 };
 
@@ -21,6 +22,7 @@ LANE_INLINE void queue_clear(struct queue *queue)
 {
     queue->count = queue->stacked_count = 0;
     memset(queue->stack_heights, 0, sizeof queue->stack_heights);
+    memset(queue->stacked_depths[0], 0, sizeof queue->stacked_depths[0]);
 }
 
 LANE_INLINE void queue_read(const struct queue *queue, uint32_t first, struct path_packet *paths)
@@ -57,6 +59,7 @@ LANE_INLINE void queue_stack(struct queue *queue, const struct path_packet *path
     FOR_EACH_LANE(lane, lanes) {
         int32_t slot = paths->slot[lane];
         float *entry = queue->stacks[queue->stack_heights[slot]++][slot];
+        queue->stacked_depths[queue->stack_heights[slot]][slot] = (uint8_t)paths->depth[lane];
 #pragma GCC unroll 32
         for (int word = 0; word < PATH_WORDS; word++) {
             memcpy(&entry[word], (const float *)paths + word * LANES + lane, sizeof(float));
@@ -65,19 +68,29 @@ LANE_INLINE void queue_stack(struct queue *queue, const struct path_packet *path
     }
 }
 
-/* Once the queue is empty, queues the branch that each sample stacked last. Neighbours then trace like rays together,
- * which they would not if each went on as soon as its own ray ended. */
+/* Once the queue is empty, queues the deepest of the branches that samples stacked last. Neighbours then trace like
+ * rays together, which they would not if each went on as soon as its own ray ended. */
 static inline void queue_resume(struct queue *queue, uint32_t slot_count)
 {
-    for (uint32_t slot = 0; queue->stacked_count && slot < slot_count; slot++) {
-        if (queue->stack_heights[slot]) {
+    if (!queue->stacked_count) {
+        return;
+    }
+    uint8_t deepest = 0;
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        uint8_t depth = queue->stacked_depths[queue->stack_heights[slot]][slot];
+        deepest = depth > deepest ? depth : deepest;
+    }
+    uint32_t end = 0;
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        if (queue->stacked_depths[queue->stack_heights[slot]][slot] == deepest) {
             const float *entry = queue->stacks[--queue->stack_heights[slot]][slot];
-            uint32_t end = queue->count++;
 #pragma GCC unroll 32
             for (int word = 0; word < PATH_WORDS; word++) {
                 memcpy(&queue->words[word][end], &entry[word], sizeof(float));
             }
-            queue->stacked_count--;
+            end++;
         }
     }
+    queue->count = end;
+    queue->stacked_count -= end;
 }
