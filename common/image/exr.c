@@ -13,7 +13,7 @@
 enum { COMPRESSION_RATIO_MAX = 1100 }; /* deflate reaches 1032, and the other methods less */
 
 #define FOR_EACH_FUNCTION(apply)                                                                                       \
-    apply(ParseEXRVersionFromMemory) apply(ParseEXRHeaderFromMemory) apply(LoadEXRFromMemory)                          \
+    apply(ParseEXRVersionFromMemory) apply(ParseEXRHeaderFromMemory) apply(LoadEXRImageFromMemory) apply(FreeEXRImage) \
         apply(SaveEXRImageToMemory) apply(FreeEXRHeader) apply(FreeEXRErrorMessage)
 
 #define DECLARE(name) __typeof__(name) *(name);
@@ -81,7 +81,7 @@ static bool check_claims(const EXRHeader *header, size_t file_size, size_t pixel
     return true;
 }
 
-static bool check_header(const void *data, size_t size, size_t pixels_max, struct rt_error *err)
+static bool read_header(EXRHeader *header, const void *data, size_t size, struct rt_error *err)
 {
     EXRVersion version;
     if (tinyexr.ParseEXRVersionFromMemory(&version, data, size) != TINYEXR_SUCCESS) {
@@ -90,28 +90,94 @@ static bool check_header(const void *data, size_t size, size_t pixels_max, struc
     if (version.multipart || version.non_image) {
         return rt_fail(err, RT_INVALID, "deep and multi-part EXR files are not supported; save it as one flat picture");
     }
-    EXRHeader header = {0};
     const char *message = NULL;
-    bool ok = tinyexr.ParseEXRHeaderFromMemory(&header, &version, data, size, &message) == TINYEXR_SUCCESS
-                  ? check_claims(&header, size, pixels_max, err)
-                  : fail_with(err, "cannot read the EXR header (ZIP, PIZ and RLE compression are supported)", message);
-    tinyexr.FreeEXRHeader(&header);
-    return ok;
+    return tinyexr.ParseEXRHeaderFromMemory(header, &version, data, size, &message) == TINYEXR_SUCCESS ||
+           fail_with(err, "cannot read the EXR header (ZIP, PIZ and RLE compression are supported)", message);
+}
+
+/* -1 if the file has no such channel of floats. */
+static int find_channel(const EXRHeader *header, const char *name)
+{
+    for (int index = 0; index < header->num_channels; index++) {
+        if (strcmp(header->channels[index].name, name) == 0 && header->pixel_types[index] != TINYEXR_PIXELTYPE_UINT) {
+            return index;
+        }
+    }
+    return -1;
+}
+
+/* Finds the channels for red, green, blue and alpha, and asks for halves as floats. */
+static bool choose_channels(EXRHeader *header, int sources[4], struct rt_error *err)
+{
+    for (int index = 0; index < header->num_channels; index++) {
+        if (header->pixel_types[index] == TINYEXR_PIXELTYPE_HALF) {
+            header->requested_pixel_types[index] = TINYEXR_PIXELTYPE_FLOAT;
+        }
+    }
+    int grey = find_channel(header, header->num_channels == 1 ? header->channels[0].name : "Y");
+    sources[3] = find_channel(header, "A");
+    for (int part = 0; part < 3; part++) {
+        int own = find_channel(header, (const char[]){"RGB"[part], 0});
+        sources[part] = own >= 0 ? own : grey;
+        if (sources[part] < 0) {
+            return rt_fail(err, RT_INVALID, "the EXR picture has no channel %c of floats", "RGB"[part]);
+        }
+    }
+    return true;
+}
+
+/* A tile's place comes from the file unchecked, so what falls outside the picture is dropped. */
+static void interleave(struct rt_exr_pixels *out, const EXRTile *tile, int side_x, int side_y, const int sources[4])
+{
+    int64_t left = (int64_t)tile->offset_x * side_x, top = (int64_t)tile->offset_y * side_y;
+    for (int64_t y = RT_MAX(top, 0); y < RT_MIN(top + tile->height, out->height); y++) {
+        for (int64_t x = RT_MAX(left, 0); x < RT_MIN(left + tile->width, out->width); x++) {
+            float *pixel = out->rgba + 4 * (y * out->width + x);
+            for (int part = 0; part < 4; part++) {
+                pixel[part] =
+                    sources[part] < 0 ? 1 : ((float *)tile->images[sources[part]])[(y - top) * side_x + x - left];
+            }
+        }
+    }
+}
+
+/* Not LoadEXRFromMemory, which leaks on every failure and trusts the places of tiles. */
+static bool read_pixels(struct rt_exr_pixels *out, EXRHeader *header, const void *data, size_t size,
+                        struct rt_error *err)
+{
+    int sources[4];
+    if (!choose_channels(header, sources, err)) {
+        return false;
+    }
+    /* On failure tinyexr frees the image, but only as many planes as this count says. */
+    EXRImage image = {.num_channels = header->num_channels};
+    const char *message = NULL;
+    if (tinyexr.LoadEXRImageFromMemory(&image, header, data, size, &message) != TINYEXR_SUCCESS) {
+        return fail_with(err, "cannot read the EXR pixels", message);
+    }
+    *out = (struct rt_exr_pixels){image.width, image.height,
+                                  rt_alloc((size_t)image.width * image.height, 4 * sizeof(float))};
+    if (image.images) {
+        EXRTile whole = {.width = image.width, .height = image.height, .images = image.images};
+        interleave(out, &whole, image.width, image.height, sources);
+    }
+    for (int index = 0; index < image.num_tiles; index++) {
+        interleave(out, &image.tiles[index], header->tile_size_x, header->tile_size_y, sources);
+    }
+    tinyexr.FreeEXRImage(&image);
+    return true;
 }
 
 bool rt_exr_decode(struct rt_exr_pixels *out, const void *data, size_t size, size_t pixels_max, struct rt_error *err)
 {
-    if (!load_library(err) || !check_header(data, size, pixels_max, err)) {
+    if (!load_library(err)) {
         return false;
     }
-    float *rgba = NULL;
-    int width, height;
-    const char *message = NULL;
-    if (tinyexr.LoadEXRFromMemory(&rgba, &width, &height, data, size, &message) != TINYEXR_SUCCESS) {
-        return fail_with(err, "cannot read the EXR pixels", message);
-    }
-    *out = (struct rt_exr_pixels){width, height, rgba};
-    return true;
+    EXRHeader header = {0};
+    bool ok = read_header(&header, data, size, err) && check_claims(&header, size, pixels_max, err) &&
+              read_pixels(out, &header, data, size, err);
+    tinyexr.FreeEXRHeader(&header);
+    return ok;
 }
 
 bool rt_exr_encode(const struct rt_exr_plane *planes, uint32_t plane_count, uint32_t width, uint32_t height,

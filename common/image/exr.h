@@ -19,7 +19,7 @@ struct rt_exr_pixels {
 
 /* Whether the bytes start as an EXR file does. Loads nothing. */
 bool rt_exr_matches(const void *data, size_t size);
-/* Refuses a picture of over pixels_max pixels with RT_LIMIT, from its header. A lone channel becomes grey. */
+/* Refuses a picture of over pixels_max pixels with RT_LIMIT, from its header. Y or a lone channel is grey. */
 bool rt_exr_decode(struct rt_exr_pixels *out, const void *data, size_t size, size_t pixels_max, struct rt_error *err);
 /* Appends a file of 32-bit floats. The planes come in the alphabetical order of their names. */
 bool rt_exr_encode(const struct rt_exr_plane *planes, uint32_t plane_count, uint32_t width, uint32_t height,

@@ -5,6 +5,7 @@
 #include "common/image/transfer.h"
 #include "common/math/elementary.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -215,6 +216,7 @@ static void write_pass(const struct rt_tone *tone, const struct row *row, uint32
 void rt_tone_row(const struct rt_tone *tone, const struct rt_tile *tile, uint32_t row_index, uint8_t *out)
 {
     const float *first = rt_tile_row(tile, tone->channel, row_index);
+    assert(first);
     size_t step = rt_channel_plane_count(tone->channel) == 3 ? rt_pixel_count(tile->rect) : 0;
     struct row row = {
         .planes = {first, first + step, first + 2 * step},

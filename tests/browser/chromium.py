@@ -6,7 +6,6 @@ import shutil
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
 
 from support.waiting import wait_until
 
@@ -54,7 +53,7 @@ class Browser:
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
     def point_at(self, selector):
-        webdriver.ActionChains(self.driver).move_to_element(self.driver.find_element(By.CSS_SELECTOR, selector)).perform()
+        webdriver.ActionChains(self.driver).move_to_element(self.wait_for(selector)).perform()
 
     def painted_share(self, selector):
         """How much of a picture or canvas is not transparent; None if there is none yet."""

@@ -71,7 +71,8 @@ def test_from_an_empty_farm_to_a_download(farm, browser, scene):
 
 def test_a_long_job_shows_whole_at_once_and_obeys_its_buttons(farm, browser, tmp_path):
     farm.start_master()
-    job_id = farm.submit(scenes.write_spheres(tmp_path / "long.json", width=640, height=480, samples=4096), "--tile", 16)
+    scene = scenes.write_spheres(tmp_path / "long.json", width=640, height=480, samples=4096)
+    job_id = farm.submit(scene, "--tile", 16)
     browser.driver.get(f"{farm.status_url}/#/jobs/{job_id}")
     wait_until(lambda: browser.painted_share(".viewer img") == 0, "an empty picture")
     farm.start_worker("--nice", 19, name=WORKER_NAME)

@@ -63,3 +63,18 @@ def test_a_png_of_many_bands_holds_the_pixels_of_the_ppm(rtctl, tmp_path):
         rtctl("render", scene, "--format", extension)
     Image.open(tmp_path / "wide.png").verify()
     assert len({Image.open(path).tobytes() for path in tmp_path.glob("wide.???")}) == 1
+
+
+def test_exr_files_that_openexr_wrote_give_the_same_texture(rtctl, tmp_path):
+    rtctl("render", scenes.write(tmp_path / "source.json", scenes.spheres("sky.exr", WIDTH, HEIGHT)))
+    pictures = set()
+    for options in [], ["-z", "piz", "-t", "13", "7"], ["-m", "-z", "zip", "-t", "16", "16"], ["-z", "rle"]:
+        name = "tiled.exr" if options else "sky.exr"
+        if options:
+            subprocess.run(["exrmaketiled", *options, "sky.exr", name], cwd=tmp_path, check=True)
+        scene = scenes.spheres("lit.png")
+        scene["Scene"]["Textures"] = {"Images": {"Image": {"_id": "1", "_data": name}}}
+        scene["Scene"]["Lights"] = {"SphericalDirectionalLight": {"_id": "1", "ImageId": "1"}}
+        rtctl("render", scenes.write(tmp_path / "lit.json", scene))
+        pictures.add(Image.open(tmp_path / "lit.png").tobytes())
+    assert len(pictures) == 1 and len(set(pictures.pop())) > 50

@@ -57,10 +57,10 @@ def main() -> int:
                   f"{job}/images/long.png/tiles", f"{job}/images/long.png/preview"]
         orders = [routes[client % len(routes):] + routes[:client % len(routes)] for client in range(options.clients)]
         with ThreadPoolExecutor(options.clients) as pool:
-            times = sum(pool.map(lambda order: time_requests(farm, order, options.seconds), orders), [])
+            runs = list(pool.map(lambda order: time_requests(farm, order, options.seconds), orders))
     missed = False
     for route in routes:
-        samples = sorted(ms for name, ms in times if name == route)
+        samples = sorted(ms for times in runs for name, ms in times if name == route)
         median, p99 = samples[len(samples) // 2], samples[len(samples) * 99 // 100]
         missed |= p99 > P99_MS_MAX
         print(f"{route:48} {len(samples):5} requests   median {median:6.1f} ms   p99 {p99:6.1f} ms")

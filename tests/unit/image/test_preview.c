@@ -61,7 +61,8 @@ static void a_full_preview_looks_like_the_tone_mapped_file(void **state)
     }
     struct decoded file = decode(file_of(&camera, planes, 1)), shown = picture_of(preview, 45);
     for (int index = 0; index < 45 * 31 * 3; index++) {
-        assert_near(shown.bytes[index + index / 3], file.bytes[index], 2);
+        int with_alpha = index + index / 3;
+        assert_near(shown.bytes[with_alpha], file.bytes[index], 2);
     }
     free(file.bytes);
     free(shown.bytes);
