@@ -234,6 +234,9 @@ static bool add_cameras(const struct reading *reading, struct rt_error *err)
 
 static void override_scene(struct rt_scene *scene, const char *path, const struct frame_options *options)
 {
+    if (!rt_is_zero(options->view.up) && rt_is_model_path(path)) {
+        rt_model_restage(scene, path, options->view.up);
+    }
     if (options->output.transparent && rt_is_model_path(path)) {
         rt_model_remove_floor(scene);
     }
