@@ -59,7 +59,7 @@ static struct scheduled_frame *choose_frame(const struct scheduled_worker *worke
     return oldest_fit || job->opening_count > 0 ? oldest_fit : most_behind;
 }
 
-static void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job)
+void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job)
 {
     uint32_t spare_count = RT_MIN(2 + job->worker_count / 8, SPARE_FRAMES_MAX);
     while (job->unopened_count > 0 && job->opening_count + job->unattended_count < spare_count) {
@@ -86,7 +86,7 @@ static struct scheduled_job *choose_job(const struct scheduler *scheduler, const
 {
     struct scheduled_job *best = NULL;
     double best_turn = INFINITY;
-    for (size_t index = 0; index < RT_MIN(scheduler->jobs.count, SCHEDULER_ACTIVE_JOBS_MAX); index++) {
+    for (size_t index = 0; index < active_job_count(scheduler); index++) {
         struct scheduled_job *job = scheduler->jobs.items[index];
         if (job->priority <= priority_to_beat || (best && job->priority < best->priority)) {
             break;
@@ -96,6 +96,9 @@ static struct scheduled_job *choose_job(const struct scheduler *scheduler, const
             continue;
         }
         double turn = floor((service_ms(scheduler, job) + (job->id == worker->job_id ? 0 : stay_ms(job))) / TURN_MS);
+        if (worker->is_making_way && job->id == worker->displacing_job_id) {
+            turn = -INFINITY;
+        }
         if (turn < best_turn) {
             best = job;
             best_turn = turn;
@@ -113,7 +116,7 @@ static struct scheduled_frame *choose_work(struct scheduler *scheduler, const st
         open_spare_frames(scheduler, job);
         struct scheduled_frame *frame = choose_frame(worker, job);
         /* A job's first frame is worth a short wait. Without it, every job behind would be opened too. */
-        if (frame || job->last_tile_count == 0) {
+        if (frame || (job->last_tile_count == 0 && job->opening_tick_count < FIRST_FRAME_TICKS_MAX)) {
             return frame;
         }
         job->passed_over_serial = scheduler->choice_serial;

@@ -12,7 +12,7 @@ enum {
     RETURNED_REST_MS = 500, /* it is probably leaving, and would hand the next lease straight back */
 };
 
-static bool works_on(const struct scheduled_worker *worker, const struct scheduled_job *job)
+bool worker_holds_lease_of(const struct scheduled_worker *worker, const struct scheduled_job *job)
 {
     for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
         if (worker->leases[slot]->live && worker->leases[slot]->job == job) {
@@ -48,7 +48,7 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
     }
     frame->lease_count++;
     frame_count_live_lease(frame, 1);
-    job->worker_count += !works_on(worker, job);
+    job->worker_count += !worker_holds_lease_of(worker, job);
     lease->charged_ms = farm_ms(scheduler, worker, cost_lease_ms(worker, lease));
     job->service_ms += lease->charged_ms;
 
@@ -56,6 +56,7 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
         worker->started_ms = worker->moved_ms = now_ms;
     }
     worker->leases[worker->lease_count++] = lease;
+    worker->is_making_way = false;
     worker->job_id = job->id;
     worker->scene_id = frame->plan.scene_id;
     push_action(scheduler, (struct action){.kind = ACTION_GRANT,
@@ -78,20 +79,20 @@ uint32_t lease_let_go(struct scheduler *scheduler, struct lease *lease)
     return freed_count;
 }
 
-static bool is_being_worked_on(const struct scheduled_worker *worker, const struct lease *lease)
+const struct lease *worker_current_lease(const struct scheduled_worker *worker)
 {
     uint32_t slot = 0;
     while (!worker->leases[slot]->live) {
         slot++;
     }
-    return worker->leases[slot] == lease;
+    return worker->leases[slot];
 }
 
 /* The job pays for the time that the lease took, in place of what was foreseen. */
 static void settle(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms)
 {
     lease->job->service_ms -= lease->charged_ms;
-    if (is_being_worked_on(worker, lease)) {
+    if (worker_current_lease(worker) == lease) {
         lease->job->service_ms += farm_ms(scheduler, worker, (double)(now_ms - worker->started_ms));
         worker->started_ms = now_ms;
     }
@@ -99,7 +100,7 @@ static void settle(struct scheduler *scheduler, struct scheduled_worker *worker,
     lease->live = false;
     worker->live_count--;
     frame_count_live_lease(lease->frame, -1);
-    lease->job->worker_count -= !works_on(worker, lease->job);
+    lease->job->worker_count -= !worker_holds_lease_of(worker, lease->job);
     wake_worker(scheduler, worker);
 }
 
@@ -111,6 +112,14 @@ void lease_revoke(struct scheduler *scheduler, struct scheduled_worker *worker, 
     settle(scheduler, worker, lease, now_ms);
     if (lease->delivered_count < lease->tile_count) {
         push_action(scheduler, (struct action){.kind = ACTION_REVOKE, .worker = worker->owner, .lease_id = lease->id});
+    }
+}
+
+void worker_revoke_all(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
+{
+    /* Backwards, or the worker would start on each as the one before it went. */
+    for (uint32_t slot = worker->lease_count; slot-- > 0;) {
+        lease_revoke(scheduler, worker, worker->leases[slot], now_ms);
     }
 }
 
@@ -203,6 +212,8 @@ enum tile_verdict scheduler_tile(struct scheduler *scheduler, struct scheduled_w
     if (!frame->job) {
         return TILE_UNWANTED;
     }
+    worker->displaced_job_id = worker->displaced_job_id == frame->job->id ? 0 : worker->displaced_job_id;
+    frame->job->waited_tick_count = 0;
     cost_note_tile(frame->job, frame, tile->thread_ns);
     frame_finish_tile(frame, tile->tile_index);
     if (frame->undone_count > 0) {

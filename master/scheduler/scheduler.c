@@ -96,6 +96,11 @@ void scheduler_set_held(struct scheduler *scheduler, bool held)
     scheduler->held = held;
 }
 
+size_t active_job_count(const struct scheduler *scheduler)
+{
+    return RT_MIN(scheduler->jobs.count, SCHEDULER_ACTIVE_JOBS_MAX);
+}
+
 static void insert_job(struct scheduler *scheduler, struct scheduled_job *job)
 {
     size_t index = scheduler->jobs.count;

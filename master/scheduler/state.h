@@ -9,6 +9,7 @@
 enum {
     LEASES_LIVE_MAX = 4,
     LEASES_MAX = 2 * LEASES_LIVE_MAX, /* with those that are revoked and not yet ended */
+    FIRST_FRAME_TICKS_MAX = 5,        /* for which workers wait for a job's first frame to open */
 };
 
 /* How long jobs of one priority run before the next has its turn. */
@@ -41,12 +42,14 @@ struct scheduled_job {
     int64_t priority;
     struct rt_list frames; /* open ones, oldest first */
     uint32_t unopened_count, opening_count, unattended_count /* open frames with no live lease */;
-    uint32_t last_tile_count; /* of the frame opened last, as a guess at the unopened; 0 before the first */
-    uint64_t free_count;      /* over its open frames, with coarse tiles */
+    uint32_t opening_tick_count; /* for which its first frame has been opening */
+    uint32_t last_tile_count;    /* of the frame opened last, as a guess at the unopened; 0 before the first */
+    uint64_t free_count;         /* over its open frames, with coarse tiles */
     uint32_t worker_count;
 
     double service_ms; /* farm time received, on the scheduler's virtual clock */
     uint64_t passed_over_serial;
+    uint64_t waited_tick_count; /* since a worker was last at work on it */
 
     double thread_ms, samples; /* recent sums over its tiles */
     double tile_thread_ms_max;
@@ -95,9 +98,12 @@ struct scheduled_worker {
     uint64_t started_ms;    /* when it began on its oldest lease */
     uint64_t rest_until_ms; /* 0 unless resting */
 
-    uint64_t job_id, scene_id; /* of its latest lease */
-    double spent_ms, due_ms;   /* recent sums over its leases: tracing time, and the job's mean thread time for them */
-    double idle_gap_ms;        /* what its leases lack to hide the round trip */
+    uint64_t displaced_job_id;  /* whose tile it gave up, until it delivers one */
+    uint64_t displacing_job_id; /* for whom */
+    bool is_making_way;         /* its next lease is of that job, out of turn */
+    uint64_t job_id, scene_id;  /* of its latest lease */
+    double spent_ms, due_ms;    /* recent sums over its leases: tracing time, and the job's mean thread time for them */
+    double idle_gap_ms;         /* what its leases lack to hide the round trip */
 };
 
 struct scheduler {
@@ -114,6 +120,7 @@ struct scheduler {
 
 /* scheduler.c */
 void push_action(struct scheduler *scheduler, struct action action);
+size_t active_job_count(const struct scheduler *scheduler);
 /* Has scheduler_next_action look for work for it. */
 void wake_worker(struct scheduler *scheduler, struct scheduled_worker *worker);
 
@@ -135,6 +142,10 @@ void lease_revoke(struct scheduler *scheduler, struct scheduled_worker *worker, 
 /* Frees its tiles for others, while it goes on. Returns how many. */
 uint32_t lease_let_go(struct scheduler *scheduler, struct lease *lease);
 void lease_forget(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms);
+/* The oldest that is live, of which there must be one. */
+const struct lease *worker_current_lease(const struct scheduled_worker *worker);
+bool worker_holds_lease_of(const struct scheduled_worker *worker, const struct scheduled_job *job);
+void worker_revoke_all(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms);
 /* How many of its tiles nobody has delivered. */
 uint32_t lease_undone_count(const struct lease *lease);
 
@@ -160,7 +171,11 @@ double cost_lease_target_ms(const struct scheduler *scheduler, const struct sche
 
 /* dispatch.c */
 bool worker_is_available(const struct scheduled_worker *worker);
+void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job);
 void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms);
+
+/* displace.c */
+void displace_for_small_job(struct scheduler *scheduler, uint64_t now_ms);
 
 /* race.c */
 void race_last_leases(struct scheduler *scheduler, uint64_t now_ms);

@@ -41,9 +41,7 @@ static void stall(struct scheduler *scheduler, struct scheduled_worker *worker, 
         worker->rest_until_ms = now_ms + ((uint64_t)STUCK_REST_MS << worker->stuck_count);
     }
     push_action(scheduler, (struct action){.kind = report, .worker = worker->owner});
-    for (uint32_t slot = worker->lease_count; slot-- > 0;) {
-        lease_revoke(scheduler, worker, worker->leases[slot], now_ms);
-    }
+    worker_revoke_all(scheduler, worker, now_ms);
 }
 
 /* Doubles each time that a tile has been doubted, so that one which is merely very long is not copied everywhere. */
@@ -103,6 +101,14 @@ static void review_worker(struct scheduler *scheduler, struct scheduled_worker *
     }
 }
 
+static void review_job(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms)
+{
+    if (job->last_tile_count == 0 && job->opening_count > 0 && ++job->opening_tick_count == FIRST_FRAME_TICKS_MAX) {
+        scheduler->wake_all = true;
+    }
+    blame_review(scheduler, job, now_ms);
+}
+
 void scheduler_tick(struct scheduler *scheduler, uint64_t now_ms)
 {
     bool slept = now_ms - scheduler->ticked_ms > OWN_SLEEP_MS;
@@ -115,10 +121,11 @@ void scheduler_tick(struct scheduler *scheduler, uint64_t now_ms)
             review_worker(scheduler, worker, now_ms);
         }
     }
-    for (size_t index = 0; index < RT_MIN(scheduler->jobs.count, SCHEDULER_ACTIVE_JOBS_MAX); index++) {
-        blame_review(scheduler, scheduler->jobs.items[index], now_ms);
+    for (size_t index = 0; index < active_job_count(scheduler); index++) {
+        review_job(scheduler, scheduler->jobs.items[index], now_ms);
     }
     if (!scheduler->held && !scheduler->wake_all) {
         race_last_leases(scheduler, now_ms);
+        displace_for_small_job(scheduler, now_ms);
     }
 }

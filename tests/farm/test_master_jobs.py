@@ -44,9 +44,11 @@ def test_higher_priorities_go_first_and_equals_oldest_first(farm, scene):
     assert farm.finish(jobs[1]) == farm.render_alone(scene)
 
 
-def test_a_small_job_does_not_wait_behind_a_huge_one(farm, scene):
+@pytest.mark.parametrize("size", [ENDLESS, ONE_ENDLESS_TILE], ids=["many tiles", "one tile"])
+def test_a_small_job_does_not_wait_behind_a_huge_one(farm, scene, size):
     farm.start(workers=1)
-    farm.wait_for_progress(huge := farm.submit(scene, *ENDLESS))
+    huge = farm.submit(scene, *size)
+    wait_until(lambda: farm.workers()["w1"]["phase"] == "tracing", "the huge job to be under way")
     images = farm.render(scene)
     assert farm.job(huge)["state"] == "running"
     farm.rtctl("cancel", huge)

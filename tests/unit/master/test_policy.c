@@ -91,6 +91,29 @@ static void a_small_job_does_not_wait_behind_a_huge_one(void **state)
     assert_in_range(run(farm)[1].ended_ms, 20000, 20800);
 }
 
+static void small_jobs_neither_wait_for_a_very_long_tile_nor_keep_it_from_ending(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    add_job(farm, 0, 3, 60000);
+    const struct sim_job_spec *small = add_job(farm, 10000, 20, 5);
+    for (; farm->scenario.job_count < 100; farm->scenario.job_count++) {
+        farm->jobs[farm->scenario.job_count] = *small;
+        farm->jobs[farm->scenario.job_count].arrival_ms = 10000 * (double)farm->scenario.job_count;
+    }
+    const struct sim_job_result *jobs = run(farm);
+    assert_in_range(jobs[1].ended_ms, 10000, 11500);
+    assert_in_range(jobs[0].ended_ms, 180000, 240000);
+}
+
+static void a_job_that_cannot_be_opened_holds_up_no_other(void **state)
+{
+    struct farm *farm = new_farm(state, 2);
+    struct sim_job_spec *broken = add_job(farm, 0, 10, 5);
+    broken->never_opens = broken->is_background = true;
+    add_job(farm, 0, 10, 5);
+    assert_in_range(run(farm)[1].ended_ms, 25, 1000);
+}
+
 static void equals_share_the_time_whatever_their_tiles(void **state)
 {
     struct farm *farm = new_farm(state, 3);
@@ -204,6 +227,8 @@ int main(void)
         cmocka_unit_test_teardown(even_workers_end_together, free_farm),
         cmocka_unit_test_teardown(leases_hide_a_long_round_trip, free_farm),
         cmocka_unit_test_teardown(a_small_job_does_not_wait_behind_a_huge_one, free_farm),
+        cmocka_unit_test_teardown(small_jobs_neither_wait_for_a_very_long_tile_nor_keep_it_from_ending, free_farm),
+        cmocka_unit_test_teardown(a_job_that_cannot_be_opened_holds_up_no_other, free_farm),
         cmocka_unit_test_teardown(equals_share_the_time_whatever_their_tiles, free_farm),
         cmocka_unit_test_teardown(a_stream_of_small_jobs_runs_oldest_first_and_starves_nobody, free_farm),
         cmocka_unit_test_teardown(a_higher_priority_takes_workers_in_mid_tile, free_farm),

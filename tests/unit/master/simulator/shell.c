@@ -3,6 +3,8 @@
 
 #include "common/base/memory.h"
 
+#include <math.h>
+
 #define OPEN_MS 1.0
 
 static uint64_t nanoseconds(double ms)
@@ -62,7 +64,7 @@ static void on_frame_opened(struct world *world, const struct event *event)
                               .tile_count = job->spec->tile_count,
                               .coarse_count = frame->done_count == 0 ? job->spec->coarse_count : 0,
                               .scattered = job->spec->coarse_count > 0,
-                              .tile_samples = 1,
+                              .tile_samples = job->mean_tile_ms,
                               .tile_bytes = 1 + (size_t)job->spec->tile_bytes,
                               .done = frame->done};
     scheduler_add_frame(world->scheduler, job->scheduled, frame, &plan);
@@ -74,7 +76,8 @@ static void open_frame(struct world *world, struct sim_job *job)
     for (struct sim_frame *frame = job->frames; frame < job->frames + job->spec->frame_count; frame++) {
         if (!frame->is_open && !frame->is_complete) {
             frame->is_open = true;
-            schedule(world, OPEN_MS, (struct event){.happen = on_frame_opened, .subject = frame, .epoch = job->epoch});
+            schedule(world, job->spec->never_opens ? INFINITY : OPEN_MS,
+                     (struct event){.happen = on_frame_opened, .subject = frame, .epoch = job->epoch});
             return;
         }
     }

@@ -94,6 +94,9 @@ static void add_job(struct world *world, size_t index)
         job->frames[frame_index] = (struct sim_frame){
             .job = job, .scene_id = (index + 1) << 32 | (spec->frames_share_scene ? 0 : frame_index)};
     }
+    for (uint32_t tile_index = 0; tile_index < spec->tile_count; tile_index++) {
+        job->mean_tile_ms += spec->tile_ms[tile_index] / (double)spec->tile_count;
+    }
     world->awaited_job_count += !spec->is_background;
     schedule(world, spec->arrival_ms, (struct event){.happen = on_job_arrived, .subject = job});
 }

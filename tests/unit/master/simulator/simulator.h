@@ -27,6 +27,7 @@ struct sim_job_spec {
     double encode_ms;   /* of each frame, on one core */
     bool frames_share_scene;
     bool is_large, is_poisoned; /* the last tile of a poisoned job crashes every renderer */
+    bool never_opens;           /* its spool cannot be read */
     bool is_background;         /* the run does not wait for it */
 };
 

@@ -34,6 +34,7 @@ struct sim_job {
     struct scheduled_job *scheduled;
     struct sim_frame *frames;
     size_t index;
+    double mean_tile_ms;
     int64_t priority;
     uint64_t epoch;
     uint32_t complete_count, finished_count, pause_count;
