@@ -1,20 +1,26 @@
 #include "common/image/exr.h"
 
+#include "common/base/file.h"
 #include "common/base/memory.h"
 
 #include <assert.h>
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <tinyexr.h>
+#include <unistd.h>
 
 enum { COMPRESSION_RATIO_MAX = 1100 }; /* deflate reaches 1032, and the other methods less */
 
 #define FOR_EACH_FUNCTION(apply)                                                                                       \
     apply(ParseEXRVersionFromMemory) apply(ParseEXRHeaderFromMemory) apply(LoadEXRImageFromMemory) apply(FreeEXRImage) \
-        apply(SaveEXRImageToMemory) apply(FreeEXRHeader) apply(FreeEXRErrorMessage)
+        apply(SaveEXRImageToMemory) apply(FreeEXRErrorMessage)
 
 #define DECLARE(name) __typeof__(name) *(name);
 static struct {
@@ -141,7 +147,7 @@ static void interleave(struct rt_exr_pixels *out, const EXRTile *tile, int side_
     }
 }
 
-/* Not LoadEXRFromMemory, which leaks on every failure and trusts the places of tiles. */
+/* Not LoadEXRFromMemory, which reads integer channels as floats and trusts the places of tiles. */
 static bool read_pixels(struct rt_exr_pixels *out, EXRHeader *header, const void *data, size_t size,
                         struct rt_error *err)
 {
@@ -149,8 +155,7 @@ static bool read_pixels(struct rt_exr_pixels *out, EXRHeader *header, const void
     if (!choose_channels(header, sources, err)) {
         return false;
     }
-    /* On failure tinyexr frees the image, but only as many planes as this count says. */
-    EXRImage image = {.num_channels = header->num_channels};
+    EXRImage image = {0};
     const char *message = NULL;
     if (tinyexr.LoadEXRImageFromMemory(&image, header, data, size, &message) != TINYEXR_SUCCESS) {
         return fail_with(err, "cannot read the EXR pixels", message);
@@ -168,15 +173,72 @@ static bool read_pixels(struct rt_exr_pixels *out, EXRHeader *header, const void
     return true;
 }
 
+/* What the decoding process sends, followed on success by the pixels. */
+struct verdict {
+    bool ok;
+    struct rt_error error;
+    struct rt_exr_pixels pixels;
+};
+
+static size_t rgba_bytes(const struct rt_exr_pixels *pixels)
+{
+    return (size_t)pixels->width * pixels->height * 4 * sizeof(float);
+}
+
+static _Noreturn void decode_into(int fd, const void *data, size_t size, size_t pixels_max)
+{
+    /* An abort here is an answer, which calls for neither a core file nor the assertion's text. */
+    prctl(PR_SET_DUMPABLE, 0);
+    close(STDERR_FILENO);
+    struct verdict verdict = {0};
+    EXRHeader header = {0};
+    verdict.ok = read_header(&header, data, size, &verdict.error) &&
+                 check_claims(&header, size, pixels_max, &verdict.error) &&
+                 read_pixels(&verdict.pixels, &header, data, size, &verdict.error);
+    _exit(!rt_write_all(fd, &verdict, sizeof verdict) ||
+          !rt_write_all(fd, verdict.pixels.rgba, rgba_bytes(&verdict.pixels)));
+}
+
+static bool receive(int fd, struct rt_exr_pixels *out, struct rt_error *err)
+{
+    struct verdict verdict;
+    if (rt_read_all(fd, &verdict, sizeof verdict)) {
+        if (!verdict.ok) {
+            *err = verdict.error;
+            return false;
+        }
+        verdict.pixels.rgba = rt_alloc_bulk(rgba_bytes(&verdict.pixels), 1);
+        if (rt_read_all(fd, verdict.pixels.rgba, rgba_bytes(&verdict.pixels))) {
+            *out = verdict.pixels;
+            return true;
+        }
+        free(verdict.pixels.rgba);
+    }
+    return rt_fail(err, RT_INVALID, "cannot read the EXR file: it is damaged, or too large for the memory");
+}
+
+/* tinyexr meets many kinds of damage with a failed assertion or a leak, so it decodes in a process of its own. */
 bool rt_exr_decode(struct rt_exr_pixels *out, const void *data, size_t size, size_t pixels_max, struct rt_error *err)
 {
+    int ends[2];
     if (!load_library(err)) {
         return false;
     }
-    EXRHeader header = {0};
-    bool ok = read_header(&header, data, size, err) && check_claims(&header, size, pixels_max, err) &&
-              read_pixels(out, &header, data, size, err);
-    tinyexr.FreeEXRHeader(&header);
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return rt_fail_errno(err, "cannot start the EXR decoder");
+    }
+    pid_t child = fork();
+    if (child == 0) {
+        close(ends[0]);
+        decode_into(ends[1], data, size, pixels_max);
+    }
+    bool ok = child > 0 || rt_fail_errno(err, "cannot start the EXR decoder");
+    close(ends[1]);
+    ok = ok && receive(ends[0], out, err);
+    close(ends[0]);
+    if (child > 0) {
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    }
     return ok;
 }
 
