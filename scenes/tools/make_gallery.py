@@ -17,7 +17,7 @@ ROWS = [["quickstart", "shapes", "instances", "materials", "glossy"],
 
 def render(name: str, folder: Path) -> Image.Image:
     subprocess.run([ROOT / "build/bin/rtctl", "render", ROOT / "scenes" / f"{name}.json", "-o", folder,
-                    "--resolution", f"{WIDTH}x{HEIGHT}", "--samples", "512" if name in ROWS[-1] else "96"], check=True)
+                    "--resolution", f"{WIDTH}x{HEIGHT}", "--samples", "256" if name in ROWS[-1] else "64"], check=True)
     return Image.open(folder / f"{name}.png")
 
 

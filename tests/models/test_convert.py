@@ -22,9 +22,11 @@ def assert_round_trip(rtctl, folder, path, *flags):
 def test_all_that_a_model_can_hold(tmp_path, rtctl):
     gltf = Gltf()
     texture = {"index": gltf.texture(png(QUADRANTS, 2), wrapS=33648, wrapT=33648), "scale": 0.5}
-    mapped = gltf.material((0.9, 0.8, 0.7), 0.5, 0.4, {"baseColorTexture": texture, "metallicRoughnessTexture": texture},
+    mapped = gltf.material((0.9, 0.8, 0.7), 0.5, 0.4,
+                           {"baseColorTexture": texture, "metallicRoughnessTexture": texture},
                            normalTexture=texture, emissiveTexture=texture, emissiveFactor=(0.1, 0.2, 0.3))
-    meshes = [gltf.quad(mapped, COLOR_0=[(1, 0.5, 0.25)] * 4), gltf.quad(gltf.material((1, 1, 0, 0.5), alphaMode="BLEND")),
+    meshes = [gltf.quad(mapped, COLOR_0=[(1, 0.5, 0.25)] * 4),
+              gltf.quad(gltf.material((1, 1, 0, 0.5), alphaMode="BLEND")),
               gltf.quad(gltf.material((0.2, 0.4, 0.6), extensions=UNLIT))]
     for place, mesh in enumerate((0, 0, 1, 2, 1)):
         gltf.place(mesh=meshes[mesh], translation=(0.3 * place - 2, 0.1 * place + 1, -0.2 * place),

@@ -87,7 +87,8 @@ def test_each_camera_makes_a_picture_through_its_own_lens(tmp_path):
     gltf.place(camera=gltf.add("cameras", {"type": "orthographic", "orthographic": {"xmag": 0.625, "ymag": 0.625}}),
                translation=(0, 0, 1))
     path = gltf.write(tmp_path / "a.glb")
-    covered = {name: pixels.mean() / 255 for name, pixels in render(path, size="40x40", warnings=["orthographic"]).items()}
+    pictures = render(path, size="40x40", warnings=["orthographic"])
+    covered = {name: pixels.mean() / 255 for name, pixels in pictures.items()}
     assert covered == pytest.approx({"a_1.png": 1 / 4, "a_2.png": 1 / 16, "a_3.png": 0.64}, rel=0.06)
     assert list(render(gltf.write(tmp_path / "b.glb"), "--camera", "far", warnings=["orthographic"])) == ["b_2.png"]
 

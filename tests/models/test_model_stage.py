@@ -31,6 +31,15 @@ def test_any_size_and_shape_is_framed_and_lit(tmp_path, name, content):
     assert_framed_and_lit(picture(write(tmp_path / name, content), "--transparent", size="48x36"))
 
 
+@pytest.mark.parametrize("axis, turn", [("z", lambda x, y, z: (x, -z, y)), ("-y", lambda x, y, z: (x, -y, -z)),
+                                        ("x", lambda x, y, z: (y, x, -z))])
+def test_the_floor_and_lamps_follow_the_up_axis(tmp_path, axis, turn):
+    points = np.array(CUBE_POINTS) * (1, 2, 1.5) + 1
+    upright = picture(write(tmp_path / "a.obj", obj_text(points)), size="16x12", samples=128)
+    turned = write(tmp_path / "b.obj", obj_text([turn(*point) for point in points]))
+    assert abs(picture(turned, f"--up={axis}", size="16x12", samples=128) - upright).mean() < 3
+
+
 def test_an_orbit_crops_nothing(tmp_path):
     frames = render(write(tmp_path / "a.obj", box((3, 2, 1))), "--orbit", 7, "--transparent", size="48x36")
     assert len({pixels.tobytes() for pixels in frames.values()}) == 7
