@@ -9,12 +9,12 @@ const SECONDS_MIN = 30;
 const SMOOTHING = 3; // rays count as their tile arrives, so single seconds are jagged
 
 /**
- * The least of 1, 2, 4, 6, 8 and 10 times a power of ten that is no less.
+ * The next number up that reads well, and whose half does.
  * @param {number} value
  */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
-  return power * ([1, 2, 4, 6, 8].find((factor) => factor * power >= value) || 10);
+  return power * ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((factor) => factor * power >= value) || 10);
 }
 
 /** @param {Sample[]} samples */

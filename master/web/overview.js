@@ -50,12 +50,16 @@ export class OverviewPage {
   /** @param {() => void} redraw */
   constructor(redraw) {
     this.title = "";
-    this.refreshMs = 700;
     this.viewer = new Viewer();
     this.chart = new Chart(redraw);
     /** @type {?{feature: ?Feature, list: import("./job_list.js").JobList, workers: FarmWorker[],
      *   samples: import("./api.js").Sample[]}} */
     this.data = null;
+  }
+
+  /** The list of workers comes whole, so a large farm is asked less often. */
+  get refreshMs() {
+    return 700 + (this.data ? this.data.workers.length : 0);
   }
 
   /** @param {Farm} farm @param {URLSearchParams} query */
