@@ -16,6 +16,7 @@ def textured(info=None, rows=QUADRANTS, sampler=None, **material):
     gltf = facing_camera()
     texture = {"index": gltf.texture(png(rows, 8), **(sampler or {})), **(info or {})}
     material = gltf.material(pbr={"baseColorTexture": texture}, extensions=UNLIT, **material)
+    # The file lists this set before TEXCOORD_0, which assimp alone would refuse.
     gltf.place(mesh=gltf.quad(material, TEXCOORD_1=[(1, 1), (0, 1), (0, 0), (1, 0)]))
     return gltf
 

@@ -135,6 +135,26 @@ static void decode_uris(const cJSON *array)
     }
 }
 
+/* The order of JSON's keys means nothing, but assimp refuses TEXCOORD_1 before TEXCOORD_0. Only those we use are kept.
+ */
+static void order_attributes(cJSON *primitive)
+{
+    static const char *const used[] = {"POSITION",   "NORMAL",     "COLOR_0",    "TEXCOORD_0",
+                                       "TEXCOORD_1", "TEXCOORD_2", "TEXCOORD_3", "TEXCOORD_4",
+                                       "TEXCOORD_5", "TEXCOORD_6", "TEXCOORD_7"};
+    cJSON *owners[] = {
+        primitive, cJSON_GetObjectItemCaseSensitive(gltf_get(primitive, "extensions"), "KHR_draco_mesh_compression")};
+    for (size_t owner = 0; owner < RT_COUNT_OF(owners) && cJSON_IsObject(owners[owner]); owner++) {
+        cJSON *ordered = cJSON_CreateObject();
+        for (size_t index = 0; index < RT_COUNT_OF(used); index++) {
+            const cJSON *attribute = gltf_get(gltf_get(owners[owner], "attributes"), used[index]);
+            cJSON_AddItemToObject(ordered, used[index], cJSON_Duplicate(attribute, false));
+        }
+        drop(owners[owner], "attributes");
+        cJSON_AddItemToObject(owners[owner], "attributes", ordered);
+    }
+}
+
 /* The document as assimp should see it: what we read ourselves or do not render is left out. */
 static char *print_for_assimp(const cJSON *root)
 {
@@ -154,6 +174,7 @@ static char *print_for_assimp(const cJSON *root)
     cJSON_ArrayForEach(item, gltf_get(copy, "meshes")) {
         cJSON_ArrayForEach(primitive, gltf_get(item, "primitives")) {
             drop(primitive, "targets");
+            order_attributes(primitive);
         }
     }
     char *text = cJSON_PrintUnformatted(copy);
