@@ -2,16 +2,10 @@
 
 #include "tests/unit/trace/shapes.h"
 
-#include <string.h>
-
 static struct rt_scene stage(void)
 {
     struct rt_scene scene = {0};
-    struct rt_mesh *floor = mesh_with_room(4, 2);
-    memcpy(floor->positions, (struct rt_vec3[]){{-9, -1, -9}, {-9, -1, 9}, {9, -1, 9}, {9, -1, -9}},
-           4 * sizeof(struct rt_vec3));
-    memcpy(floor->triangles, (uint32_t[]){0, 1, 2, 0, 2, 3}, 6 * sizeof(uint32_t));
-    add_mesh(&scene, floor);
+    add_mesh(&scene, floor_mesh(9, -1));
     struct rt_view view = {
         .position = {1.2F, 1.3F, 2.4F}, .x_left = -0.45F, .x_right = 0.45F, .y_bottom = -0.5F, .y_top = 0.4F};
     view.forward = rt_unit(rt_scale(view.position, -1));

@@ -114,7 +114,7 @@ def measure_crowd(count: int) -> None:
         farm.start_master()
         wait_until(lambda: farm.metric("workers") == count, "the workers to redial")
         report(f"{count} workers: all back after kill -9 and a restart", time.perf_counter() - start, "s")
-        wait_until(lambda: farm.job(job)["tiles_done"] > tiles_before, "the lost tiles to be made up for")
+        wait_until(lambda: bool(farm.job(job)["tiles_done"] > tiles_before), "the lost tiles to be made up for")
         report(f"{count} workers: progress back where it was", time.perf_counter() - start, "s")
 
 

@@ -41,6 +41,15 @@ struct rt_mesh *mesh_with_room(uint32_t vertex_count, uint32_t triangle_count)
     return mesh;
 }
 
+struct rt_mesh *floor_mesh(float reach, float y)
+{
+    struct rt_mesh *mesh = mesh_with_room(4, 2);
+    struct rt_vec3 corners[] = {{-reach, y, -reach}, {-reach, y, reach}, {reach, y, reach}, {reach, y, -reach}};
+    memcpy(mesh->positions, corners, sizeof corners);
+    memcpy(mesh->triangles, (uint32_t[]){0, 1, 2, 0, 2, 3}, 2 * sizeof *mesh->triangles);
+    return mesh;
+}
+
 struct rt_mesh *soup_mesh(uint64_t *state, uint32_t triangle_count, float size)
 {
     struct rt_mesh *mesh = mesh_with_room(3 * triangle_count, triangle_count);

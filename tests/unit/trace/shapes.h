@@ -11,6 +11,8 @@ struct rt_vec3 random_direction(uint64_t *state);
 
 /* Its arrays are zeroed. */
 struct rt_mesh *mesh_with_room(uint32_t vertex_count, uint32_t triangle_count);
+/* A square that reaches that far along x and z, and faces up. Its first triangle has the corner at -x, +z. */
+struct rt_mesh *floor_mesh(float reach, float y);
 /* Unconnected triangles of about that size in the cube from -1 to 1. */
 struct rt_mesh *soup_mesh(uint64_t *state, uint32_t triangle_count, float size);
 /* A closed ball of 4 * rings * rings triangles, some without area, whose radius waves about 1 by the roughness. */

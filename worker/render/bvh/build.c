@@ -36,7 +36,8 @@ struct build {
     size_t subtree_count, subtree_capacity;
     atomic_bool cancelled;
     atomic_uint depth;
-    _Alignas(64) atomic_uint node_count;
+    char gap[64]; /* keeps the busy counter out of the cache line of what all threads read */
+    atomic_uint node_count;
 };
 
 struct item *tree_init(struct tree *tree, size_t item_count_max)
@@ -57,36 +58,42 @@ static uint64_t tie_rank(const struct item *item)
     return (uint64_t)(item->owner & OWNER_OBJECT_MASK) << 32 | item->code;
 }
 
+/* What a ray can tell of an item, apart from whose it is. */
+struct likeness {
+    uint32_t owner_flags;
+    uint32_t words[DESCRIPTION_WORDS_MAX];
+};
+
+static struct likeness likeness_of(const struct build_request *request, const struct item *item)
+{
+    float words[DESCRIPTION_WORDS_MAX] = {0};
+    request->describe(request->context, item, words, 1);
+    struct likeness likeness = {.owner_flags = item->owner & ~OWNER_OBJECT_MASK};
+    memcpy(likeness.words, words, sizeof words);
+    return likeness;
+}
+
 /* Every ray that meets a pile of coincident shapes would have to test them all. Keeps the one that wins the tie. */
 static void drop_copies(const struct build_request *request, struct range *range)
 {
-    struct original {
-        uint32_t words[ITEM_CODE + 1];
-        struct item *item;
-    } originals[ORIGINALS_MAX];
-    uint32_t original_count = 0, kept_count = 0;
+    struct likeness originals[ORIGINALS_MAX]; /* of the first items that are kept */
+    uint32_t kept_count = 0;
     for (const struct item *item = range->items; item < range->items + range->count; item++) {
-        struct original own = {.words[ITEM_CODE] = item->owner & ~OWNER_OBJECT_MASK, &range->items[kept_count]};
-        uint32_t match = original_count;
-        if (!(item->owner & kind_bit(LINK_INSTANCE))) {
-            float words[ITEM_CODE] = {0};
-            request->describe(request->context, item, words, 1);
-            memcpy(own.words, words, sizeof words);
-            for (match = 0;
-                 match < original_count && memcmp(originals[match].words, own.words, sizeof own.words) != 0;) {
-                match++;
-            }
+        struct likeness own = likeness_of(request, item);
+        uint32_t match = 0, original_count = RT_MIN(kept_count, ORIGINALS_MAX);
+        while (match < original_count && memcmp(&originals[match], &own, sizeof own) != 0) {
+            match++;
         }
         if (match == original_count) {
-            item_put(&range->items[kept_count++], item_bounds(item));
-            if (original_count < ORIGINALS_MAX) {
-                originals[original_count++] = own;
+            if (kept_count < ORIGINALS_MAX) {
+                originals[kept_count] = own;
             }
-        } else if (tie_rank(item) < tie_rank(originals[match].item)) {
-            item_put(originals[match].item, item_bounds(item));
+            item_put(&range->items[kept_count++], item_bounds(item));
+        } else if (tie_rank(item) < tie_rank(&range->items[match])) {
+            item_put(&range->items[match], item_bounds(item));
         }
     }
-    range->count = kept_count;
+    *range = range_of(range->items, kept_count, NULL);
 }
 
 static bool fits_leaf(const struct build *build, const struct range *range, uint32_t depth)

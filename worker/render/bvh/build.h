@@ -5,8 +5,11 @@
 #include "worker/render/bvh/item.h"
 #include "worker/render/control.h"
 
+enum { DESCRIPTION_WORDS_MAX = 20 };
+
 struct build_request {
-    /* Writes the words that come before ITEM_CODE, `stride` floats apart. Not called for instances. */
+    /* Writes the words that come before ITEM_CODE, `stride` floats apart. For an instance the stride is 1, and the
+     * words are any that only a copy of it shares. */
     void (*describe)(const void *context, const struct item *item, float *words, size_t stride);
     const void *context;
     struct rt_pool *pool; /* may be NULL */

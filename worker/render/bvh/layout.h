@@ -18,7 +18,7 @@ struct instance {
     float own_from_world[3][3];
     struct rt_vec3 position, motion;
     uint32_t owner;
-    uint32_t kind; /* enum instance_kind */
+    uint64_t kind; /* enum instance_kind; this wide so that the struct has no padding */
     union {
         const struct tree *tree;
         struct {

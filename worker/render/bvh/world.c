@@ -203,11 +203,17 @@ static bool add_baked_meshes(const struct plan *plan)
 
 static void describe(const void *context, const struct item *item, float *words, size_t stride)
 {
+    const struct plan *plan = context;
     struct sphere sphere;
     if (item->owner & kind_bit(LINK_PAIRS)) {
-        struct placed_mesh placed = baked_mesh(context, item->owner);
+        struct placed_mesh placed = baked_mesh(plan->scene, item->owner);
         pair_describe(&placed, item->code, words, stride);
-    } else if (place_plain_sphere(&sphere, context, item->owner & OWNER_OBJECT_MASK)) {
+    } else if (item->owner & kind_bit(LINK_INSTANCE)) {
+        struct instance instance = plan->world->instances[item->code];
+        _Static_assert(sizeof instance <= DESCRIPTION_WORDS_MAX * sizeof *words, "an instance describes itself");
+        instance.owner &= ~OWNER_OBJECT_MASK;
+        memcpy(words, &instance, sizeof instance);
+    } else if (place_plain_sphere(&sphere, plan->scene, item->owner & OWNER_OBJECT_MASK)) {
         words[0] = sphere.center.x;
         words[stride] = sphere.center.y;
         words[2 * stride] = sphere.center.z;
@@ -225,7 +231,7 @@ static bool fill_world(struct plan *plan)
     add_planes(plan);
     add_spheres(plan, tree_init(&world->tree,
                                 plan->counts[ROLE_SPHERE] + plan->counts[ROLE_INSTANCE] + plan->baked_triangle_count));
-    struct build_request request = {describe, plan->scene, world->builder->pool, plan->control};
+    struct build_request request = {describe, plan, world->builder->pool, plan->control};
     return add_instances(plan) && add_baked_meshes(plan) && tree_build(&world->tree, &request);
 }
 

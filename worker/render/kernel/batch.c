@@ -99,7 +99,7 @@ static void trace_camera_rays(struct batch *batch, const struct batch_plan *plan
     struct group *group = &batch->group;
     struct sample_packet samples[GROUP_PACKETS];
     int packet_count = (int)(count + LANES - 1) / LANES;
-    for (int packet = 0; packet < packet_count; packet++) {
+    for (int packet = 0; packet == 0 || packet < packet_count; packet++) {
         uint32_t slot = first_slot + (uint32_t)packet * LANES;
         samples[packet] = samples_at(plan, batch->rig.camera->transport.splitting, slot);
         group->paths[packet].slot = vlane_index() + (int32_t)slot;

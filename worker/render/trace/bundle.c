@@ -410,8 +410,10 @@ LANE_INLINE bool trace_together(const struct world *world, const struct ray_pack
 {
     struct bundle bundle;
     start_bundle(&bundle, world, &world->tree, rays, hits, packets, query);
-    if (world->item_count > DETAILED_WORLD_ITEMS &&
-        bundle.shaft.girth_rise * bundle.shaft.depth_per_distance > FAN_MAX) {
+    /* A ray that is all but infinite would make the shaft NaN, and so hide its neighbours' hits. */
+    bool is_finite = bundle.shaft.girth + fabsf(bundle.shaft.girth_rise) < 0x1p62F;
+    if (!is_finite || (world->item_count > DETAILED_WORLD_ITEMS &&
+                       bundle.shaft.girth_rise * bundle.shaft.depth_per_distance > FAN_MAX)) {
         return false;
     }
     if (query == QUERY_ANY) {

@@ -110,8 +110,7 @@ static void start_walkers(struct walkers *walkers)
             vstore(&walkers->columns[first], (vfloat)(vlane_index() + (int32_t)first));
         }
     }
-    FOR_EACH_RAY(ray, rays->live)
-    {
+    FOR_EACH_RAY(ray, rays->live) {
         size_t bottom = ray * walkers->stack_size;
         walkers->stack_links[bottom] = LINK_FINISH;
         walkers->stack_distances[bottom] = -INFINITY;
@@ -168,7 +167,7 @@ LANE_INLINE void meet_node(const struct walkers *walkers, size_t ray, struct mee
         meeting->distances[child / LANES] = distances;
         children |= vbits(meets) << child;
         /* Doubling keeps a distance of 0 from becoming a denormal. */
-        vint keys = ((vint)distances & ~(NODE_WIDTH - 1)) + (vlane_index() + child + (1 << 23));
+        vuint keys = ((vuint)distances & -(uint32_t)NODE_WIDTH) + (vuint)(vlane_index() + child + (1 << 23));
         distances = vselect(meets, (vfloat)keys, vsplat(INFINITY));
         if (child > 0) {
             distances = vmin(distances, least);
@@ -336,16 +335,14 @@ LANE_INLINE void step_at_pairs(struct walkers *walkers, uint64_t rays, enum quer
 {
     unsigned candidates[GROUP_RAYS];
     uint64_t crossing = 0;
-    FOR_EACH_RAY(ray, rays)
-    {
+    FOR_EACH_RAY(ray, rays) {
         candidates[ray] = screen_leaf(walkers, ray);
         uint32_t passes = candidates[ray] == 0, link = walkers->links[ray];
         crossing |= (uint64_t)!passes << ray;
         walkers->links[ray] = link ^ ((link ^ walkers->stack_links[walkers->tops[ray] - 1]) & -passes);
         walkers->tops[ray] -= passes;
     }
-    FOR_EACH_RAY(ray, crossing)
-    {
+    FOR_EACH_RAY(ray, crossing) {
         cross_leaf(walkers, ray, candidates[ray], query);
         pop(walkers, ray);
     }
@@ -449,26 +446,21 @@ LANE_INLINE void walk(struct walkers *walkers, enum query query)
     uint64_t at[LINK_INSTANCE + 1];
     while (sort_rays(walkers, walkers->rays->live, at)) {
         if (large) {
-            FOR_EACH_RAY(ray, at[LINK_NODE])
-            {
+            FOR_EACH_RAY(ray, at[LINK_NODE]) {
                 prefetch(node_at(walkers->nodes[ray], walkers->links[ray]), 4);
             }
-            FOR_EACH_RAY(ray, at[LINK_PAIRS])
-            {
+            FOR_EACH_RAY(ray, at[LINK_PAIRS]) {
                 prefetch(leaf_of(walkers, ray), 6);
             }
         }
-        FOR_EACH_RAY(ray, at[LINK_NODE])
-        {
+        FOR_EACH_RAY(ray, at[LINK_NODE]) {
             step_at_node(walkers, ray, query);
         }
         step_at_pairs(walkers, at[LINK_PAIRS], query);
-        FOR_EACH_RAY(ray, at[LINK_SPHERES])
-        {
+        FOR_EACH_RAY(ray, at[LINK_SPHERES]) {
             step_at_spheres(walkers, ray, query);
         }
-        FOR_EACH_RAY(ray, at[LINK_INSTANCE])
-        {
+        FOR_EACH_RAY(ray, at[LINK_INSTANCE]) {
             step_at_instance(walkers, ray, query);
         }
     }

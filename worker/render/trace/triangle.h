@@ -20,10 +20,9 @@ struct sheared_ray {
 
 /* A triangle's hit. Its weights are those of its second and third corner. */
 struct crossing {
+    vfloat t, u, v, area, doubt;
     vmask inside;
-    vfloat t, u, v, area;
     vmask doubtful; /* t is nearer to 0 than `doubt`, and may be all rounding: see distance_by_plane */
-    vfloat doubt;
 };
 
 LANE_INLINE struct axis_order axis_order_of(struct vvec3 direction)
@@ -92,13 +91,13 @@ LANE_INLINE struct crossing cross_pair(const struct sheared_ray *ray, const stru
     vfloat area = for_a + for_b + for_c, scale = 1.0F / area;
     vfloat w = for_a * scale, u = for_b * scale, v = for_c * scale;
     vfloat depth = w * a.z + u * b.z + v * c.z, doubt = vmax(vmax(w * a.z, u * b.z), v * c.z) * 0x1p-20F;
-    return (struct crossing){vge(vmin(vmin(w, u), v), vsplat(0)),
-                             depth * ray->inverse_z,
-                             u,
-                             v,
-                             area,
-                             vlt(vabs(depth), doubt),
-                             doubt * ray->inverse_z};
+    return (struct crossing){.t = depth * ray->inverse_z,
+                             .u = u,
+                             .v = v,
+                             .area = area,
+                             .doubt = doubt * ray->inverse_z,
+                             .inside = vge(vmin(vmin(w, u), v), vsplat(0)),
+                             .doubtful = vlt(vabs(depth), doubt)};
 }
 
 #define distance_by_plane_of ISA_NAME(distance_by_plane_of)
