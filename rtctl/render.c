@@ -56,7 +56,7 @@ static void on_progress(void *context, double frame_share)
 {
     struct render *render = context;
     double share = (render->done_sample_count + frame_share * footprint_samples(render->frame)) / render->sample_count;
-    if (ftrylockfile(stderr) != 0) {
+    if (pthread_mutex_trylock(&render->writer.progress_lock) != 0) {
         return;
     }
     if (progress_is_due(&render->progress, share)) {
@@ -66,7 +66,7 @@ static void on_progress(void *context, double frame_share)
         progress_show(&render->progress, share, progress_left_s(&render->progress, share),
                       render->frame_count > 1 ? detail : render->frame->outputs[0].name);
     }
-    funlockfile(stderr);
+    pthread_mutex_unlock(&render->writer.progress_lock);
 }
 
 static bool render_frame(struct render *render, const struct rt_camera *frame, struct rt_error *err)
@@ -86,7 +86,9 @@ static bool render_frame(struct render *render, const struct rt_camera *frame, s
 static bool render_scenes(struct render *render, struct rt_error *err)
 {
     progress_init(&render->progress);
-    render->writer = (struct writer){.folder = frame_options_folder(&render->options), .progress = &render->progress};
+    render->writer = (struct writer){.folder = frame_options_folder(&render->options),
+                                     .progress = &render->progress,
+                                     .progress_lock = PTHREAD_MUTEX_INITIALIZER};
     render->tracer.on_progress = on_progress;
     render->tracer.context = render;
     struct rt_scene *loaded = NULL;

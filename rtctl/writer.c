@@ -14,10 +14,10 @@ static bool write_output(struct writer *writer, uint32_t index, struct rt_pool *
         snprintf(detail, sizeof detail, "%ux%u, %u sample%s, %s", frame->region.width, frame->region.height,
                  frame->sampling.count, plural(frame->sampling.count),
                  duration_text((double)(rt_now_ns() - writer->start_ns) / 1e9).text);
-        flockfile(stderr);
+        pthread_mutex_lock(&writer->progress_lock);
         progress_clear(writer->progress);
         ok = images_write(writer->folder, frame->outputs[index].name, &bytes, detail, &writer->error);
-        funlockfile(stderr);
+        pthread_mutex_unlock(&writer->progress_lock);
     }
     rt_buffer_release(&bytes);
     return ok;

@@ -6,10 +6,11 @@
 
 #include <pthread.h>
 
-/* Set the first two fields and zero the rest. Others may touch the progress only while they hold stderr's lock. */
+/* Set the first three fields and zero the rest. Others may touch the progress only while they hold the lock. */
 struct writer {
     const char *folder;
     struct progress *progress;
+    pthread_mutex_t progress_lock;
     struct rt_film *film;
     struct rt_camera frame;
     uint64_t start_ns;
