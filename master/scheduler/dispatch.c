@@ -91,7 +91,7 @@ static struct scheduled_job *choose_job(const struct scheduler *scheduler, const
         if (job->priority <= priority_to_beat || (best && job->priority < best->priority)) {
             break;
         }
-        bool may_have_work = job->free_count > 0 || job->unopened_count > 0 || job->last_tile_count == 0;
+        bool may_have_work = job->free_count > 0 || job->unopened_count > 0 || job_awaits_first_frame(job);
         if (!may_have_work || job->passed_over_serial == scheduler->choice_serial || blame_bars(job, worker)) {
             continue;
         }
@@ -116,7 +116,7 @@ static struct scheduled_frame *choose_work(struct scheduler *scheduler, const st
         open_spare_frames(scheduler, job);
         struct scheduled_frame *frame = choose_frame(worker, job);
         /* A job's first frame is worth a short wait. Without it, every job behind would be opened too. */
-        if (frame || (job->last_tile_count == 0 && job->opening_tick_count < FIRST_FRAME_TICKS_MAX)) {
+        if (frame || (job_awaits_first_frame(job) && job->opening_tick_count < FIRST_FRAME_TICKS_MAX)) {
             return frame;
         }
         job->passed_over_serial = scheduler->choice_serial;

@@ -76,6 +76,11 @@ void scheduler_expect_frame(struct scheduler *scheduler, struct scheduled_job *j
     scheduler->wake_all = true;
 }
 
+bool job_awaits_first_frame(const struct scheduled_job *job)
+{
+    return job->last_tile_count == 0 && job->opening_count > 0;
+}
+
 uint32_t frame_take_free_tile(struct scheduled_frame *frame)
 {
     for (;;) {

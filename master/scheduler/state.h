@@ -125,6 +125,7 @@ size_t active_job_count(const struct scheduler *scheduler);
 void wake_worker(struct scheduler *scheduler, struct scheduled_worker *worker);
 
 /* frames.c */
+bool job_awaits_first_frame(const struct scheduled_job *job);
 uint32_t frame_take_free_tile(struct scheduled_frame *frame);
 void frame_hold_tile(struct scheduled_frame *frame, uint32_t tile_index);
 /* Says whether the tile became free. */

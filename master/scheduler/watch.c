@@ -103,7 +103,7 @@ static void review_worker(struct scheduler *scheduler, struct scheduled_worker *
 
 static void review_job(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms)
 {
-    if (job->last_tile_count == 0 && job->opening_count > 0 && ++job->opening_tick_count == FIRST_FRAME_TICKS_MAX) {
+    if (job_awaits_first_frame(job) && ++job->opening_tick_count == FIRST_FRAME_TICKS_MAX) {
         scheduler->wake_all = true;
     }
     blame_review(scheduler, job, now_ms);

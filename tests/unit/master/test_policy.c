@@ -114,6 +114,18 @@ static void a_job_that_cannot_be_opened_holds_up_no_other(void **state)
     assert_in_range(run(farm)[1].ended_ms, 25, 1000);
 }
 
+static void a_job_resumed_while_its_image_is_encoded_holds_up_no_other(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    struct sim_job_spec *rendered = add_job(farm, 0, 10, 5);
+    rendered->priority = 1;
+    rendered->encode_ms = 60000;
+    add_fault(farm, SIM_PAUSE, 0, 1000);
+    farm->faults[0].duration_ms = 100;
+    add_job(farm, 2000, 1000, 60);
+    assert_in_range(run(farm)[1].ended_ms, 62000, 63000);
+}
+
 static void equals_share_the_time_whatever_their_tiles(void **state)
 {
     struct farm *farm = new_farm(state, 3);
@@ -229,6 +241,7 @@ int main(void)
         cmocka_unit_test_teardown(a_small_job_does_not_wait_behind_a_huge_one, free_farm),
         cmocka_unit_test_teardown(small_jobs_neither_wait_for_a_very_long_tile_nor_keep_it_from_ending, free_farm),
         cmocka_unit_test_teardown(a_job_that_cannot_be_opened_holds_up_no_other, free_farm),
+        cmocka_unit_test_teardown(a_job_resumed_while_its_image_is_encoded_holds_up_no_other, free_farm),
         cmocka_unit_test_teardown(equals_share_the_time_whatever_their_tiles, free_farm),
         cmocka_unit_test_teardown(a_stream_of_small_jobs_runs_oldest_first_and_starves_nobody, free_farm),
         cmocka_unit_test_teardown(a_higher_priority_takes_workers_in_mid_tile, free_farm),
