@@ -86,7 +86,6 @@ static size_t next_piece_bytes(const struct transfer *transfer)
     return RT_MIN(transfer->file.size - transfer->sent_bytes, MESSAGE_CHUNK_BYTES_MAX);
 }
 
-/* A damaged blob is deleted, so that its job fails for the lack of it and the next submit uploads it. */
 static bool check_piece(struct transfer *transfer, struct rt_error *err)
 {
     hasher_add(transfer->hasher, transfer->bytes.data, transfer->bytes.size);
@@ -94,11 +93,19 @@ static bool check_piece(struct transfer *transfer, struct rt_error *err)
         return true;
     }
     struct hash actual = hasher_finish(transfer->hasher);
-    if (hash_equal(&actual, &transfer->file.hash)) {
-        return true;
+    return hash_equal(&actual, &transfer->file.hash) ||
+           rt_fail(err, RT_INVALID, "%s does not match its hash", transfer->path);
+}
+
+/* A blob is deleted, so that its job fails for the lack of it and the next submit uploads it. */
+static void give_up_damaged_file(struct transfer *transfer)
+{
+    bool is_blob = !transfer->file.name[0];
+    if (is_blob) {
+        unlink(transfer->path);
     }
-    unlink(transfer->path);
-    return rt_fail(err, RT_IO, "%s was damaged, and has been deleted", transfer->path);
+    transfer->err.code = RT_INVALID;
+    rt_wrap(&transfer->err, is_blob ? "a damaged blob was deleted" : "the master's copy is damaged");
 }
 
 /* The file is opened for each piece, so that slow readers hold no descriptors. */
@@ -111,13 +118,14 @@ static void read_piece(void *context)
     transfer->ok = (fd >= 0 && lseek(fd, (off_t)transfer->sent_bytes, SEEK_SET) >= 0 &&
                     rt_read_all(fd, rt_buffer_extend(&transfer->bytes, size), size)) ||
                    rt_fail_errno(&transfer->err, "%s", transfer->path);
-    if (!transfer->ok && fd >= 0) {
-        transfer->err.code = RT_INVALID;
+    if (fd < 0) {
+        return;
     }
-    if (fd >= 0) {
-        close(fd);
-    }
+    close(fd);
     transfer->ok = transfer->ok && (!transfer->hasher || check_piece(transfer, &transfer->err));
+    if (!transfer->ok) {
+        give_up_damaged_file(transfer);
+    }
 }
 
 static void on_piece_read(void *context)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import random
 import sqlite3
 import struct
@@ -154,22 +155,31 @@ def test_a_file_that_is_no_store_is_refused_by_name(farm):
     assert "jobs.db: file is not a database" in start_another(farm)
 
 
-def test_fetch_refuses_an_image_that_was_damaged_on_the_master(farm, scene):
+@pytest.mark.parametrize("damage, cause", [(lambda path: os.truncate(path, 200), "damaged"), (os.unlink, "No such")],
+                         ids=["cut short", "deleted"])
+def test_fetch_refuses_an_image_that_the_master_cannot_read(farm, scene, damage, cause):
     farm.start(workers=1)
     farm.finish(job := farm.submit(scene))
-    image = farm.state / "images" / job / "spheres.png"
-    image.write_bytes(flip(image.read_bytes(), 200))
-    farm.rtctl("fetch", job, "-o", out := farm.new_folder(), status=1)
+    damage(farm.state / "images" / job / "spheres.png")
+    assert cause in farm.rtctl("fetch", job, "-o", out := farm.new_folder(), status=1).stderr
     assert not list(out.glob("*"))
 
 
-def test_a_damaged_blob_fails_its_job_and_the_next_submit_mends_it(farm, tmp_path):
+def make_unreadable(path):
+    """It opens, and every read fails, as on a bad sector."""
+    path.unlink()
+    path.symlink_to(path.parent.parent)
+
+
+@pytest.mark.parametrize("damage", [lambda path: path.write_bytes(flip(path.read_bytes(), 1000)), make_unreadable],
+                         ids=["flipped", "unreadable"])
+def test_a_damaged_blob_fails_its_job_and_the_next_submit_mends_it(farm, tmp_path, damage):
     scene = scenes.write_terrain(tmp_path / "ground.json", side=80)
     farm.start_master()
     job = farm.submit(scene)
     farm.master.stop()
     blob, = (farm.state / "blobs").iterdir()
-    blob.write_bytes(flip(blob.read_bytes(), 1000))
+    damage(blob)
     farm.start(workers=1)
     assert blob.name[:8] in farm.wait_for_state(job, "failed")["error"]
     expected = farm.render_alone(scene)
