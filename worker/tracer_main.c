@@ -147,13 +147,14 @@ static void work_orders(struct tracing *tracing)
         if (render_control_step(&tracing->shared->control)) {
             work(tracing, &next->order, &ending.end);
         }
+        /* While the order is still in hand: were it lost in between, the next process would repeat its tiles. */
+        send_report(tracing, &ending, sizeof ending, true);
         pthread_mutex_lock(&tracing->queue_mutex);
         TAILQ_REMOVE(&tracing->queue, next, entry);
         tracing->shared->serial = 0;
         tracing->shared->phase = PHASE_IDLE;
         pthread_mutex_unlock(&tracing->queue_mutex);
         free(next);
-        send_report(tracing, &ending, sizeof ending, true);
     }
 }
 
