@@ -17,6 +17,7 @@ enum {
     STUCK_BUSY_MS = 3500, /* of CPU within that time: a loop in the renderer, not a frozen or swapping process */
     MOURNING_MS = 200,    /* if whatever killed the process kills rtworker too, no job gets the blame */
     EXIT_PATIENCE_MS = 1000,
+    FRUGAL_MS = 10 * 60 * 1000,
 };
 
 enum tracer_state { TRACER_ABSENT, TRACER_RUNNING, TRACER_DYING };
@@ -78,10 +79,6 @@ static struct tracer_death explain_death(const struct tracer *tracer)
     } else {
         rt_fail(&death.reason, RT_INVALID, "the renderer crashed (exit status %" PRId64 ")", tracer->exit_status);
     }
-    /* Memory that other scenes took is not this one's fault. It gets a fresh process to itself. */
-    if (death.outcome == LEASE_OUT_OF_MEMORY && shared->holds_other_scenes) {
-        death.outcome = LEASE_RETURNED;
-    }
     if (!shared->has_started) {
         death.outcome = LEASE_UNABLE;
         death.reason = shared->start_error.code ? shared->start_error : death.reason;
@@ -94,6 +91,11 @@ static void on_mourned(uv_timer_t *timer)
 {
     struct tracer *tracer = timer->data;
     struct tracer_death death = explain_death(tracer);
+    /* Memory that other scenes took is not this one's fault. Its next try has the process to itself. */
+    if (death.outcome == LEASE_OUT_OF_MEMORY && tracer->shared->holds_other_scenes) {
+        death.outcome = LEASE_RETURNED;
+        tracer->shared->frugal_until_ms = rt_now_ms() + FRUGAL_MS;
+    }
     tracer->state = TRACER_ABSENT;
     tracer->events->on_death(tracer->context, &death);
 }
@@ -226,7 +228,9 @@ static void on_watch(uv_timer_t *timer)
 static void reset_for_start(struct tracer *tracer)
 {
     struct tracer_shared *shared = tracer->shared;
-    *shared = (struct tracer_shared){.config = shared->config, .control.work_count = shared->control.work_count};
+    *shared = (struct tracer_shared){.config = shared->config,
+                                     .frugal_until_ms = shared->frugal_until_ms,
+                                     .control.work_count = shared->control.work_count};
     rt_buffer_release(&tracer->inbox.bytes);
     tracer->inbox.taken_size = tracer->order_count = tracer->cpu_ms_at_progress = tracer->still_ms = 0;
     tracer->exit_status = tracer->exit_signal = 0;

@@ -44,9 +44,10 @@ struct trace_end {
 
 enum tracer_exit { TRACER_EXIT_OVER_LIMIT = 70, TRACER_EXIT_NO_MEMORY };
 
-/* Written by the tracing process, except for the config. */
+/* Written by the tracing process, except for the first two fields. */
 struct tracer_shared {
     struct tracer_config config;
+    uint64_t frugal_until_ms; /* it holds one scene at a time until then */
     struct render_control control;
     _Atomic uint64_t serial; /* of the order in hand, or 0 */
     atomic_uint phase;       /* enum worker_phase */

@@ -130,6 +130,9 @@ static struct held_scene *prepare(struct tracer_scenes *scenes, const struct blo
     held->manifest = manifest->hash;
     uint64_t start_ns = rt_now_ns();
     shared->phase = PHASE_LOADING;
+    if (rt_now_ms() < shared->frugal_until_ms) {
+        tracer_scenes_clear(scenes);
+    }
     shed_if_tight(scenes, 1);
     shared->holds_other_scenes = scenes->count > 0;
     if (load(scenes, manifest, &held->scene, end)) {

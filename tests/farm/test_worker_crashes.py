@@ -91,9 +91,13 @@ def test_a_scene_over_max_memory_fails_only_where_no_worker_has_room(farm, scene
     farm.start_worker("--max-memory", small_scene_bytes + (12 << 20), name="small")
 
     large = write_textured(tmp_path / "large.json", 16)
-    job_id = farm.submit(large)
+    # Its one tile always finds another scene in the process, which must not excuse it for ever.
+    neighbour = farm.submit(scene, "--resolution", "2000x2000", "--samples", 1024, "--tile", 4)
+    farm.wait_for_progress(neighbour)
+    job_id = farm.submit(large, "--tile", 200)
     error = farm.wait_for_state(job_id, "failed")["error"]
     assert "small" in error and "--max-memory" in error
+    farm.rtctl("cancel", neighbour)
     assert farm.render(scene) == expected
 
     farm.start_worker(name="roomy")
