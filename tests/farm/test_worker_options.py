@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 
@@ -59,10 +60,11 @@ def test_time_without_a_master_counts_as_idle(farm):
 def test_a_worker_leaves_only_once_it_is_idle(farm, scene):
     farm.start_master()
     job_id = farm.submit(scene, "--samples", 1000000)
-    worker = farm.start_worker("--exit-when-idle", 1, "--nice", 19)
+    worker = farm.start_worker("--exit-when-idle", 2)
     worker.wait_for_log("working on job")
+    os.kill(worker.children()[0], signal.SIGSTOP)  # It keeps its leases, and spares the CPU.
     with pytest.raises(subprocess.TimeoutExpired):
-        worker.wait(timeout_s=1.3)
+        worker.wait(timeout_s=2.3)
     farm.rtctl("cancel", job_id)
     assert worker.wait() == 0
     farm.master.wait_for_log("w1 left: it had no work")
