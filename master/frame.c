@@ -134,7 +134,7 @@ static void on_tail_written(void *context)
     struct frame *frame = write->frame;
     frame->writing = false;
     if (!write->ok) {
-        frame->tail_refpreviewed_ms = frame->tail_since_ms = master_now_ms(frame->master);
+        frame->tail_refused_ms = frame->tail_since_ms = master_now_ms(frame->master);
         master_note_disk_trouble(frame->master, &write->err);
     } else if (frame->stage != FRAME_FINISHED) {
         drop_tail(frame, write->snapshot.total_bytes);
@@ -148,7 +148,7 @@ static void write_tail_if_due(struct frame *frame)
     struct master *master = frame->master;
     uint64_t now_ms = master_now_ms(master);
     bool is_pressed = master->tail_bytes > master_tail_budget(master) / 4 && frame->stage != FRAME_ASSEMBLING &&
-                      now_ms - frame->tail_refpreviewed_ms >= MASTER_RETRY_MS;
+                      now_ms - frame->tail_refused_ms >= MASTER_RETRY_MS;
     bool is_due = now_ms - frame->tail_since_ms >= TAIL_AGE_MAX_MS || is_pressed || master->stopping;
     if (!is_due || frame->writing || tail_bytes(frame) == 0 || !frame->job) {
         return;

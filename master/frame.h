@@ -39,8 +39,8 @@ struct frame {
     uint64_t saved_batch; /* the journal's batch that has it */
     bool suspect;         /* it has had damaged tiles, so new ones are checked as they arrive */
     struct spool spool;
-    uint64_t tail_since_ms; /* when the oldest tile that no write has taken arrived; 0 if there is none */
-    uint64_t tail_refpreviewed_ms;
+    uint64_t tail_since_ms;   /* when the oldest tile that no write has taken arrived; 0 if there is none */
+    uint64_t tail_refused_ms; /* when a write last failed */
     bool writing, has_file;
     unsigned reader_count; /* of snapshots */
 

@@ -179,8 +179,9 @@ static void log_how_to_connect(const struct daemon *daemon, const struct setting
     if (settings->key_file && is_on_loopback) {
         rt_log_info("only this machine can connect; to let others in, give --listen :%u", farm.port);
     }
-    rt_log_info("dashboard at http://%s/%s", status_address,
-                settings->key_file ? "; log in with the link from: rtctl token --link" : "");
+    rt_log_info("dashboard at http://%s/%s%s", status_address,
+                settings->key_file ? "; log in with the link from: rtctl token --status " : "",
+                settings->key_file ? status_address : "");
 }
 
 static bool announce(const struct daemon *daemon, const struct settings *settings, struct address status,
