@@ -8,11 +8,10 @@
 
 static void export_settings(struct layout *json, const struct rt_settings *settings)
 {
-    static const char *const offsets[] = {"shading", "geometry"};
     layout_vector_unless_zero(json, "BackgroundColor", settings->background);
     layout_flag(json, "BackgroundInReflections", settings->flags & RT_BACKGROUND_IN_REFLECTIONS);
     layout_float(json, "ShadowRayEpsilon", settings->ray_epsilon);
-    layout_choice(json, "RayOffset", (settings->flags & RT_OFFSET_BY_GEOMETRY) != 0, offsets);
+    layout_text(json, "RayOffset", settings->flags & RT_OFFSET_BY_GEOMETRY ? "geometry" : "shading");
 }
 
 bool rt_export(const struct rt_scene *scene, const char *path, struct rt_error *err)

@@ -151,7 +151,7 @@ static void interleave(struct rt_exr_pixels *out, const EXRTile *tile, int side_
 static bool read_pixels(struct rt_exr_pixels *out, EXRHeader *header, const void *data, size_t size,
                         struct rt_error *err)
 {
-    int sources[4];
+    int sources[4] = {0};
     if (!choose_channels(header, sources, err)) {
         return false;
     }

@@ -7,6 +7,7 @@
 #include "common/import/table.h"
 #include "common/scene/limits.h"
 
+#include <endian.h>
 #include <float.h>
 #include <pthread.h>
 #include <stb_image.h>
@@ -88,10 +89,24 @@ static int on_end_test(void *context)
     return feed->position == feed->size;
 }
 
+static bool read_size(const uint8_t *data, int size, int *width, int *height)
+{
+    /* stb will not even tell the size of a PNG that is too large for it. */
+    static const char PNG_START[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
+    uint32_t sides[2];
+    if ((size_t)size < sizeof PNG_START + sizeof sides || memcmp(data, PNG_START, sizeof PNG_START - 1) != 0) {
+        return stbi_info_from_memory(data, size, width, height, NULL);
+    }
+    memcpy(sides, data + sizeof PNG_START - 1, sizeof sides);
+    *width = (int)be32toh(sides[0]);
+    *height = (int)be32toh(sides[1]);
+    return true;
+}
+
 static struct rt_image *decode_with_stb(const void *data, int size, struct rt_error *err)
 {
     int width, height, channel_count;
-    if (!stbi_info_from_memory(data, size, &width, &height, &channel_count) || width == 0 || height == 0) {
+    if (!read_size(data, size, &width, &height) || width == 0 || height == 0) {
         rt_fail(err, RT_INVALID, "is not a readable PNG, JPEG, BMP, TGA, GIF, PPM, HDR or EXR image");
         return NULL;
     }

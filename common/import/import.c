@@ -64,8 +64,8 @@ static const struct format *find_format(const char *path, struct rt_error *err)
 
 static bool check_is_text(const struct format *format, const char *text, size_t size, struct rt_error *err)
 {
-    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) {
-        return format->takes_utf16 || rt_fail(err, RT_INVALID, "is saved as UTF-16: save it as UTF-8");
+    if (rt_is_utf16(text)) {
+        return format->takes_utf16 || rt_fail(err, RT_INVALID, RT_IS_UTF16);
     }
     const char *zero = memchr(text, 0, size);
     if (zero) {

@@ -167,6 +167,11 @@ bool rt_fail_number(struct rt_error *err, const char *word)
     } else if (memchr(word, ',', end - word)) {
         fault = "has a comma: write decimals with a point, and put blanks between numbers";
     }
+    for (const char *at = word; at < end; at++) {
+        if ((unsigned char)*at > '\x7f') {
+            fault = "is not a number: it is not plain ASCII, so look for a no-break space or a typographic minus";
+        }
+    }
     return rt_fail(err, RT_INVALID, "\"%.*s\" %s", rt_shown_length(word), word, fault);
 }
 

@@ -320,11 +320,13 @@ static bool check_nothing_is_left(struct reader *reader)
                    rt_text_place(reader->start, rt_number_stream_word(&reader->numbers)).line);
 }
 
-struct rt_mesh *rt_ply_parse(const char *data, size_t size, struct rt_pool *pool, struct rt_error *err)
+static struct rt_mesh *parse(const char *data, size_t size, struct rt_pool *pool, bool *has_painted_faces,
+                             struct rt_error *err)
 {
     struct reader reader = {.start = data, .end = data + size, .mesh = rt_mesh_new(), .err = err};
     bool ok = ply_header_parse(&reader.header, data, size, size, err);
     reader.at = data + reader.header.size;
+    *has_painted_faces = reader.header.has_painted_faces;
     if (ok && reader.header.encoding == PLY_TEXT) {
         rt_number_stream_init(&reader.numbers, reader.at, reader.end, pool);
     }
@@ -342,8 +344,13 @@ struct rt_mesh *rt_ply_parse(const char *data, size_t size, struct rt_pool *pool
     return reader.mesh;
 }
 
-/* Refuses a huge file by its header, before it is read. Any trouble with the file itself is rt_read_file's to report.
- */
+struct rt_mesh *rt_ply_parse(const char *data, size_t size, struct rt_pool *pool, struct rt_error *err)
+{
+    bool has_painted_faces;
+    return parse(data, size, pool, &has_painted_faces, err);
+}
+
+/* Refuses a huge file by its header, before it is read. Trouble with the file itself is rt_read_file's to report. */
 static bool check_huge_file(const char *path, struct rt_error *err)
 {
     enum { HUGE_BYTES = 64 * RT_PLY_HEADER_BYTES_MAX };
@@ -363,12 +370,12 @@ static bool check_huge_file(const char *path, struct rt_error *err)
     return ok;
 }
 
-struct rt_mesh *rt_ply_load(const char *path, struct rt_pool *pool, struct rt_error *err)
+struct rt_mesh *rt_ply_load(const char *path, struct rt_pool *pool, bool *has_painted_faces, struct rt_error *err)
 {
     struct rt_buffer file = {0};
     struct rt_mesh *mesh = NULL;
     if (check_huge_file(path, err) && rt_read_file(&file, path, RT_PLY_FILE_BYTES_MAX, err)) {
-        mesh = rt_ply_parse((const char *)file.data, file.size, pool, err);
+        mesh = parse((const char *)file.data, file.size, pool, has_painted_faces, err);
         if (!mesh) {
             rt_wrap(err, "%s", path);
         }

@@ -10,5 +10,5 @@
 
 /* data[size] is 0. */
 struct rt_mesh *rt_ply_parse(const char *data, size_t size, struct rt_pool *pool, struct rt_error *err);
-/* Errors start with the path. */
-struct rt_mesh *rt_ply_load(const char *path, struct rt_pool *pool, struct rt_error *err);
+/* Errors start with the path. Tells whether the file gives its faces a texture or colours, which the mesh lacks. */
+struct rt_mesh *rt_ply_load(const char *path, struct rt_pool *pool, bool *has_painted_faces, struct rt_error *err);

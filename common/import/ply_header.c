@@ -107,6 +107,7 @@ static bool parse_property(struct ply_header *header, const struct line *line, s
         return false;
     }
     property.role = role_of(element, line->words[type_at + 1], property.is_list);
+    header->has_painted_faces |= element->kind == PLY_FACES && is(line->words[type_at + 1], "red");
     property.role = element->roles >> property.role & 1 ? PLY_IGNORED : property.role;
     element->roles |= 1U << property.role;
     element->properties =
@@ -161,6 +162,7 @@ static bool parse_lines(struct ply_header *header, const char *data, const char 
         }
         has_magic = has_magic || keyword[0];
         has_format = has_format || is(keyword, "format");
+        header->has_painted_faces |= is(keyword, "comment") && is(line.words[1], "TextureFile");
         if (is(keyword, "end_header")) {
             /* Binary data may start with a line feed, so the lines before say how long this one's end is. */
             header->size = (size_t)((ends_in_cr && stop < end ? stop + 1 : rt_next_line(stop, end)) - data);
@@ -178,8 +180,9 @@ static bool parse_lines(struct ply_header *header, const char *data, const char 
         return rt_fail(err, RT_LIMIT, "there is no end_header within the limit of %d bytes", RT_PLY_HEADER_BYTES_MAX);
     }
     return rt_fail(err, RT_INVALID, "%s",
-                   has_magic ? "is cut off: the header has no end_header"
-                             : "is not a PLY file: it does not start with \"ply\"");
+                   has_magic           ? "is cut off: the header has no end_header"
+                   : rt_is_utf16(data) ? RT_IS_UTF16
+                                       : "is not a PLY file: it does not start with \"ply\"");
 }
 
 static size_t least_row_bytes(const struct ply_header *header, const struct ply_element *element)

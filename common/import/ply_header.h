@@ -61,6 +61,7 @@ struct ply_header {
     size_t element_count, element_capacity;
     size_t size; /* in bytes */
     uint32_t vertex_count;
+    bool has_painted_faces; /* by a texture, or a colour for each */
 };
 
 static inline size_t ply_type_bytes(enum ply_type type)

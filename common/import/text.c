@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+bool rt_is_utf16(const char *text)
+{
+    return strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
+}
+
 const char *rt_skip_bom(const char *text)
 {
     return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;

@@ -27,6 +27,17 @@ void rt_mesh_drop(struct rt_mesh *mesh)
     }
 }
 
+struct rt_box rt_mesh_bounds(const struct rt_mesh *mesh)
+{
+    struct rt_box bounds = RT_BOX_EMPTY;
+    for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+        for (int corner = 0; corner < 3; corner++) {
+            bounds = rt_box_with(bounds, mesh->positions[mesh->triangles[triangle][corner]]);
+        }
+    }
+    return bounds;
+}
+
 struct rt_image *rt_image_new(void)
 {
     return rt_image_hold(rt_alloc(1, sizeof(struct rt_image)));

@@ -37,6 +37,8 @@ struct rt_image {
 struct rt_mesh *rt_mesh_new(void);
 struct rt_mesh *rt_mesh_hold(struct rt_mesh *mesh);
 void rt_mesh_drop(struct rt_mesh *mesh);
+/* Round the vertices that triangles use. */
+struct rt_box rt_mesh_bounds(const struct rt_mesh *mesh);
 
 struct rt_image *rt_image_new(void);
 struct rt_image *rt_image_hold(struct rt_image *image);

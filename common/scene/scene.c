@@ -60,15 +60,18 @@ void rt_scene_release(struct rt_scene *scene)
     *scene = (struct rt_scene){0};
 }
 
-static struct rt_box mesh_bounds(const struct rt_mesh *mesh)
+void rt_scene_group_lights(struct rt_scene *scene)
 {
-    struct rt_box bounds = RT_BOX_EMPTY;
-    for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
-        for (int corner = 0; corner < 3; corner++) {
-            bounds = rt_box_with(bounds, mesh->positions[mesh->triangles[triangle][corner]]);
+    struct rt_light *grouped = rt_alloc(scene->light_capacity, sizeof *grouped), *next = grouped;
+    for (uint32_t kind = 0; kind <= RT_LIGHT_ENVIRONMENT; kind++) {
+        for (uint32_t index = 0; index < scene->light_count; index++) {
+            if (scene->lights[index].kind == kind) {
+                *next++ = scene->lights[index];
+            }
         }
     }
-    return bounds;
+    free(scene->lights);
+    scene->lights = grouped;
 }
 
 static struct rt_box round_shape_bounds(const struct rt_object *object)
@@ -85,7 +88,7 @@ struct rt_box rt_scene_bounds(const struct rt_scene *scene)
 {
     struct rt_box *meshes = rt_alloc(scene->mesh_count, sizeof *meshes);
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
-        meshes[index] = mesh_bounds(scene->meshes[index]);
+        meshes[index] = rt_mesh_bounds(scene->meshes[index]);
     }
     struct rt_box bounds = RT_BOX_EMPTY;
     for (uint32_t index = 0; index < scene->object_count; index++) {

@@ -69,6 +69,8 @@ uint32_t rt_scene_add_light(struct rt_scene *scene, const struct rt_light *light
 uint32_t rt_scene_add_mesh(struct rt_scene *scene, struct rt_mesh *mesh);
 uint32_t rt_scene_add_image(struct rt_scene *scene, struct rt_image *image);
 void rt_scene_release(struct rt_scene *scene);
+/* Sorts the lights by kind, as a JSON scene has them. Their order sets the noise, which converting must not change. */
+void rt_scene_group_lights(struct rt_scene *scene);
 
 /* Round all objects but planes, over the whole shutter. Empty if there are none. */
 struct rt_box rt_scene_bounds(const struct rt_scene *scene);

@@ -46,6 +46,7 @@ def test_the_keys_that_no_example_uses(tmp_path, rtctl):
         "SamplePattern": "grid", "GridSide": 2, "Shutter": "still", "Renderer": "PathTracing", "SplittingFactor": 2,
         "MaxRecursionDepth": 2, "ImageName": "a.hdr", "Exposure": 1.5,
         "Tonemap": {"TMO": "Filmic", "Saturation": 0.5, "Gamma": 1.8, "LogAverage": 0.3, "White": 4, "Exposure": -1}}
+    scene["Scene"]["RayOffset"] = "shading"
     scene["Scene"]["Lights"]["SphericalDirectionalLight"]["_type"] = "probe"
     scene["Scene"]["Objects"]["Mesh"] = {"Material": "gold", "_twoSided": True, "_cullBackFaces": True,
                                          "VertexData": "-3 0 1  -1 0 1  -2 2 1", "Faces": "1 3 2"}

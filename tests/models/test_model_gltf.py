@@ -81,6 +81,14 @@ def test_children_follow_their_parents_and_share_one_mesh(tmp_path, rtctl):
     assert set(json.loads((tmp_path / "a.json").read_text())["Scene"]["Objects"]) == {"Mesh", "MeshInstance"}
 
 
+def test_a_primitive_keeps_only_the_vertices_that_it_uses(tmp_path, rtctl):
+    gltf = Gltf()
+    gltf.place(mesh=gltf.mesh([(x, x * x, 0) for x in range(9)], [7, 2, 5]))
+    rtctl("convert", gltf.write(tmp_path / "a.glb"))
+    (mesh,) = json.loads((tmp_path / "a.json").read_text())["Scene"]["Objects"]["Mesh"]
+    assert (mesh["VertexData"], mesh["Faces"]) == ("7 49 0 2 4 0 5 25 0", "1 2 3")
+
+
 def test_each_camera_makes_a_picture_through_its_own_lens(tmp_path):
     gltf = facing_camera()
     gltf.place(mesh=gltf.quad(gltf.material(extensions=UNLIT)), scale=(0.5, 0.5, 1))
@@ -181,11 +189,21 @@ def nest(gltf, depth):
     gltf.document["nodes"] = [{"children": [index + 1]} for index in range(depth)] + [{"mesh": 0}]
 
 
+def share_vertices(gltf):
+    positions = gltf.add("accessors", {"componentType": 5126, "type": "VEC3", "count": 10**6})
+    gltf.document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": positions}, "indices": 2}] * 301
+
+
 @pytest.mark.parametrize("spoil, words", [
     (lambda gltf: gltf.document["asset"].update(version="1.0"), "expected glTF 2"),
     (lambda gltf: gltf.document["nodes"][0].update(children=[0]), "nodes[0] has two parents"),
     (lambda gltf: gltf.document["nodes"][0].update(children=[7]), "no node 7"),
     (lambda gltf: gltf.document["nodes"][0].update(camera=3), "nodes[0]: cameras[3]"),
+    (lambda gltf: gltf.document["nodes"][0].update(scale=[1, 2]), "nodes[0]: scale: expected 3 finite numbers"),
+    (lambda gltf: gltf.document["nodes"][0].update(translation=[1, None, 2]), "nodes[0]: translation: expected 3"),
+    (lambda gltf: gltf.document["accessors"][0].update(componentType=5122), "meshes[0]: POSITION: expected"),
+    (lambda gltf: gltf.document["bufferViews"][0].update(buffer="0"), "bufferViews[0]: buffer is missing, or is not"),
+    (share_vertices, "301000000 vertices, counted for each primitive, are over the limit"),
     (lambda gltf: nest(gltf, 5000), "limit of 1000"),
     (lambda gltf: gltf.document["accessors"][0].update(count=4000000000), "accessors[0]: a count of 4000000000"),
     (lambda gltf: gltf.document["accessors"][0].update(count=5), "accessors[0]: 5 elements"),
@@ -210,6 +228,7 @@ def test_broken_files_are_refused_with_their_cause(tmp_path):
     assert "lost.bin" in refusal(gltf.write(tmp_path / "a.gltf", "lost.bin"))
     write(tmp_path / "Short.bin", gltf.binary[:20])
     assert "letter case" in refusal(gltf.write(tmp_path / "a.gltf", "short.bin"))
-    assert "Short.bin" in refusal(gltf.write(tmp_path / "a.gltf", "Short.bin"))
-    assert "line 2, column" in refusal(write(tmp_path / "a.gltf", '{\n"asset": oops}'))
-    assert "ends early" in refusal(write(tmp_path / "a.gltf", ""))
+    assert "Short.bin is cut off: it has 20 bytes" in refusal(gltf.write(tmp_path / "a.gltf", "Short.bin"))
+    assert 'line 2, column 10: not valid JSON: "NaN"' in refusal(write(tmp_path / "a.gltf", '{\n"asset": NaN}'))
+    assert "UTF-16" in refusal(write(tmp_path / "a.gltf", "{}".encode("utf-16")))
+    assert "cut off" in refusal(write(tmp_path / "a.gltf", ""))

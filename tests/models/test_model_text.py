@@ -89,6 +89,8 @@ def test_vertex_colours(tmp_path, color, written):
     ("illum 7\nNi 1.25", {"_type": "dielectric", "RefractionIndex": "1.25"}),
     ("illum 4\nNi 1\nTf 1 1 1", {"_type": "ggx"}),
     ("d 0.75", {"_type": "weighted", "Transmittance": "0.25 0.25 0.25"}),
+    ("Tr 1.000000", {"_type": "ggx"}),
+    ("d 0", {"_type": "ggx"}),
     ("Ke 3 2 1", {"Emission": "3 2 1"}),
 ])
 def test_materials(tmp_path, rtctl, lines, expected):
@@ -115,6 +117,22 @@ def test_what_is_not_supported_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("name, content, words", [
+    ("a.ply", ply_text().replace("element", "comment TextureFile a.png\nelement", 1), "textures and face colours"),
+    ("a.ply", ply_text([(0, 1, 3, 2, 255)]).replace("end_", "property uchar red\nend_"), "textures and face colours"),
+    ("a.stl", stl_bytes() + stl_bytes()[84:], "counts 12 facets; the 600 bytes after them"),
+], ids=["texture", "colours", "facets"])
+def test_what_is_left_out_of_a_mesh_is_named(tmp_path, name, content, words):
+    picture(write(tmp_path / name, content), warnings=[words])
+
+
+def test_one_line_names_several_libraries(tmp_path):
+    write(tmp_path / "my a.mtl", "newmtl other\n")
+    write(tmp_path / "b.MTL", MTL)
+    assert np.array_equal(picture(write(tmp_path / "a.obj", "mtllib my a.mtl  b.MTL # c.mtl\n" + SQUARE)),
+                          picture(write(tmp_path / "b.obj", "mtllib b.MTL\n" + SQUARE)))
+
+
+@pytest.mark.parametrize("name, content, words", [
     ("a.obj", obj_text(faces=[]), "no faces"),
     ("a.obj", obj_text(faces=[]) + "l 1 2 3\n", "no faces"),
     ("a.obj", "", "no faces"),
@@ -129,6 +147,9 @@ def test_what_is_not_supported_is_named(tmp_path):
     ("a.obj", "v 1 nan 3\n", 'line 1: "nan"'),
     ("a.obj", "\r\nv 1 2\r\n", "line 2: v needs 3 numbers"),
     ("a.obj", obj_text().encode("utf-16"), "UTF-16"),
+    ("a.stl", stl_text().encode("utf-16"), "UTF-16"),
+    ("a.ply", ply_text().encode("utf-16"), "UTF-16"),
+    ("a.stl", bytes(84) + stl_bytes()[84:], "counts no facets, though the file has room for 12"),
     ("a.stl", stl_bytes()[:-7], "cut off"),
     ("a.stl", stl_bytes()[:80] + b"\xff\xff\xff\xff", "cut off"),
     ("a.stl", stl_text()[:stl_text().rindex("facet normal")], "cut off"),

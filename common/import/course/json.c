@@ -2,7 +2,7 @@
 #include "common/import/course/element.h"
 
 #include "common/base/memory.h"
-#include "common/import/course/json_text.h"
+#include "common/import/json_text.h"
 #include "common/import/limits.h"
 #include "common/import/number.h"
 #include "common/import/text.h"

@@ -82,16 +82,6 @@ static void read_environment(struct course *course, const struct element *elemen
     }
 }
 
-static bool is_all_path_traced(const struct rt_scene *scene)
-{
-    for (uint32_t index = 0; index < scene->camera_count; index++) {
-        if (scene->cameras[index].transport.integrator != RT_INTEGRATOR_PATH) {
-            return false;
-        }
-    }
-    return true;
-}
-
 void lights_read(struct course *course)
 {
     static const struct {
@@ -107,8 +97,7 @@ void lights_read(struct course *course)
     struct reading *reading = &course->reading;
     struct rt_scene *scene = course->scene;
     const struct element *lights = element_find(course->root, "Lights");
-    struct rt_vec3 ambient = read_vector(reading, element_find(lights, "AmbientLight"));
-    scene->settings.ambient = is_all_path_traced(scene) ? rt_vec3(0, 0, 0) : ambient;
+    scene->settings.ambient = read_vector(reading, element_find(lights, "AmbientLight"));
     for (uint32_t kind = 0; kind < RT_COUNT_OF(KINDS); kind++) {
         reading_within_limit(reading, lights, scene->light_count + element_count(lights, KINDS[kind].name),
                              RT_LIGHTS_MAX, "lights");

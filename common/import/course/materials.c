@@ -124,8 +124,10 @@ void materials_read(struct course *course)
         if (is_old) {
             give_old_type(&material, transparency);
         }
-        /* Files give an index of 0 to mean none, and refraction divides by it. */
-        if (material.refraction_index == 0 && material.absorption_index == 0) {
+        /* Files give an index of 0 to mean none, and refraction divides by it. A metal's formula takes it as it is. */
+        bool refracts = material.kind == RT_MATERIAL_DIELECTRIC || material.kind == RT_MATERIAL_WEIGHTED ||
+                        material.kind == RT_MATERIAL_GGX;
+        if (refracts && material.refraction_index == 0) {
             material.refraction_index = 1;
         }
         uint32_t brdf_index = read_reference(reading, element_find(element, "_BRDF"), &brdfs.ids);

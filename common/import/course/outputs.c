@@ -3,6 +3,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/image/tone.h"
 #include "common/import/camera.h"
 
 #include <stdlib.h>
@@ -30,15 +31,13 @@ static void add_output(struct reading *reading, const struct element *at, const 
     }
 }
 
-static bool holds_floats(const struct rt_output *output)
-{
-    return output->format == RT_FORMAT_EXR || output->format == RT_FORMAT_HDR || output->format == RT_FORMAT_PFM;
-}
-
 static void read_tonemap(struct reading *reading, const struct element *element, struct rt_tonemap *tonemap)
 {
     static const char *const OPERATORS[] = {"Photographic", "Filmic", "ACES", "Linear", NULL};
     static const enum rt_tone_operator KINDS[] = {RT_TONE_PHOTOGRAPHIC, RT_TONE_FILMIC, RT_TONE_ACES, RT_TONE_LINEAR};
+    if (!element->child) {
+        reading_fail(reading, element, "is \"%.40s\", but needs keys such as TMO", element->text);
+    }
     tonemap->kind = KINDS[read_choice(reading, element_find(element, "TMO"), OPERATORS)];
     const struct element *options = element_find(element, "TMOOptions"), *gamma = element_find(element, "Gamma");
     double values[2];
@@ -64,7 +63,7 @@ static void add_tone_mapped(struct reading *reading, const struct element *eleme
 {
     read_tonemap(reading, element, &output.tonemap);
     const struct element *ending = element_find(element, "Extension");
-    if (ending || holds_floats(&output)) {
+    if (ending || rt_format_has_floats(output.format)) {
         int stem_length = (int)(rt_path_extension(output.name) - output.name);
         char *name = rt_format("%.*s%s", stem_length, output.name, ending ? ending->text : ".png");
         set_name(reading, element, name, &output);
@@ -86,7 +85,7 @@ static void read_files(struct reading *reading, const struct element *element, s
     output.channel = KINDS[read_choice(reading, element_find(element, "Channel"), CHANNELS)];
     output.transparent = read_flag(reading, element_find(element, "Transparent"), false);
     output.tonemap.exposure = read_within(reading, element_find(element, "Exposure"), 0, -STOPS_MAX, STOPS_MAX);
-    if (holds_floats(&output) || !element_find(element, "Tonemap")) {
+    if (rt_format_has_floats(output.format) || !element_find(element, "Tonemap")) {
         add_output(reading, element, &output, camera);
     }
     FOR_EACH_CHILD(tonemap, element, "Tonemap") {

@@ -135,10 +135,16 @@ void textures_read(struct course *course)
     textures->map_ids.kind = "TextureMap";
     textures->images = rt_alloc(image_count, sizeof *textures->images);
     textures->decal_modes = rt_alloc(map_count, sizeof *textures->decal_modes);
+    struct rt_table by_path = {0};
     FOR_EACH_CHILD(element, images, "Image") {
-        ids_add(&textures->image_ids, element, (uint32_t)textures->image_count);
-        textures->images[textures->image_count++] = (struct image_entry){element, RT_NONE};
+        uint32_t *index = rt_table_entry(&by_path, element->text, element->length);
+        if (*index == RT_NONE) {
+            *index = (uint32_t)textures->image_count++;
+            textures->images[*index] = (struct image_entry){element, RT_NONE};
+        }
+        ids_add(&textures->image_ids, element, *index);
     }
+    rt_table_release(&by_path);
     FOR_EACH_CHILD(element, table, "TextureMap") {
         read_map(course, element);
     }

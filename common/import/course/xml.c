@@ -112,7 +112,13 @@ static bool fail_syntax(const struct builder *builder)
     enum XML_Error code = XML_GetErrorCode(builder->parser);
     bool is_cut_off = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN;
     const struct element *open = builder->open[builder->depth].element;
-    rt_fail(builder->err, RT_INVALID, "%s", is_cut_off ? "the XML is cut off" : XML_ErrorString(code));
+    int offset, size;
+    const char *context = XML_GetInputContext(builder->parser, &offset, &size);
+    bool is_foreign = code == XML_ERROR_INVALID_TOKEN && context && offset < size && context[offset] & 0x80;
+    rt_fail(builder->err, RT_INVALID, "%s",
+            is_cut_off   ? "the XML is cut off"
+            : is_foreign ? "this letter is not UTF-8, or is out of place: save the file as UTF-8"
+                         : XML_ErrorString(code));
     if (builder->depth) {
         rt_wrap(builder->err, "inside the <%.60s> of line %u", open->name, open->line);
     }

@@ -146,15 +146,12 @@ static bool import(struct folder *folder, struct rt_error *err)
     struct model_reader *reader = folder->reader;
     struct aiFileIO io = {.OpenProc = on_open, .CloseProc = on_close, .UserData = (aiUserData)folder};
     reader->source = library.import(folder->main_name, aiProcess_Triangulate, &io);
-    bool missing_matters = folder->missing.code && reader->format != MODEL_OBJ;
-    if (folder->broken.code || (missing_matters && !reader->source)) {
-        *err = folder->broken.code ? folder->broken : folder->missing;
+    if (folder->broken.code) {
+        *err = folder->broken;
         return false;
     }
     if (!reader->source) {
-        return folder->side_name ? rt_fail(err, RT_INVALID, "after reading %.200s (%zu bytes): %.400s",
-                                           folder->side_name, folder->side_content.size, library.error())
-                                 : rt_fail(err, RT_INVALID, "%.400s", library.error());
+        return rt_fail(err, RT_INVALID, "%.400s", library.error());
     }
     if (folder->missing.code && reader->format == MODEL_OBJ) {
         model_warn(reader, "mtllib: %s; its materials are plain grey", folder->missing.message);

@@ -1,6 +1,7 @@
 #include "common/import/model/gltf.h"
 
 #include "common/base/memory.h"
+#include "common/import/json_text.h"
 #include "common/import/model/reader.h"
 #include "common/import/text.h"
 
@@ -29,11 +30,25 @@ const cJSON *gltf_at(const struct gltf_list *list, const cJSON *index)
     return known ? list->items[(size_t)index->valuedouble] : NULL;
 }
 
+/* SIZE_MAX if the name lacks the mark. */
+static size_t number_after(const char *name, char mark)
+{
+    const char *at = strchr(name, mark);
+    return at ? strtoull(at + 1, NULL, 10) : SIZE_MAX;
+}
+
 const cJSON *gltf_named(const struct gltf_list *list, const char *assimp_name)
 {
-    const char *bracket = strchr(assimp_name, '[');
-    size_t index = bracket ? strtoull(bracket + 1, NULL, 10) : SIZE_MAX;
+    size_t index = number_after(assimp_name, '[');
     return index < list->count ? list->items[index] : NULL;
+}
+
+const cJSON *gltf_named_primitive(const struct gltf *gltf, const char *assimp_name)
+{
+    /* One of several is called as in meshes[3]-1. */
+    size_t mesh = number_after(assimp_name, '['), index = strchr(assimp_name, '-') ? number_after(assimp_name, '-') : 0;
+    return mesh < gltf->meshes.count && index < gltf->primitives[mesh].count ? gltf->primitives[mesh].items[index]
+                                                                             : NULL;
 }
 
 static double number_or(const cJSON *item, double fallback)
@@ -86,10 +101,18 @@ static void index_lists(struct gltf *gltf)
     gltf->accessors = list_of(gltf_get(gltf->root, "accessors"));
     gltf->views = list_of(gltf_get(gltf->root, "bufferViews"));
     gltf->buffers = list_of(gltf_get(gltf->root, "buffers"));
+    gltf->primitives = rt_alloc(gltf->meshes.count, sizeof *gltf->primitives);
+    for (size_t index = 0; index < gltf->meshes.count; index++) {
+        gltf->primitives[index] = list_of(gltf_get(gltf->meshes.items[index], "primitives"));
+    }
 }
 
 void gltf_release(struct gltf *gltf)
 {
+    for (size_t index = 0; index < gltf->meshes.count; index++) {
+        free(gltf->primitives[index].items);
+    }
+    free(gltf->primitives);
     struct gltf_list *lists[] = {&gltf->nodes,    &gltf->meshes,   &gltf->materials, &gltf->cameras, &gltf->lights,
                                  &gltf->textures, &gltf->samplers, &gltf->accessors, &gltf->views,   &gltf->buffers};
     for (size_t index = 0; index < RT_COUNT_OF(lists); index++) {
@@ -162,8 +185,6 @@ static char *print_for_assimp(const cJSON *root)
     name_by_index(copy, "nodes");
     name_by_index(copy, "meshes");
     name_by_index(copy, "materials");
-    decode_uris(gltf_get(copy, "buffers"));
-    decode_uris(gltf_get(copy, "images"));
     drop(copy, "animations");
     drop(copy, "skins");
     cJSON_ArrayForEach(item, gltf_get(copy, "nodes")) {
@@ -240,12 +261,12 @@ static bool pack_glb(struct rt_buffer *content, const char *json, size_t binary_
 
 static cJSON *parse(const struct rt_buffer *content, struct rt_error *err)
 {
-    const char *text = rt_skip_bom(content->data ? (const char *)content->data : ""), *end = text;
-    cJSON *root = cJSON_ParseWithOpts(text, &end, true);
-    if (!root) {
-        struct rt_text_place place = rt_text_place(text, end);
-        rt_fail(err, RT_INVALID, "line %zu, column %zu: %s", place.line, place.column,
-                *end ? "this is not valid JSON" : "the JSON ends early");
+    const char *text = rt_skip_bom(content->data ? (const char *)content->data : "");
+    cJSON *root = cJSON_ParseWithOpts(text, NULL, true);
+    if (rt_is_utf16(text)) {
+        rt_fail(err, RT_INVALID, RT_IS_UTF16);
+    } else if (!root) {
+        json_explain_fault(text, err);
     }
     return root;
 }
@@ -265,6 +286,8 @@ bool gltf_open(struct model_reader *reader, struct rt_buffer *content, struct rt
     }
     gltf->has_binary_chunk = binary_end > 0;
     index_lists(gltf);
+    decode_uris(gltf_get(gltf->root, "buffers"));
+    decode_uris(gltf_get(gltf->root, "images"));
     if (!gltf_check(reader, err)) {
         return false;
     }

@@ -22,6 +22,7 @@ struct gltf {
     cJSON *root;
     bool has_binary_chunk;
     struct gltf_list nodes, meshes, materials, cameras, lights, textures, samplers, accessors, views, buffers;
+    struct gltf_list *primitives; /* of each mesh */
 };
 
 /* Takes a .gltf or .glb file's bytes, checks them, and leaves what assimp should read in their place. */
@@ -40,6 +41,7 @@ const cJSON *gltf_get(const cJSON *object, const char *key);
 const cJSON *gltf_extension(const cJSON *object, const char *name);
 const cJSON *gltf_at(const struct gltf_list *list, const cJSON *index);
 const cJSON *gltf_named(const struct gltf_list *list, const char *assimp_name);
+const cJSON *gltf_named_primitive(const struct gltf *gltf, const char *assimp_name);
 double gltf_number(const cJSON *object, const char *key, double fallback);
 double gltf_element(const cJSON *object, const char *key, int index, double fallback);
 struct rt_vec3 gltf_color(const cJSON *object, const char *key, float fallback);

@@ -1,8 +1,9 @@
 #include "common/base/memory.h"
-#include "common/import/model/reader.h"
+#include "common/import/model/files.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* assimp recurses down the tree. */
 enum { NODE_DEPTH_MAX = 1000 };
@@ -52,14 +53,42 @@ static bool is_count(double value)
     return value >= 0 && value <= UINT32_MAX && value == floor(value);
 }
 
+static bool check_buffer_files(const struct model_reader *reader, struct rt_error *err)
+{
+    bool ok = true;
+    for (size_t index = 0; ok && index < reader->gltf.buffers.count; index++) {
+        const char *uri = gltf_text(reader->gltf.buffers.items[index], "uri");
+        if (!*uri || strncmp(uri, "data:", 5) == 0) {
+            continue;
+        }
+        double length = gltf_number(reader->gltf.buffers.items[index], "byteLength", 0);
+        char *path = model_find_file(reader, uri, err);
+        struct stat status;
+        ok = path && (stat(path, &status) == 0 || rt_fail_errno(err, "%s", path));
+        if (ok && (double)status.st_size < length) {
+            ok = rt_fail(err, RT_INVALID, "%s is cut off: it has %lld bytes, not %.0f", path, (long long)status.st_size,
+                         length);
+        }
+        ok = ok || rt_wrap(err, "buffers[%zu]", index);
+        free(path);
+    }
+    return ok;
+}
+
+static bool fail_reference(const cJSON *owner, const char *key, struct rt_error *err)
+{
+    return cJSON_IsNumber(gltf_get(owner, key))
+               ? rt_fail(err, RT_INVALID, "there is no %s %g", key, gltf_get(owner, key)->valuedouble)
+               : rt_fail(err, RT_INVALID, "%s is missing, or is not a bare number", key);
+}
+
 static bool check_views(const struct gltf *gltf, struct rt_error *err)
 {
     for (size_t index = 0; index < gltf->views.count; index++) {
         const cJSON *view = gltf->views.items[index], *buffer = gltf_at(&gltf->buffers, gltf_get(view, "buffer"));
         double offset = gltf_number(view, "byteOffset", 0), length = gltf_number(view, "byteLength", -1);
         if (!buffer) {
-            return rt_fail(err, RT_INVALID, "bufferViews[%zu]: there is no buffer %g", index,
-                           gltf_number(view, "buffer", -1));
+            return fail_reference(view, "buffer", err) || rt_wrap(err, "bufferViews[%zu]", index);
         }
         if (!is_count(offset) || !is_count(length) || offset + length > gltf_number(buffer, "byteLength", 0)) {
             return rt_fail(err, RT_INVALID, "bufferViews[%zu]: %.0f bytes from byte %.0f do not fit in its buffer",
@@ -88,7 +117,7 @@ static bool check_span(const struct gltf *gltf, const cJSON *user, double count,
 {
     const cJSON *view = gltf_at(&gltf->views, gltf_get(user, "bufferView"));
     if (!view) {
-        return rt_fail(err, RT_INVALID, "there is no bufferView %g", gltf_number(user, "bufferView", -1));
+        return fail_reference(user, "bufferView", err);
     }
     double offset = gltf_number(user, "byteOffset", 0), stride = fmax(gltf_number(view, "byteStride", 0), bytes);
     if (!is_count(offset) || !is_count(count) ||
@@ -116,6 +145,7 @@ static bool check_accessor(const struct gltf *gltf, const cJSON *accessor, struc
 
 static bool check_primitive(struct model_reader *reader, const cJSON *primitive, struct rt_error *err)
 {
+    static const char *const vectors[] = {"POSITION", "NORMAL", NULL};
     const struct gltf *gltf = &reader->gltf;
     const cJSON *attribute = NULL, *attributes = gltf_get(primitive, "attributes");
     const cJSON *positions = gltf_at(&gltf->accessors, gltf_get(attributes, "POSITION"));
@@ -128,8 +158,13 @@ static bool check_primitive(struct model_reader *reader, const cJSON *primitive,
             return rt_fail(err, RT_INVALID, "%.40s: expected an accessor with one element for each POSITION",
                            attribute->string);
         }
-        if (strncmp(attribute->string, "TEXCOORD", 8) == 0 &&
-            gltf_number(accessor, "componentType", 0) != COMPONENT_FLOAT) {
+        bool holds_floats = gltf_number(accessor, "componentType", 0) == COMPONENT_FLOAT;
+        if (is_listed(attribute->string, vectors) &&
+            (!holds_floats || strcmp(gltf_text(accessor, "type"), "VEC3") != 0)) {
+            return rt_fail(err, RT_INVALID, "%s: expected an accessor of type VEC3 that holds floats",
+                           attribute->string);
+        }
+        if (strncmp(attribute->string, "TEXCOORD", 8) == 0 && !holds_floats) {
             model_warn(reader, "texture coordinates stored as integers are not supported; textures will be misplaced");
         }
     }
@@ -143,25 +178,25 @@ static bool check_primitive(struct model_reader *reader, const cJSON *primitive,
     return true;
 }
 
+static double vertex_count_of(const struct gltf *gltf, const cJSON *primitive)
+{
+    return gltf_number(gltf_at(&gltf->accessors, gltf_get(gltf_get(primitive, "attributes"), "POSITION")), "count", 0);
+}
+
 static double triangle_count_of(const struct gltf *gltf, const cJSON *primitive)
 {
-    const cJSON *indices = gltf_get(primitive, "indices");
-    const cJSON *corners = indices ? indices : gltf_get(gltf_get(primitive, "attributes"), "POSITION");
-    double count = gltf_number(gltf_at(&gltf->accessors, corners), "count", 0);
+    const cJSON *indices = gltf_at(&gltf->accessors, gltf_get(primitive, "indices"));
+    double count = gltf_number(indices, "count", vertex_count_of(gltf, primitive));
     double mode = gltf_number(primitive, "mode", MODE_TRIANGLES);
     return mode < MODE_TRIANGLES ? 0 : mode == MODE_TRIANGLES ? floor(count / 3) : fmax(count - 2, 0);
 }
 
 bool gltf_check_face_count(const struct gltf *gltf, const char *assimp_name, unsigned face_count, struct rt_error *err)
 {
-    /* One of several primitives is called as in meshes[3]-1. */
-    const char *dash = strchr(assimp_name, '-');
-    const cJSON *primitive = cJSON_GetArrayItem(gltf_get(gltf_named(&gltf->meshes, assimp_name), "primitives"),
-                                                dash ? (int)strtol(dash + 1, NULL, 10) : 0);
+    const cJSON *primitive = gltf_named_primitive(gltf, assimp_name);
     double lost_count = triangle_count_of(gltf, primitive) - face_count;
-    const cJSON *positions = gltf_at(&gltf->accessors, gltf_get(gltf_get(primitive, "attributes"), "POSITION"));
     return lost_count <= 0 || rt_fail(err, RT_INVALID, "%.0f triangles have an index past its %.0f vertices",
-                                      lost_count, gltf_number(positions, "count", 0));
+                                      lost_count, vertex_count_of(gltf, primitive));
 }
 
 static bool check_meshes(struct model_reader *reader, struct rt_error *err)
@@ -173,7 +208,7 @@ static bool check_meshes(struct model_reader *reader, struct rt_error *err)
         }
     }
     size_t index = 0;
-    double triangle_count = 0;
+    double triangle_count = 0, vertex_count = 0;
     const cJSON *mesh = NULL, *primitive = NULL;
     cJSON_ArrayForEach(mesh, gltf_get(gltf->root, "meshes")) {
         cJSON_ArrayForEach(primitive, gltf_get(mesh, "primitives")) {
@@ -181,13 +216,39 @@ static bool check_meshes(struct model_reader *reader, struct rt_error *err)
                 return rt_wrap(err, "meshes[%zu]", index);
             }
             triangle_count += triangle_count_of(gltf, primitive);
+            vertex_count += vertex_count_of(gltf, primitive);
         }
         index++;
     }
     if (triangle_count > RT_TRIANGLES_MAX) {
         return rt_fail(err, RT_LIMIT, "%.0f triangles are over the limit of %d", triangle_count, RT_TRIANGLES_MAX);
     }
+    /* assimp gives each primitive its own copy of the vertices that it shares with others. */
+    if (vertex_count > RT_VERTICES_MAX) {
+        return rt_fail(err, RT_LIMIT, "%.0f vertices, counted for each primitive, are over the limit of %d",
+                       vertex_count, RT_VERTICES_MAX);
+    }
     return triangle_count > 0 || rt_fail(err, RT_INVALID, MODEL_NO_FACES);
+}
+
+/* assimp skips a list of the wrong length, and a null, which programs write for NaN. */
+static bool check_transform(const cJSON *node, struct rt_error *err)
+{
+    static const struct {
+        const char *key;
+        int count;
+    } lists[] = {{"translation", 3}, {"rotation", 4}, {"scale", 3}, {"matrix", 16}};
+    for (size_t index = 0; index < RT_COUNT_OF(lists); index++) {
+        const cJSON *list = gltf_get(node, lists[index].key);
+        bool is_sound = cJSON_GetArraySize(list) == lists[index].count;
+        for (int at = 0; is_sound && at < lists[index].count; at++) {
+            is_sound = !isnan(gltf_element(node, lists[index].key, at, NAN));
+        }
+        if (list && !is_sound) {
+            return rt_fail(err, RT_INVALID, "%s: expected %d finite numbers", lists[index].key, lists[index].count);
+        }
+    }
+    return true;
 }
 
 /* Visits each node once, so neither a cycle nor a node with many parents can multiply the work. */
@@ -205,6 +266,9 @@ static bool check_subtrees(const struct gltf *gltf, const cJSON *indices, bool *
         if (depth >= NODE_DEPTH_MAX) {
             return rt_fail(err, RT_LIMIT, "nodes[%d] is nested over the limit of %d deep", index->valueint,
                            NODE_DEPTH_MAX);
+        }
+        if (!check_transform(node, err)) {
+            return rt_wrap(err, "nodes[%d]", index->valueint);
         }
         seen[index->valueint] = true;
         if (!check_subtrees(gltf, gltf_get(node, "children"), seen, depth + 1, err)) {
@@ -245,6 +309,6 @@ bool gltf_check(struct model_reader *reader, struct rt_error *err)
     if (cJSON_GetArraySize(gltf_get(root, "skins"))) {
         model_warn(reader, "skins are not supported; meshes keep their bind pose");
     }
-    return check_extensions(reader, err) && check_views(&reader->gltf, err) && check_meshes(reader, err) &&
-           check_tree(reader, err);
+    return check_extensions(reader, err) && check_buffer_files(reader, err) && check_views(&reader->gltf, err) &&
+           check_meshes(reader, err) && check_tree(reader, err);
 }

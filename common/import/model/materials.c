@@ -335,6 +335,9 @@ static struct rt_material from_mtl(struct model_reader *reader, const struct aiM
         material.refraction_index = refraction_index;
         material.roughness = unit_range(assimp_number(source, AI_MATKEY_ROUGHNESS_FACTOR, 0));
         make_glass(&material, model_grey(0));
+    } else if (opacity == 0) {
+        /* MeshLab long wrote Tr 1 for an opaque surface, and others d 0. */
+        model_warn(reader, "\"Tr 1\" or \"d 0\" would make a material invisible, so it is taken as opaque");
     } else if (opacity < 1) {
         make_see_through(&material, model_grey(1 - opacity), opacity, 0);
     }

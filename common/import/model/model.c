@@ -54,9 +54,13 @@ void model_warn(struct model_reader *reader, const char *format, ...)
 
 static bool read_ply(struct model_reader *reader, struct rt_error *err)
 {
-    struct rt_mesh *mesh = rt_ply_load(reader->path, reader->pool, err);
+    bool has_painted_faces;
+    struct rt_mesh *mesh = rt_ply_load(reader->path, reader->pool, &has_painted_faces, err);
     if (!mesh) {
         return false;
+    }
+    if (has_painted_faces) {
+        model_warn(reader, "a PLY file's textures and face colours are not supported; export it as glTF to keep them");
     }
     if (!mesh->normals) {
         weld_smooth(mesh);

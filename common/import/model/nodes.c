@@ -112,9 +112,12 @@ static bool finish_mesh(const struct walk *walk, struct rt_mesh *mesh, const str
         if (!mesh->normals) {
             weld_smooth(mesh);
         }
+    } else if (mesh->vertex_count > 3 * mesh->triangle_count) {
+        /* Many primitives may draw on one long list. */
+        weld_drop_unused(mesh);
     }
     if (cutout->image && mesh->uvs) {
-        cutout_apply(mesh, cutout, CUTOUT_PIECES_MAX / walk->masked_count);
+        cutout_apply(mesh, cutout, CUTOUT_PIECES_MAX / RT_MAX(walk->masked_count, 1));
     }
     return true;
 }
@@ -133,22 +136,13 @@ static bool convert_part(const struct walk *walk, const struct aiMesh *source, s
     return ok;
 }
 
-struct rt_box model_mesh_box(const struct rt_mesh *mesh)
-{
-    struct rt_box box = RT_BOX_EMPTY;
-    for (uint32_t index = 0; index < mesh->vertex_count; index++) {
-        box = rt_box_with(box, mesh->positions[index]);
-    }
-    return box;
-}
-
 static uint32_t material_for(struct walk *walk, unsigned source_index, const struct rt_object *object)
 {
     struct rt_scene *scene = walk->reader->scene;
     const struct rt_mesh *mesh = scene->meshes[object->mesh_index];
     uint32_t *number = &walk->material_numbers[2 * (size_t)source_index + (mesh->colors != NULL)];
     if (!*number) {
-        struct rt_box box = rt_transform_box(&object->world_from_object, model_mesh_box(mesh));
+        struct rt_box box = rt_transform_box(&object->world_from_object, rt_mesh_bounds(mesh));
         struct wearer wearer = {mesh, -model_largest(rt_sub(box.lo, box.hi))};
         struct rt_material material =
             materials_convert(walk->reader, walk->reader->source->mMaterials[source_index], &wearer);

@@ -52,7 +52,6 @@ void model_warn(struct model_reader *reader, const char *format, ...) RT_PRINTF(
 
 /* nodes.c: adds all that the tree holds to the scene. */
 bool model_add_nodes(struct model_reader *reader, struct rt_error *err);
-struct rt_box model_mesh_box(const struct rt_mesh *mesh);
 /* False with RT_LIMIT if the scene has no room for that many more objects. */
 bool model_check_object_room(const struct rt_scene *scene, size_t count, struct rt_error *err);
 

@@ -58,7 +58,7 @@ static struct outline outline_of(const struct rt_scene *scene)
     }
     struct rt_box *boxes = rt_alloc(scene->mesh_count, sizeof *boxes);
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
-        boxes[index] = model_mesh_box(scene->meshes[index]);
+        boxes[index] = rt_mesh_bounds(scene->meshes[index]);
     }
     return (struct outline){scene, boxes};
 }
@@ -181,21 +181,6 @@ static void name_cameras(struct rt_scene *scene, const char *path, float exposur
     }
 }
 
-/* The order of lights sets their share of the random numbers, and a JSON scene lists them kind by kind. */
-static void group_lights(struct rt_scene *scene)
-{
-    struct rt_light *grouped = rt_alloc(scene->light_capacity, sizeof *grouped), *next = grouped;
-    for (uint32_t kind = 0; kind <= RT_LIGHT_ENVIRONMENT; kind++) {
-        for (uint32_t index = 0; index < scene->light_count; index++) {
-            if (scene->lights[index].kind == kind) {
-                *next++ = scene->lights[index];
-            }
-        }
-    }
-    free(scene->lights);
-    scene->lights = grouped;
-}
-
 static void stage(struct rt_scene *model, const char *path, struct rt_vec3 upright)
 {
     bool has_camera = model->camera_count, is_lit = studio_is_lit(model);
@@ -208,7 +193,7 @@ static void stage(struct rt_scene *model, const char *path, struct rt_vec3 uprig
     }
     free(outline.boxes);
     model->settings.ray_epsilon = 1e-6F * model_largest(rt_sub(bounds.hi, bounds.lo));
-    group_lights(model);
+    rt_scene_group_lights(model);
     float exposure = studio_exposure(model);
     if (exposure != 0) {
         rt_log_info("%s: exposed at %+.0f stops to suit its lights; --exposure changes that", path, exposure);

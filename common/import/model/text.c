@@ -211,9 +211,23 @@ static bool put_face(struct tidier *tidier, struct rt_error *err)
     return count >= 3 || rt_fail(err, RT_INVALID, "a face needs 3 corners, but has %lld", count);
 }
 
+/* A line may name several, and a name may hold blanks. */
+static bool put_libraries(struct tidier *tidier)
+{
+    for (char *end; (end = strcasestr(tidier->rest, ".mtl "));) {
+        end += strlen(".mtl");
+        *end++ = 0;
+        put_named(tidier, "mtllib");
+        put(tidier, "\n");
+        end += strspn(end, BLANKS);
+        tidier->rest = *end == '#' ? strchr(end, 0) : end;
+    }
+    return put_named(tidier, "mtllib");
+}
+
 static bool on_obj_line(struct tidier *tidier, const char *keyword, struct rt_error *err)
 {
-    static const char *const named[] = {"g", "usemtl", "mtllib", NULL}, *const unused[] = {"s", "vp", NULL};
+    static const char *const named[] = {"g", "usemtl", NULL}, *const unused[] = {"s", "vp", NULL};
     int count = 0;
     if (strcasecmp(keyword, "v") == 0) {
         return put_position(tidier, err);
@@ -234,6 +248,9 @@ static bool on_obj_line(struct tidier *tidier, const char *keyword, struct rt_er
     if (strcasecmp(keyword, "o") == 0) {
         /* Either starts a part, but assimp looks an object up among all before it, and a group in a tree. */
         return put_named(tidier, "g");
+    }
+    if (strcasecmp(keyword, "mtllib") == 0) {
+        return put_libraries(tidier);
     }
     if (find_keyword(keyword, named)) {
         return put_named(tidier, find_keyword(keyword, named));
@@ -327,12 +344,21 @@ static bool on_stl_line(struct tidier *tidier, const char *keyword, struct rt_er
     return true;
 }
 
-static bool check_binary_stl(struct rt_buffer *content, long long facet_count, struct rt_error *err)
+static bool check_binary_stl(struct model_reader *reader, struct rt_buffer *content, long long facet_count,
+                             struct rt_error *err)
 {
     size_t size = STL_HEADER_BYTES + (size_t)facet_count * STL_FACET_BYTES;
     if (size > content->size) {
         return rt_fail(err, RT_INVALID, "the file is cut off: its %lld facets need %zu bytes, but it has %zu",
                        facet_count, size, content->size);
+    }
+    size_t held_count = (content->size - STL_HEADER_BYTES) / STL_FACET_BYTES;
+    if (held_count > (size_t)facet_count && facet_count == 0) {
+        return rt_fail(err, RT_INVALID, "the header counts no facets, though the file has room for %zu", held_count);
+    }
+    if (held_count > (size_t)facet_count) {
+        model_warn(reader, "the header counts %lld facets; the %zu bytes after them are ignored", facet_count,
+                   content->size - size);
     }
     rt_buffer_truncate(content, size);
     return check_triangle_count(facet_count, err);
@@ -341,10 +367,11 @@ static bool check_binary_stl(struct rt_buffer *content, long long facet_count, s
 bool text_tidy_stl(struct model_reader *reader, struct rt_buffer *content, struct rt_error *err)
 {
     /* Binary files may start with "solid" too, but only they hold a zero byte. */
-    if (content->size >= STL_HEADER_BYTES && memchr(content->data, 0, content->size)) {
+    if (content->size >= STL_HEADER_BYTES && memchr(content->data, 0, content->size) &&
+        !rt_is_utf16((const char *)content->data)) {
         uint32_t count = 0;
         memcpy(&count, content->data + STL_HEADER_BYTES - sizeof count, sizeof count);
-        return check_binary_stl(content, le32toh(count), err);
+        return check_binary_stl(reader, content, le32toh(count), err);
     }
     struct tidier tidier = {.reader = reader};
     if (!tidy_lines(&tidier, content, on_stl_line, err)) {

@@ -118,6 +118,24 @@ void weld_vertices(struct rt_mesh *mesh)
     free(sources);
 }
 
+void weld_drop_unused(struct rt_mesh *mesh)
+{
+    uint32_t *numbers = rt_alloc(mesh->vertex_count, sizeof *numbers); /* one more than the new index */
+    uint32_t *sources = rt_alloc_bulk(mesh->vertex_count, sizeof *sources), *corners = (uint32_t *)mesh->triangles;
+    uint32_t count = 0;
+    for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
+        uint32_t *number = &numbers[corners[corner]];
+        if (!*number) {
+            sources[count++] = corners[corner];
+            *number = count;
+        }
+        corners[corner] = *number - 1;
+    }
+    gather_vertices(mesh, sources, count);
+    free(numbers);
+    free(sources);
+}
+
 struct face {
     struct rt_vec3 normal;
     float weights[3]; /* of its corners */

@@ -7,7 +7,6 @@
 #include "common/import/text.h"
 #include "common/math/elementary.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool read_light_color(struct rt_vec3 *out, const double *values, struct rt_error *err)
@@ -220,21 +219,6 @@ static bool read_lines(struct scn *scn, struct rt_error *err)
                   rt_fail(err, RT_INVALID, "is not a scene: no line starts with a keyword such as camera or sphere"));
 }
 
-/* Kind by kind, as the JSON reader has them, so that a converted scene adds up its light in the same order. */
-static void sort_lights(struct rt_scene *scene)
-{
-    struct rt_light *sorted = rt_alloc(scene->light_capacity, sizeof *sorted), *next = sorted;
-    for (uint32_t kind = RT_LIGHT_POINT; kind <= RT_LIGHT_DIRECTIONAL; kind++) {
-        for (uint32_t index = 0; index < scene->light_count; index++) {
-            if (scene->lights[index].kind == kind) {
-                *next++ = scene->lights[index];
-            }
-        }
-    }
-    free(scene->lights);
-    scene->lights = sorted;
-}
-
 bool rt_read_scn_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err)
 {
     scene->settings = (struct rt_settings){.flags = RT_BACKGROUND_IN_REFLECTIONS | RT_OFFSET_BY_GEOMETRY,
@@ -246,7 +230,7 @@ bool rt_read_scn_scene(struct rt_scene *scene, const struct rt_source *source, s
     bool ok = read_lines(&scn, err) && scn_camera_finish(&scn, err);
     if (ok) {
         scn_shapes_finish(&scn);
-        sort_lights(scene);
+        rt_scene_group_lights(scene);
     }
     scn_shapes_release(&scn);
     return ok;

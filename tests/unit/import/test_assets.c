@@ -64,6 +64,17 @@ static void images_keep_their_texels(void **state)
     assert_memory_equal(scene->images[0]->texels, ((float[]){4, 2, 1}), 3 * sizeof(float));
 }
 
+static void a_file_that_two_images_name_is_held_once(void **state)
+{
+    (void)state;
+    write_text("grey.pgm", "P5 2 1 255\nAB");
+    const struct rt_scene *scene = read_scene(
+        "a.json", SCENE("'Textures': {'Images': {'Image': [{'_id': 1, '_data': 'grey.pgm'}, {'_id': 2, '_data': "
+                        "'grey.pgm'}]}, 'TextureMap': [{'_type': 'image', 'ImageId': 2, 'DecalMode': 'replace_kd'},"
+                        "{'_type': 'image', 'ImageId': 1, 'DecalMode': 'replace_ks'}]}"));
+    assert_true(scene->texture_count == 2 && scene->image_count == 1 && scene->images[0]->width == 2);
+}
+
 static void an_exr_image_comes_back_finite(void **state)
 {
     (void)state;
@@ -83,6 +94,10 @@ static void a_huge_or_cut_off_image_is_refused(void **state)
     (void)state;
     write_text("huge.ppm", "P6 20000 20000 255\nabc");
     assert_refused("a.json", SCENE(TEXTURES("huge.ppm")), RT_LIMIT, "20000x20000 is over the limit");
+    static const char HUGE_PNG[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x80\0\0\0\x40\0\x08\x02\0\0\0";
+    struct rt_error err;
+    assert_null(rt_image_decode(HUGE_PNG, sizeof HUGE_PNG, &err));
+    assert_contains(err.message, "32768x16384 is over the limit");
     write_text("short.ppm", "P6 20 20 255\nabc");
     assert_refused("a.json", SCENE(TEXTURES("short.ppm")), RT_INVALID, "cut off");
     write_text("short.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9 +X 9\n\x80\x40\x20\x83");
@@ -147,6 +162,7 @@ int main(void)
         scratch_unit_test(a_ply_gives_what_the_mesh_asks_of_it),
         scratch_unit_test(a_missing_file_is_explained),
         scratch_unit_test(images_keep_their_texels),
+        scratch_unit_test(a_file_that_two_images_name_is_held_once),
         cmocka_unit_test(an_exr_image_comes_back_finite),
         scratch_unit_test(a_huge_or_cut_off_image_is_refused),
         scratch_unit_test(frames_share_what_has_not_changed),

@@ -50,6 +50,25 @@ static void material_keys_reach_the_material(void **state)
     assert_int_equal(scene->settings.flags, RT_OFFSET_BY_GEOMETRY);
 }
 
+static void an_index_of_zero_is_kept_unless_it_would_refract(void **state)
+{
+    (void)state;
+    const struct rt_material *materials =
+        read_scene("a.json", SCENE("'Materials': {'Material': [{'_type': 'conductor', 'RefractionIndex': 0},"
+                                   "{'_type': 'dielectric', 'RefractionIndex': 0, 'AbsorptionIndex': 2}]}"))
+            ->materials;
+    assert_true(materials[0].refraction_index == 0 && materials[1].refraction_index == 1);
+}
+
+static void a_path_traced_scene_keeps_its_ambient_light_for_the_other_integrator(void **state)
+{
+    (void)state;
+    const struct rt_scene *scene =
+        read_scene("a.json", "{'Scene': {'Lights': {'AmbientLight': '1 2 3'}, 'Cameras': {'Camera': {" CAMERA_VIEW
+                             ", 'ImageName': 'a.png', 'Renderer': 'PathTracing'}}}}");
+    assert_vector(scene->settings.ambient, 1, 2, 3);
+}
+
 #define BALL "'Center': 1, 'Radius': 1"
 
 static void textures_and_radiance_make_shared_materials(void **state)
@@ -112,6 +131,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lights_are_read_kind_by_kind),
         cmocka_unit_test(material_keys_reach_the_material),
+        cmocka_unit_test(an_index_of_zero_is_kept_unless_it_would_refract),
+        cmocka_unit_test(a_path_traced_scene_keeps_its_ambient_light_for_the_other_integrator),
         cmocka_unit_test(textures_and_radiance_make_shared_materials),
         cmocka_unit_test(only_old_xml_gets_types_from_its_colours),
     };

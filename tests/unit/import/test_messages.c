@@ -46,6 +46,8 @@ static void broken_xml_has_a_line(void **state)
     static const struct refusal CASES[] = {
         {"<Scene>\n<A>\n</B></Scene>", "line 3, column 3: not valid XML: inside the <A> of line 2: mismatched tag"},
         {"<Scene><A>", "the XML is cut off"},
+        {"<Scene><!-- k\xfcre --></Scene>",
+         "column 14: not valid XML: inside the <Scene> of line 1: this letter is not UTF-8"},
         {"<!DOCTYPE a [<!ENTITY b 'c'>]><Scene/>", "the entity \"b\" is declared"},
         {"<Scene>\n\n<BackgroundColor>1 x 1</BackgroundColor></Scene>",
          "line 3: BackgroundColor: \"x\" is not a number"},
@@ -66,6 +68,7 @@ static void a_bad_value_has_an_element_and_a_key(void **state)
         {SPHERE("'Material': 1, 'Center': 1, 'Radius': 'nan'"), "Radius: \"nan\" is not a finite number"},
         {SPHERE("'Material': 1, 'Center': 1, 'Radius': '1e39'"), "\"1e39\" is too large"},
         {SPHERE("'Material': 1, 'Center': 1, 'Radius': '0,5'"), "\"0,5\" has a comma"},
+        {SPHERE("'Material': 1, 'Center': '0 \u22121 0', 'Radius': 1"), "typographic minus"},
         {SPHERE("'Material': 1, 'Center': 1, 'Radius': -1"), "-1 is out of range: the least is 0"},
         {SPHERE("'Material': 1, 'Center': 1, 'Radius': null"), "Radius: is empty"},
         {SPHERE("'Material': 1, 'Center': 1, 'Radius': 1, 'Transformations': 't9'"), "no Translation has the id \"9\""},
@@ -85,6 +88,7 @@ static void a_bad_value_has_an_element_and_a_key(void **state)
         {NAMED_CAMERA(CAMERA_VIEW ", 'ApertureSize': 1"), "FocusDistance is missing"},
         {NAMED_CAMERA(CAMERA_VIEW ", 'Region': '4 0 5 1'"), "is not a part of the 8x4 image"},
         {NAMED_CAMERA(CAMERA_VIEW ", 'Tonemap': [{'Gamma': 1}, {'Gamma': 2}]"), "both named \"a.png\""},
+        {NAMED_CAMERA(CAMERA_VIEW ", 'Tonemap': 'ACES'"), "Tonemap: is \"ACES\", but needs keys such as TMO"},
         {SCENE_OF_CAMERA(CAMERA_VIEW ", 'ImageName': 'a/..'"), "names a folder"},
     };
     assert_all_refused("a.json", RT_INVALID, CASES, RT_COUNT_OF(CASES));

@@ -1,4 +1,4 @@
-/* common/import/course/json_text.h: what cJSON leaves to us: long strings, loose numbers and the cause of a fault. */
+/* common/import/json_text.h: what cJSON leaves to us: long strings, loose numbers and the cause of a fault. */
 #pragma once
 
 #include "common/base/buffer.h"

@@ -1,4 +1,4 @@
-#include "common/import/course/json_text.h"
+#include "common/import/json_text.h"
 
 #include "common/base/memory.h"
 #include "common/import/limits.h"
