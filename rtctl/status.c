@@ -7,9 +7,12 @@
 #include "rtctl/farm/pages.h"
 #include "rtctl/terminal/table.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-enum { REDRAW_MS = 500, REPRINT_MS = 1000, JOBS_SHOWN_MAX = 20 };
+enum { REDRAW_MS = 500, REPRINT_MS = 1000 };
+/* Either page fits a terminal of 24 lines, as one that scrolls could not be drawn over. */
+enum { JOBS_SHOWN_MAX = 15, IMAGES_SHOWN_MAX = 10, DONE_IMAGES_SHOWN = 2 };
 
 struct status {
     struct farm_arguments arguments;
@@ -43,25 +46,57 @@ static const struct argp status_argp = {
     .children = farm_children,
 };
 
+/* Running jobs come first: behind a long queue, the newest would show none of the work. */
 static bool describe_farm(struct client *client, const cJSON *farm, struct rt_buffer *page, struct rt_error *err)
 {
-    uint32_t unfinished = 1U << JOB_QUEUED | 1U << JOB_RUNNING | 1U << JOB_PAUSED;
-    struct message_request request = {.verb = REQUEST_JOBS, .states = unfinished, .limit = JOBS_SHOWN_MAX};
-    cJSON *jobs = client_request(client, request, err);
-    page_add_farm(page, farm);
-    if (cJSON_GetArraySize(jobs)) {
-        rt_buffer_append(page, "\n", 1);
-        page_add_jobs(page, jobs);
+    static const enum job_state order[] = {JOB_RUNNING, JOB_QUEUED, JOB_PAUSED};
+    cJSON *shown = cJSON_CreateArray();
+    uint64_t shown_count = 0, unfinished_count = 0;
+    bool ok = true;
+    for (size_t index = 0; ok && index < RT_COUNT_OF(order); index++) {
+        uint64_t count = json_count(json_member(farm, "jobs"), job_state_name(order[index]));
+        struct message_request request = {
+            .verb = REQUEST_JOBS, .states = 1U << order[index], .limit = (uint32_t)(JOBS_SHOWN_MAX - shown_count)};
+        cJSON *jobs = count && request.limit ? client_request(client, request, err) : cJSON_CreateArray();
+        ok = jobs != NULL;
+        for (cJSON *job; (job = cJSON_DetachItemFromArray(jobs, 0)); shown_count++) {
+            cJSON_AddItemToArray(shown, job);
+        }
+        cJSON_Delete(jobs);
+        unfinished_count += count;
     }
-    cJSON_Delete(jobs);
-    return jobs != NULL;
+    page_add_farm(page, farm);
+    if (shown_count) {
+        rt_buffer_append(page, "\n", 1);
+        page_add_jobs(page, shown);
+    }
+    if (unfinished_count > JOBS_SHOWN_MAX) {
+        rt_buffer_printf(page, "and %" PRIu64 " more; 'rtctl jobs' lists them\n", unfinished_count - JOBS_SHOWN_MAX);
+    }
+    cJSON_Delete(shown);
+    return ok;
+}
+
+/* The job with just the stretch of its images where the work is. */
+static cJSON *request_job_at_work(struct client *client, uint64_t job_id, struct rt_error *err)
+{
+    struct message_request request = {.verb = REQUEST_JOB, .job_id = job_id, .limit = IMAGES_SHOWN_MAX};
+    cJSON *job = client_request(client, request, err);
+    uint64_t count = json_count(job, "image_count"), done_count = json_count(job, "images_done");
+    if (count <= IMAGES_SHOWN_MAX || done_count <= DONE_IMAGES_SHOWN || done_count == count) {
+        return job;
+    }
+    cJSON_Delete(job);
+    request.offset = (uint32_t)RT_MIN(done_count - DONE_IMAGES_SHOWN, count - IMAGES_SHOWN_MAX);
+    return client_request(client, request, err);
 }
 
 static bool describe(const struct status *status, struct client *client, struct rt_buffer *page, bool *ended,
                      struct rt_error *err)
 {
     struct message_request request = {.verb = status->job_id ? REQUEST_JOB : REQUEST_FARM, .job_id = status->job_id};
-    cJSON *reply = client_request_list(client, request, "images", err);
+    cJSON *reply = status->job_id && !status->arguments.json ? request_job_at_work(client, status->job_id, err)
+                                                             : client_request_list(client, request, "images", err);
     bool ok = reply != NULL;
     if (ok && status->arguments.json) {
         json_append(page, reply);

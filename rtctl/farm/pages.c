@@ -12,8 +12,6 @@
 #include <string.h>
 #include <time.h>
 
-enum { IMAGES_SHOWN_MAX = 12 };
-
 static struct words time_text(const cJSON *object, const char *name)
 {
     struct words words = {"-"};
@@ -86,31 +84,22 @@ void page_add_farm(struct rt_buffer *page, const cJSON *farm)
     table_flush(&table, "ll", page);
 }
 
-/* A long list shows the stretch where the work is. */
 static void add_images(struct rt_buffer *page, const cJSON *job)
 {
     const cJSON *image, *images = json_member(job, "images");
-    int count = cJSON_GetArraySize(images), first = 0, index = 0;
-    for (image = images ? images->child : NULL; image && cJSON_IsTrue(json_member(image, "done"));
-         image = image->next) {
-        first++;
-    }
-    first = first == count ? 0 : RT_MAX(RT_MIN(first - 2, count - IMAGES_SHOWN_MAX), 0);
     struct table table = {0};
     table_add_titles(&table, "IMAGE,PIXELS,DONE,SIZE");
     cJSON_ArrayForEach(image, images) {
-        if (index >= first && index < first + IMAGES_SHOWN_MAX) {
-            bool done = cJSON_IsTrue(json_member(image, "done"));
-            add_text(&table, json_text(image, "name"));
-            table_add(&table, COLOR_NONE, "%.0fx%.0f", json_number(image, "width"), json_number(image, "height"));
-            table_add(&table, done ? COLOR_GREEN : COLOR_NONE, done ? "yes" : "%.0f%%", percent(image));
-            add_text(&table, done ? bytes_text(json_count(image, "bytes")).text : "-");
-        }
-        index++;
+        bool done = cJSON_IsTrue(json_member(image, "done"));
+        add_text(&table, json_text(image, "name"));
+        table_add(&table, COLOR_NONE, "%.0fx%.0f", json_number(image, "width"), json_number(image, "height"));
+        table_add(&table, done ? COLOR_GREEN : COLOR_NONE, done ? "yes" : "%.0f%%", percent(image));
+        add_text(&table, done ? bytes_text(json_count(image, "bytes")).text : "-");
     }
     table_flush(&table, "lrrr", page);
-    if (count > IMAGES_SHOWN_MAX) {
-        rt_buffer_printf(page, "and %d more; --json lists all\n", count - IMAGES_SHOWN_MAX);
+    double other_count = json_number(job, "image_count") - cJSON_GetArraySize(images);
+    if (other_count > 0) {
+        rt_buffer_printf(page, "and %.0f more; --json lists all\n", other_count);
     }
 }
 

@@ -80,12 +80,13 @@ def test_a_long_job_shows_whole_at_once_and_obeys_its_buttons(farm, browser, tmp
     farm.wait_for_progress(job_id)
     browser.click("button", "Pause")
     browser.wait_for(".job-heading .pill", "paused")
-    progress = farm.wait_for_state(job_id, "paused")["progress"]
-    assert progress < 0.5
+    assert farm.wait_for_state(job_id, "paused")["progress"] < 0.5
 
     wait_until(lambda: browser.painted_share(".viewer canvas") == 0, "no tile in work")
     browser.press("2")
-    wait_until(lambda: progress / 2 < browser.painted_share(".viewer canvas") < progress * 2, "the finished tiles")
+    # A tile that was on its way may still arrive after the pause.
+    wait_until(lambda: 0.5 < browser.painted_share(".viewer canvas") / farm.job(job_id)["progress"] < 2,
+               "the finished tiles")
     browser.wait_for(".legend", WORKER_NAME)
     browser.click("button", "Cost")
     browser.wait_for(".legend", "a tile")

@@ -99,7 +99,21 @@ def test_status_lists_every_image_of_a_long_job(farm, scene):
     farm.start_master()
     job_id = farm.submit(scene, "--orbit", 2100)
     assert [image["frame"] for image in listed(farm, "status", job_id)["images"]] == list(range(2100))
-    assert "and 2088 more" in farm.rtctl("status", job_id).stdout
+    assert "and 2090 more" in farm.rtctl("status", job_id).stdout
+
+
+def test_status_shows_where_the_work_is_within_one_screen(farm, scene, tmp_path):
+    for number in range(1, 31):
+        size = {"width": 8, "height": 8} if number <= 12 else {"width": 1536, "height": 1024, "samples": 65536}
+        scenes.write_spheres(tmp_path / f"shots/f{number}.json", **size)
+    job_id = farm.start().submit(tmp_path / "shots", "--tile", 16, "--priority", 1)
+    wait_until(lambda: farm.job(job_id)["images_done"] == 12, "the small frames")
+    for _ in range(17):
+        farm.submit(scene, *ENDLESS)
+    job, whole = farm.rtctl("status", job_id).stdout, farm.rtctl("status").stdout
+    assert re.findall(r"^f(\d+)\.png", job, re.MULTILINE) == [str(number) for number in range(11, 21)]
+    assert re.search(r"^1 +running ", whole, re.MULTILINE) and "and 3 more" in whole
+    assert job.count("\n") < 24 and whole.count("\n") < 24
 
 
 def test_a_name_cannot_drive_the_terminal_and_no_color_is_obeyed(farm, scene):
