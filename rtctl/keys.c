@@ -79,7 +79,10 @@ static bool run_token(int argc, char **argv, struct rt_error *err)
             return false;
         }
         token.status.port = ADDRESS_STATUS_PORT;
-        rt_log_info("from another machine this link works only if the master has --status :%d", ADDRESS_STATUS_PORT);
+        if (!farm_is_here(&token.status)) {
+            rt_log_info("from another machine this link works only if the master has --status :%d",
+                        ADDRESS_STATUS_PORT);
+        }
     }
     struct key key;
     if (!key_load(&key, farm_key_path(), err)) {

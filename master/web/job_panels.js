@@ -19,7 +19,7 @@ export function detailsPanel(job, stats) {
     ["Elapsed", stats.wall_s && duration(stats.wall_s)],
     ["Tiles", `${whole(job.tiles_done)} of ${whole(job.tile_count)}`],
     ["Rays", job.rays && quantity(job.rays, "")],
-    ["Speed", job.rays && stats.wall_s && quantity(job.rays / stats.wall_s, "rays/s")],
+    ["Mean speed", job.rays && stats.wall_s && quantity(job.rays / stats.wall_s, "rays/s")],
     ["Thread time", stats.thread_s && duration(stats.thread_s)],
     ["Loading and BVH", preparing && duration(preparing)],
   ];

@@ -82,7 +82,7 @@ export function emptyState(title, text, command) {
  */
 export function farmFlags(farm) {
   const address = farm.address.replace(/^(0\.0\.0\.0|\[::\]):/, () => `${location.hostname}:`);
-  return `--master ${address}${farm.keyed ? " --key-file KEY" : ""}`;
+  return `--master ${address}${farm.keyed ? " --key-file FILE" : ""}`;
 }
 
 /**

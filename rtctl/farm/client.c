@@ -233,9 +233,12 @@ static const char *advice(const struct client *client)
         return "check --master or RTFARM_MASTER";
     }
     if (strstr(cause, uv_strerror(UV_ECONNREFUSED))) {
-        bool is_here = !strncmp(host, "127.", 4) || !strcmp(host, "::1") || !strcmp(host, "localhost");
-        return is_here ? "start one with 'rtmaster', or name another with --master HOST:PORT"
-                       : "to be reached from other machines, it needs 'rtmaster --listen :PORT --key-file FILE'";
+        if (farm_is_here(&client->address)) {
+            return "start one with 'rtmaster', or name another with --master HOST:PORT";
+        }
+        return strchr(host, ':')
+                   ? "to be reached over IPv6, it needs 'rtmaster --listen [::]:PORT --key-file FILE'"
+                   : "to be reached from other machines, it needs 'rtmaster --listen :PORT --key-file FILE'";
     }
     return strstr(cause, "closed") || strstr(cause, uv_strerror(UV_ECONNRESET))
                ? "is that the port of its --listen (7400), and not of its --status?"

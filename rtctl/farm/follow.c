@@ -12,6 +12,7 @@
 struct following {
     uint64_t job_id;
     const char *folder;
+    double submitted_at; /* 0 until the first report */
     uint32_t saved_count;
     struct download download;
     char waiting[512]; /* the last reason that was shown for the job's standing still */
@@ -65,11 +66,22 @@ static bool report_end(struct client *client, const struct following *following,
     return true;
 }
 
+/* Ids start from 1 in each state folder. A report comes before any image, so no stranger's file is written. */
+static bool check_same_job(struct following *following, const cJSON *job, struct rt_error *err)
+{
+    double before = following->submitted_at;
+    following->submitted_at = json_number(job, "submitted_at");
+    return before == 0 || before == following->submitted_at ||
+           rt_fail(err, RT_NOT_FOUND,
+                   "job %" PRIu64 " is now another job: the master was restarted on an empty or different --state",
+                   following->job_id);
+}
+
 static bool take_report(struct client *client, struct following *following, const struct message *message,
                         struct rt_error *err)
 {
     cJSON *job = json_parse(message->json, err);
-    bool ok = job != NULL;
+    bool ok = job && check_same_job(following, job, err);
     if (ok && message->kind == MESSAGE_REPLY) {
         ok = report_end(client, following, job, err);
     } else if (ok) {

@@ -63,6 +63,11 @@ const char *farm_key_path(void)
     return flag_or_variable(key_file_flag, "RTFARM_KEY_FILE");
 }
 
+bool farm_is_here(const struct address *address)
+{
+    return !strncmp(address->host, "127.", 4) || !strcmp(address->host, "::1") || !strcmp(address->host, "localhost");
+}
+
 double farm_reconnect_s(void)
 {
     return reconnect_s;

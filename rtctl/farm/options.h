@@ -15,6 +15,8 @@ extern const struct argp_child farm_children[];
 bool farm_address(struct address *out, struct rt_error *err);
 /* NULL if there is none. */
 const char *farm_key_path(void);
+/* Whether the host is spelled as loopback. */
+bool farm_is_here(const struct address *address);
 /* Negative without --reconnect. */
 double farm_reconnect_s(void);
 /* A command line for a person to paste, with the flags that lead to this farm. The folder may be NULL.

@@ -71,8 +71,8 @@ def test_from_an_empty_farm_to_a_download(farm, browser, scene):
 
 def test_a_long_job_shows_whole_at_once_and_obeys_its_buttons(farm, browser, tmp_path):
     farm.start_master()
-    scene = scenes.write_spheres(tmp_path / "long.json", width=640, height=480, samples=4096)
-    job_id = farm.submit(scene, "--tile", 16)
+    scene = scenes.write_spheres(tmp_path / "long.json", width=320, height=240, samples=65536)
+    job_id = farm.submit(scene, "--tile", 8)
     browser.driver.get(f"{farm.status_url}/#/jobs/{job_id}")
     wait_until(lambda: browser.painted_share(".viewer img") == 0, "an empty picture")
     farm.start_worker("--nice", 19, name=WORKER_NAME)
@@ -91,7 +91,7 @@ def test_a_long_job_shows_whole_at_once_and_obeys_its_buttons(farm, browser, tmp
     browser.click("button", "Cost")
     browser.wait_for(".legend", "a tile")
     browser.point_at(".viewer")
-    browser.wait_for(".tip", "at 3")
+    browser.wait_for(".tip", "at 1")
 
     browser.wait_for(".priority input").send_keys(Keys.BACKSPACE, "12", Keys.ENTER)
     wait_until(lambda: farm.job(job_id)["priority"] == 12, "the priority")

@@ -180,6 +180,18 @@ def test_wait_outlasts_a_restart_of_the_master(farm, scene, tmp_path):
     assert programs.read_images(tmp_path / "out") == farm.render_alone(scene, "--orbit", 2)
 
 
+def test_wait_does_not_take_another_stores_job_of_the_same_id(farm, scene, tmp_path):
+    farm.start_master()
+    waiting = farm.spawn_rtctl("submit", scene, "--wait", "-o", tmp_path / "out")
+    waiting.wait_for_log("rtworker")
+    waiting.freeze()
+    farm.master.kill()
+    farm.state = tmp_path / "other state"
+    farm.start().render(scene, "--seed", 1)
+    waiting.thaw()
+    assert waiting.wait() == 1 and "job 1 is now another job" in waiting.log and names(tmp_path / "out") == []
+
+
 def test_the_status_port_given_as_the_master_is_pointed_out(farm, rtctl):
     farm.start_master()
     assert "--status" in rtctl("jobs", "--master", farm.status_address, "--reconnect", 0, status=1).stderr

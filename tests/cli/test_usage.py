@@ -125,6 +125,8 @@ def test_keygen_and_token_need_no_master(rtctl, tmp_path):
     assert "farm.key" in rtctl("keygen", "farm.key", status=1).stderr and (tmp_path / "farm.key").read_text() == key
     token = rtctl("token", env={"RTFARM_KEY_FILE": "farm.key"}).stdout.strip()
     assert token and token not in key
-    link = rtctl("token", "--key-file", "farm.key", "--master", "studio:1", "--link").stdout
-    assert link == f"http://studio:7480/login?token={token}\n"
+    far = rtctl("token", "--key-file", "farm.key", "--master", "studio:1", "--link")
+    assert far.stdout == f"http://studio:7480/login?token={token}\n" and "--status :7480" in far.stderr
+    near = rtctl("token", "--key-file", "farm.key", "--link")
+    assert near.stdout == f"http://127.0.0.1:7480/login?token={token}\n" and not near.stderr
     assert "--key-file" in rtctl("token", status=1).stderr
