@@ -32,6 +32,7 @@ class Process:
             self.popen = subprocess.Popen([str(word) for word in command], env=environment(env),
                                           start_new_session=True, **(defaults | options))
         self.pid = self.popen.pid
+        self.is_frozen = False
 
     @property
     def log(self) -> str:
@@ -66,10 +67,14 @@ class Process:
                 os.killpg(self.pid, number)
 
     def freeze(self) -> None:
+        self.is_frozen = True
         self.signal_group(signal.SIGSTOP)
 
     def thaw(self) -> None:
-        self.signal_group(signal.SIGCONT)
+        # LeakSanitizer stops a process as it exits, and waits for ever if a SIGCONT cancels that stop.
+        if self.is_frozen:
+            self.is_frozen = False
+            self.signal_group(signal.SIGCONT)
 
     def kill(self) -> None:
         self.signal_group(signal.SIGKILL)
@@ -80,9 +85,11 @@ class Process:
 
     def stop(self, timeout_s: float = PATIENCE_S) -> int:
         """Sends SIGTERM, and returns the exit status."""
-        self.popen.terminate()
         self.thaw()
+        self.popen.terminate()
         try:
             return self.wait(timeout_s)
+        except subprocess.TimeoutExpired:
+            raise AssertionError(f"it outlived SIGTERM:\n{self.log[-4000:]}") from None
         finally:
             self.kill()
