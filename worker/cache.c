@@ -264,9 +264,11 @@ bool cache_download_finish(struct cache *cache, struct cache_download *download,
     char *path = blob_path(cache->folder, &hash);
     bool ok = rename(download->path, path) == 0 || fail_download(cache, download, err);
     free(path);
-    cache->added_bytes += charge(cache, download->ref.size);
-    cache_download_abandon(download);
-    cache_trim(cache);
+    if (ok) {
+        cache->added_bytes += charge(cache, download->ref.size);
+        cache_download_abandon(download);
+        cache_trim(cache);
+    }
     return ok;
 }
 

@@ -69,7 +69,7 @@ static struct rt_scene load(struct shelf *shelf, const struct rt_buffer *manifes
 #define assert_same_array(a, b, array, count)                                                                          \
     do {                                                                                                               \
         assert_true((a)->count == (b)->count && !(a)->array == !(b)->array);                                           \
-        assert_true(!(a)->array || memcmp((a)->array, (b)->array, (a)->count * sizeof *(a)->array) == 0);              \
+        assert_memory_equal((a)->array, (b)->array, (a)->array ? (a)->count * sizeof *(a)->array : 0);                 \
     } while (0)
 
 /* NOLINTBEGIN(bugprone-suspicious-memory-comparison): equal bits are the point. */
