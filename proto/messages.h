@@ -113,7 +113,7 @@ struct message_tile {
 enum lease_outcome {
     LEASE_DONE,
     LEASE_RETURNED,      /* revoked, or the worker is leaving. Nobody is to blame */
-    LEASE_UNABLE,        /* the worker's own trouble, such as a full cache disk. It gets no work for a few seconds */
+    LEASE_UNABLE,        /* the worker's own trouble, such as a full cache disk. It is spared that job for a while */
     LEASE_CRASHED,       /* the renderer died on this lease, or its scene is missing or invalid */
     LEASE_OUT_OF_MEMORY, /* this and LEASE_CRASHED count against the job: report only the lease being worked on */
 };

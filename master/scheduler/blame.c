@@ -2,12 +2,16 @@
  *
  * A worker on which a job has failed three times is barred from it. The job fails once no worker is left to try, so one
  * faulty or small machine cannot fail it. A crash that bars several workers is the scene's, however many are left.
- * If those that were left go away or turn out useless, the barred ones get another try: only a try can fail a job. */
+ * If those that were left go away or turn out useless, the barred ones get another try: only a try can fail a job.
+ *
+ * A worker that is unable to take a job, as when its cache has no room for the scene, is excused from it for a while.
+ * That is no try, and leaves it free for other jobs. */
 #include "master/scheduler/state.h"
 
 #include "common/base/memory.h"
 
 enum { STRIKES_MAX = 3, CRASH_BARRED_MAX = 8, PARDON_MS = 15000 };
+enum { EXCUSE_MS = 1000 /* doubled each time in a row */, UNABLE_COUNT_MAX = 6 };
 
 static struct strikes *find_strikes(const struct scheduled_job *job, const struct scheduled_worker *worker)
 {
@@ -19,17 +23,30 @@ static struct strikes *find_strikes(const struct scheduled_job *job, const struc
     return NULL;
 }
 
+static struct strikes *find_or_add_strikes(struct scheduled_job *job, const struct scheduled_worker *worker)
+{
+    struct strikes *strikes = find_strikes(job, worker);
+    if (!strikes) {
+        job->strikes = rt_grow(job->strikes, &job->strike_capacity, job->strike_count + 1, sizeof *strikes);
+        strikes = &job->strikes[job->strike_count++];
+        *strikes = (struct strikes){.worker_id = worker->id};
+    }
+    return strikes;
+}
+
 bool blame_bars(const struct scheduled_job *job, const struct scheduled_worker *worker)
 {
     const struct strikes *strikes = find_strikes(job, worker);
-    return strikes && strikes->count >= STRIKES_MAX;
+    return strikes && (strikes->count >= STRIKES_MAX || strikes->excused_until_ms != 0);
 }
 
 static bool any_worker_may_try(const struct scheduler *scheduler, const struct scheduled_job *job)
 {
     for (size_t index = 0; index < scheduler->workers.count; index++) {
         const struct scheduled_worker *worker = scheduler->workers.items[index];
-        if (!worker->draining && !worker->stalled && !worker->fruitless && !blame_bars(job, worker)) {
+        const struct strikes *strikes = find_strikes(job, worker);
+        bool is_hopeless = strikes && (strikes->count >= STRIKES_MAX || strikes->unable_count > 0);
+        if (!worker->draining && !worker->stalled && !worker->fruitless && !is_hopeless) {
             return true;
         }
     }
@@ -39,21 +56,39 @@ static bool any_worker_may_try(const struct scheduler *scheduler, const struct s
 bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, const struct scheduled_worker *worker,
                enum lease_outcome outcome)
 {
-    struct strikes *strikes = find_strikes(job, worker);
-    if (!strikes) {
-        job->strikes = rt_grow(job->strikes, &job->strike_capacity, job->strike_count + 1, sizeof *strikes);
-        strikes = &job->strikes[job->strike_count++];
-        *strikes = (struct strikes){.worker_id = worker->id};
-    }
-    if (++strikes->count != STRIKES_MAX) {
+    if (++find_or_add_strikes(job, worker)->count != STRIKES_MAX) {
         return false;
     }
     job->crash_barred_count += outcome == LEASE_CRASHED;
     return job->crash_barred_count >= CRASH_BARRED_MAX || !any_worker_may_try(scheduler, job);
 }
 
+void blame_excuse(struct scheduled_job *job, const struct scheduled_worker *worker, uint64_t now_ms)
+{
+    struct strikes *strikes = find_or_add_strikes(job, worker);
+    if (strikes->excused_until_ms == 0) {
+        strikes->unable_count = RT_MIN(strikes->unable_count + 1, UNABLE_COUNT_MAX);
+        strikes->excused_until_ms = now_ms + ((uint64_t)EXCUSE_MS << strikes->unable_count);
+    }
+}
+
+void blame_note_success(struct scheduled_job *job, const struct scheduled_worker *worker)
+{
+    struct strikes *strikes = find_strikes(job, worker);
+    if (strikes) {
+        strikes->unable_count = 0;
+    }
+}
+
 void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms)
 {
+    for (size_t index = 0; index < job->strike_count; index++) {
+        struct strikes *strikes = &job->strikes[index];
+        if (strikes->excused_until_ms != 0 && now_ms >= strikes->excused_until_ms) {
+            strikes->excused_until_ms = 0;
+            scheduler->wake_all = true;
+        }
+    }
     if (job->strike_count == 0 || any_worker_may_try(scheduler, job)) {
         job->hopeful_ms = now_ms;
     } else if (now_ms - job->hopeful_ms >= PARDON_MS) {

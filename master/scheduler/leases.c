@@ -7,10 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    UNABLE_REST_MS = 3000,
-    RETURNED_REST_MS = 500, /* it is probably leaving, and would hand the next lease straight back */
-};
+/* A worker that hands a lease back may be leaving, and would then do the same with the next. */
+enum { RETURNED_REST_MS = 500 };
 
 bool worker_holds_lease_of(const struct scheduled_worker *worker, const struct scheduled_job *job)
 {
@@ -91,6 +89,7 @@ const struct lease *worker_current_lease(const struct scheduled_worker *worker)
 /* The job pays for the time that the lease took, in place of what was foreseen. */
 static void settle(struct scheduler *scheduler, struct scheduled_worker *worker, struct lease *lease, uint64_t now_ms)
 {
+    assert(lease->job);
     lease->job->service_ms -= lease->charged_ms;
     if (worker_current_lease(worker) == lease) {
         lease->job->service_ms += farm_ms(scheduler, worker, (double)(now_ms - worker->started_ms));
@@ -246,8 +245,9 @@ struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct sch
     bool blames_job = job && (end->outcome == LEASE_CRASHED || end->outcome == LEASE_OUT_OF_MEMORY);
     if (whole && lease->live) {
         cost_note_lease(worker, lease, &end->stages, now_ms);
+        blame_note_success(job, worker);
     } else if (lease->live && !blames_job) {
-        worker->rest_until_ms = now_ms + (end->outcome == LEASE_UNABLE ? UNABLE_REST_MS : RETURNED_REST_MS);
+        worker->rest_until_ms = now_ms + RETURNED_REST_MS;
     }
     worker->heard_ms = worker->moved_ms = now_ms;
     worker->fruitless |= end->outcome == LEASE_UNABLE;
@@ -255,9 +255,11 @@ struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct sch
     wake_worker(scheduler, worker);
     if (blames_job) {
         verdict.job_fails = blame_job(scheduler, job, worker, end->outcome);
-        if (blame_bars(job, worker)) {
-            revoke_leases_of_job(scheduler, worker, job, now_ms);
-        }
+    } else if (job && end->outcome == LEASE_UNABLE) {
+        blame_excuse(job, worker, now_ms);
+    }
+    if (job && blame_bars(job, worker)) {
+        revoke_leases_of_job(scheduler, worker, job, now_ms);
     }
     return verdict;
 }

@@ -34,6 +34,8 @@ struct scheduled_frame {
 struct strikes {
     uint64_t worker_id;
     uint32_t count;
+    uint32_t unable_count;     /* since it last ended a lease of the job whole */
+    uint64_t excused_until_ms; /* 0 unless it is excused */
 };
 
 struct scheduled_job {
@@ -155,6 +157,9 @@ bool blame_bars(const struct scheduled_job *job, const struct scheduled_worker *
 /* Says whether the job has used up its tries. */
 bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, const struct scheduled_worker *worker,
                enum lease_outcome outcome);
+/* The worker was unable to take a lease of the job. */
+void blame_excuse(struct scheduled_job *job, const struct scheduled_worker *worker, uint64_t now_ms);
+void blame_note_success(struct scheduled_job *job, const struct scheduled_worker *worker);
 void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms);
 
 /* cost.c */

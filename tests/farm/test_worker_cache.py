@@ -121,12 +121,13 @@ def test_a_blob_that_arrives_damaged_fails_the_job_and_never_enters_the_cache(fa
     assert all(path.stat().st_size < 10000 for path in (farm.folder / "cache1").iterdir())
 
 
-def test_a_worker_that_cannot_write_its_cache_says_so_and_is_not_the_jobs_fault(farm, terrain):
+def test_a_worker_that_cannot_write_its_cache_says_so_and_takes_the_jobs_that_fit(farm, terrain, scene):
     farm.start_master()
     worker = farm.start_worker()
     limits = resource.prlimit(worker.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(worker.pid, resource.RLIMIT_FSIZE, (MESH_BYTES // 2, limits[1]))
-    job_id = farm.submit(terrain)
+    job_id = farm.submit(terrain, "--priority", 1)
     wait_until(lambda: "cannot write to the cache" in farm.rtctl("logs", job_id).stdout, "the cause in the job's log")
+    assert farm.render(scene) == farm.render_alone(scene)
     resource.prlimit(worker.pid, resource.RLIMIT_FSIZE, limits)
     assert farm.finish(job_id) == farm.render_alone(terrain)
