@@ -125,6 +125,12 @@ def test_what_is_left_out_of_a_mesh_is_named(tmp_path, name, content, words):
     picture(write(tmp_path / name, content), warnings=[words])
 
 
+def test_a_material_needs_no_name(tmp_path):
+    write(tmp_path / "a.mtl", MTL + MTL.replace(" m\n", " \n"))
+    assert np.array_equal(picture(write(tmp_path / "a.obj", "mtllib a.mtl\n" + SQUARE.replace(" m\n", "\n"))),
+                          picture(write(tmp_path / "b.obj", "mtllib a.mtl\n" + SQUARE)))
+
+
 def test_one_line_names_several_libraries(tmp_path):
     write(tmp_path / "my a.mtl", "newmtl other\n")
     write(tmp_path / "b.MTL", MTL)

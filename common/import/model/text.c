@@ -96,6 +96,9 @@ static bool put_named(struct tidier *tidier, const char *keyword)
     }
     if (length) {
         rt_buffer_printf(&tidier->out, "%s %.*s", keyword, (int)RT_MIN(length, MAXLEN - 1), name);
+    } else if (strcmp(keyword, "newmtl") == 0 || strcmp(keyword, "usemtl") == 0) {
+        /* Blender writes a material that has no name so. */
+        rt_buffer_printf(&tidier->out, "%s (unnamed)", keyword);
     }
     return true;
 }
@@ -280,10 +283,8 @@ static bool on_mtl_line(struct tidier *tidier, const char *keyword, struct rt_er
     if (strcasecmp(keyword, "newmtl") == 0) {
         size_t start = tidier->out.size + sizeof "newmtl";
         put_named(tidier, "newmtl");
-        tidier->in_material = tidier->out.size > start;
-        if (tidier->in_material) {
-            *rt_table_entry(&tidier->reader->material_names, tidier->out.data + start, tidier->out.size - start) = 0;
-        }
+        *rt_table_entry(&tidier->reader->material_names, tidier->out.data + start, tidier->out.size - start) = 0;
+        tidier->in_material = true;
         return true;
     }
     if (tidier->in_material && find_keyword(keyword, colors)) {
