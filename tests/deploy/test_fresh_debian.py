@@ -43,14 +43,14 @@ def test_the_debs_services_run_upgrade_and_stop_under_a_real_systemd(new_machine
 
 def test_the_dockerfiles_steps_give_a_system_that_renders(new_machine, base, repository, tmp_path):
     builder, image = (new_machine(name, base=base, online=True) for name in ("builder", "image"))
-    subprocess.run(["git", "clone", "--quiet", repository, builder.path("/context")], check=True)
+    subprocess.run(["git", "clone", "--quiet", repository, tmp_path / "context"], check=True)
     stages = re.split(r"^FROM .*\n", (ROOT / "deploy/Dockerfile").read_text().replace("\\\n", ""), flags=re.MULTILINE)
     for machine, stage in zip((builder, image), stages[1:], strict=True):
-        replay(machine, stage, builder)
+        replay(machine, stage, tmp_path / "context", builder)
     main_job.run_on(image, "/usr", tmp_path)
 
 
-def replay(machine, stage, builder):
+def replay(machine, stage, context, builder):
     """Carries out a stage's WORKDIR, COPY and RUN steps, as a container engine would."""
     folder = ""
     for step, rest in re.findall(r"^(WORKDIR|COPY|RUN) (.*)", stage, re.MULTILINE):
@@ -61,7 +61,7 @@ def replay(machine, stage, builder):
             machine.root(f"cd {folder}/; {rest}", timeout_s=BUILD_TIMEOUT_S)
         else:
             *sources, target = rest.removeprefix("--from=build ").split()
-            origin = builder.path("/" if rest.startswith("--from") else "/context")
+            origin = builder.path("/") if rest.startswith("--from") else context
             target = machine.path(f"{folder}/{target}")
             target.mkdir(exist_ok=True)
             subprocess.run(f"cp -r {' '.join(f'{origin}/{source}' for source in sources)} {target}", shell=True,

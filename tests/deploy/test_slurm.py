@@ -1,5 +1,6 @@
 """deploy/slurm-workers, run by an unprivileged user on a real one-node Slurm."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -20,7 +21,7 @@ def login(new_machine, deb):
     machine.give(deb, Path(__file__).with_name("start_slurm.sh"))
     machine.root("dpkg --no-triggers --install /home/ada/rtfarm_*.deb; bash /home/ada/start_slurm.sh")
     machine.wait_for("[[ $(sinfo --noheader --partition=render --format=%T) == idle ]]")
-    scenes.write_spheres(machine.home / "long.json", width=640, height=480, samples=400)
+    scenes.write_spheres(machine.home / "long.json", width=640, height=480, samples=1200)
     yield machine
     print(machine.root("tail -n 20 /run/cluster/*.log /home/ada/*/{,logs/}*.log", status=None).stdout)
 
@@ -61,7 +62,10 @@ def test_a_render_outlives_scancel_of_a_worker(login):
     assert login.report(f"status {job}")["state"] == "running"
     assert_ends_in_the_same_bytes(login, job)
 
-    assert f"{array}_3" in login.run(f"{SCRIPT} status").stdout
+    status = login.run(f"{SCRIPT} status").stdout
+    assert f"{array}_3" in status
+    dashboard = re.search(r"ssh -L 7480:(\S+) login", status)[1]
+    login.run(f"python3 -c 'import urllib.request; urllib.request.urlopen(\"http://{dashboard}/healthz\")'")
     other_job = login.run("sbatch --parsable --wrap 'sleep 600'").stdout
     login.run(f"{SCRIPT} stop")
     wait_until(lambda: login.run("squeue --noheader --format=%i").stdout == other_job, "only the other job to remain")
