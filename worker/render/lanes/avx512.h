@@ -132,3 +132,37 @@ LANE_INLINE vfloat vmost_of_each(const vfloat *rows)
         vmax(_mm512_shuffle_f32x4(fours[0], fours[1], 0x44), _mm512_shuffle_f32x4(fours[0], fours[1], 0xEE));
     return vmax(_mm512_shuffle_f32x4(halves, halves, 0x88), _mm512_shuffle_f32x4(halves, halves, 0xDD));
 }
+
+/* The rest is for work on a node or leaf, which is eight wide, and so takes two rows in the halves of a register. */
+
+/* vmax where the mask is set, and else a. */
+LANE_INLINE vfloat vmax_where(vmask mask, vfloat a, vfloat b)
+{
+    return _mm512_mask_max_ps(a, mask, a, b);
+}
+
+LANE_INLINE vfloat vmin_where(vmask mask, vfloat a, vfloat b)
+{
+    return _mm512_mask_min_ps(a, mask, a, b);
+}
+
+LANE_INLINE vfloat vload_halves(const float *low, const float *high)
+{
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(low)), _mm256_loadu_ps(high), 1);
+}
+
+LANE_INLINE vfloat vload_twice(const float *from)
+{
+    return _mm512_broadcast_f32x8(_mm256_loadu_ps(from));
+}
+
+/* That lane throughout the low half, and the next throughout the high half. */
+LANE_INLINE vfloat vsplat_halves(vfloat a, int lane)
+{
+    return _mm512_permutexvar_ps((__m512i)((vint){0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1} + lane), a);
+}
+
+LANE_INLINE vfloat vswap_halves(vfloat a)
+{
+    return _mm512_shuffle_f32x4(a, a, 0x4E);
+}

@@ -2,7 +2,7 @@
  * compare Fuetterling et al., "Efficient Ray Tracing Kernels for Modern CPU Architectures", 2015. */
 #include "worker/render/trace/bundle.h"
 
-#include "worker/render/trace/shaft.h"
+#include "worker/render/trace/core.h"
 
 enum { MIXED_AXES = 3 };
 

@@ -1,5 +1,4 @@
-/* worker/render/trace/shaft.h: a bound on a group of rays, which tests a node's children or a leaf's pairs for all
- * of them at once.
+/* worker/render/trace/shaft.h: a bound on a group of rays, which can be tested in place of them all.
  *
  * The shaft is a box that starts round the origins, and whose six faces move evenly with depth. Depth is the distance
  * along the rays. For shadow rays it is instead the share of the way to their ends, so that the shaft narrows to a
@@ -7,27 +6,16 @@
 #pragma once
 
 #include "worker/render/trace/hits.h"
-#include "worker/render/trace/triangle.h"
-
-enum { FACES = 6, FACE_ROOM = LANES > 8 ? LANES : 8 };
+#include "worker/render/trace/reaches.h"
 
 /* Faces go in the order of a node's rows. Face 2 * axis is the upper one, which must pass a box's lo. Face
  * 2 * axis + 1 is the lower one, and its coordinate is negated. */
 struct shaft {
     _Alignas(vfloat) float start[FACE_ROOM], rise[FACE_ROOM];
-    /* A face reaches a row's value at depth value * factor + offset. That is a least depth where limit is +inf, and a
-     * greatest where it is -inf. */
-    float factor[FACE_ROOM], offset[FACE_ROOM], limit[FACE_ROOM];
+    struct reaches reaches;
     float depth_min, depth_max, depth_per_distance;
     float pad;               /* what BOX_PAD asks for the farthest origin */
     float girth, girth_rise; /* the sum of the box's three sides */
-};
-
-/* The shaft seen along its centre line, as a rectangle whose half sides grow with depth. */
-struct core {
-    bool usable;
-    int axes[3];
-    float slope[2], origin[2], half_side[2], half_side_rise[2];
 };
 
 /* NaN lanes change nothing. */
@@ -88,12 +76,9 @@ LANE_INLINE void set_faces(struct shaft *shaft, int first, vfloat start, vfloat 
     vfloat least = vsplat(0x1p-60F);
     rise = vselect(vlt(vabs(rise), least), least, rise);
     start += shaft->pad;
-    vfloat inverse = 1.0F / rise;
     vstore(shaft->start + first, start);
     vstore(shaft->rise + first, rise);
-    vstore(shaft->factor + first, vflip_sign(inverse, (vfloat)((vuint)vlane_index() << 31)));
-    vstore(shaft->offset + first, -start * inverse);
-    vstore(shaft->limit + first, vflip_sign(vsplat(INFINITY), rise));
+    reaches_set(&shaft->reaches, first, start, rise);
 }
 
 LANE_INLINE void measure_girth(struct shaft *shaft)
@@ -180,93 +165,11 @@ LANE_INLINE unsigned shaft_meet_children(const struct shaft *shaft, const struct
     unsigned bits = 0;
 #pragma GCC unroll 2
     for (int child = 0; child < NODE_WIDTH; child += LANES) {
-        vfloat enter[2] = {vsplat(shaft->depth_min), vsplat(shaft->depth_min)},
-               leave[2] = {vsplat(shaft->depth_max), vsplat(shaft->depth_max)};
-#pragma GCC unroll 6
-        for (int face = 0; face < FACES; face++) {
-            vfloat depth = vfast_madd(vload(&node->bounds[face / 2][face % 2][child]), vsplat(shaft->factor[face]),
-                                      vsplat(shaft->offset[face]));
-            enter[face % 2] = vmax(enter[face % 2], vmin(vsplat(shaft->limit[face]), depth));
-            leave[face % 2] = vmin(leave[face % 2], vmax(vsplat(shaft->limit[face]), depth));
-        }
-        vfloat first = vmax(enter[0], enter[1]), last = vmin(leave[0], leave[1]);
-        vstore(enters + child, first);
-        vstore(leaves + child, last);
-        bits |= vbits(vle(first, last) & vlt(first, vsplat(INFINITY))) << child;
+        struct span whole = {vsplat(shaft->depth_min), vsplat(shaft->depth_max)};
+        struct span span = reaches_clip(&shaft->reaches, &node->bounds[0][0][child], whole);
+        vstore(enters + child, span.enter);
+        vstore(leaves + child, span.leave);
+        bits |= vbits(vle(span.enter, span.leave) & vlt(span.enter, vsplat(INFINITY))) << child;
     }
     return bits & ((1U << NODE_WIDTH) - 1);
-}
-
-/* The reach is the largest coordinate of any corner that will be tested. */
-static inline struct core core_of(const struct shaft *shaft, float reach)
-{
-    float middle[3], way[3], half[3], half_rise[3];
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        middle[axis] = (shaft->start[2 * axis] - shaft->start[2 * axis + 1]) / 2;
-        half[axis] = (shaft->start[2 * axis] + shaft->start[2 * axis + 1]) / 2;
-        way[axis] = (shaft->rise[2 * axis] - shaft->rise[2 * axis + 1]) / 2;
-        half_rise[axis] = (shaft->rise[2 * axis] + shaft->rise[2 * axis + 1]) / 2;
-    }
-    int along = fabsf(way[1]) > fabsf(way[0]);
-    along = fabsf(way[2]) > fabsf(way[along]) ? 2 : along;
-    struct core core = {.usable = way[along] != 0, .axes[2] = along};
-#pragma GCC unroll 2
-    for (int place = 0; place < 2; place++) {
-        int axis = core.axes[place] = ordered_axis(along, place);
-        float slope = core.slope[place] = way[axis] / way[along];
-        core.origin[place] = middle[axis] - slope * middle[along];
-        core.half_side[place] = half[axis] + fabsf(slope) * half[along] + shaft->pad + 3 * BOX_PAD * reach;
-        core.half_side_rise[place] = half_rise[axis] + fabsf(slope) * half_rise[along];
-    }
-    return core;
-}
-
-/* The least and greatest edge_area that an edge has with any point of the rectangle. */
-LANE_INLINE struct span edge_areas(const vfloat from[2], const vfloat to[2], const vfloat half_sides[2])
-{
-    vfloat x = to[0] - from[0], y = to[1] - from[1];
-    vfloat area = vfast_madd(from[0], y, -(from[1] * x)),
-           slack = vfast_madd(vabs(x), half_sides[1], vabs(y) * half_sides[0]);
-    return (struct span){area - slack, area + slack};
-}
-
-LANE_INLINE vmask may_enclose(struct span a, struct span b, struct span c)
-{
-    return vle(vmax(vmax(a.enter, b.enter), c.enter), vsplat(0)) |
-           vge(vmin(vmin(a.leave, b.leave), c.leave), vsplat(0));
-}
-
-/* A bit for each pair of a leaf that the shaft may meet between two depths. */
-LANE_INLINE unsigned core_meet_pairs(const struct core *core, const float *words, size_t count, float enter,
-                                     float leave)
-{
-    vfloat half_sides[2];
-#pragma GCC unroll 2
-    for (int place = 0; place < 2; place++) {
-        float rise = core->half_side_rise[place];
-        half_sides[place] = vsplat(core->half_side[place] + rise * (rise > 0 ? leave : enter));
-    }
-    unsigned bits = 0;
-    for (size_t item = 0; item == 0 || (LANES < LEAF_ITEMS_MAX && item < count); item += LANES) {
-        vfloat p[PAIR_CORNERS][2];
-        vmask overlaps = vmask_of(ALL_LANES);
-#pragma GCC unroll 2
-        for (int place = 0; place < 2; place++) {
-#pragma GCC unroll 4
-            for (size_t corner = 0; corner < PAIR_CORNERS; corner++) {
-                const float *rows = words + 3 * corner * count + item;
-                p[corner][place] = vfast_madd(vload(rows + core->axes[2] * count), vsplat(-core->slope[place]),
-                                              vload(rows + core->axes[place] * count) - core->origin[place]);
-            }
-            vfloat lo = vmin(vmin(p[0][place], p[1][place]), vmin(p[2][place], p[3][place]));
-            vfloat hi = vmax(vmax(p[0][place], p[1][place]), vmax(p[2][place], p[3][place]));
-            overlaps &= vle(vmax(lo, -hi), half_sides[place]);
-        }
-        struct span back = edge_areas(p[2], p[0], half_sides), forth = {-back.leave, -back.enter};
-        vmask first = may_enclose(edge_areas(p[0], p[1], half_sides), edge_areas(p[1], p[2], half_sides), back);
-        vmask second = may_enclose(edge_areas(p[2], p[3], half_sides), edge_areas(p[3], p[0], half_sides), forth);
-        bits |= vbits(overlaps & (first | second)) << item;
-    }
-    return bits & ((1U << count) - 1);
 }

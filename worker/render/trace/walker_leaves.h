@@ -1,0 +1,167 @@
+/* worker/render/trace/walker_leaves.h: a lone ray's step at a leaf, with the leaf's items in the lanes. For solo.c. */
+#pragma once
+
+#include "worker/render/trace/walkers.h"
+
+/* Forgets what lies behind the ray's hit. */
+LANE_INLINE void prune_stack(struct walkers *walkers, size_t ray)
+{
+    size_t top = walkers->tops[ray], kept = ray * walkers->stack_size;
+    for (size_t entry = kept; entry < top; entry += LANES) {
+        vfloat distances = vload(&walkers->stack_distances[entry]), links = vload(&walkers->stack_links[entry]);
+        unsigned bits = vbits(vle(distances, vsplat(walkers->t[ray])) & vilt(vlane_index(), visplat(top - entry)));
+        vstore(&walkers->stack_distances[kept], vcompress(bits, distances));
+        vstore(&walkers->stack_links[kept], vcompress(bits, links));
+        kept += vcount(bits);
+    }
+    walkers->tops[ray] = kept;
+}
+
+struct hit {
+    float t, u, v;
+    int32_t object, part;
+};
+
+/* The distance must be above 0. */
+LANE_INLINE void offer(struct walkers *walkers, size_t ray, struct hit hit, enum query query)
+{
+    struct ray_rows *rays = walkers->rays;
+    bool wins_tie = query == QUERY_CLOSEST && hit.t == walkers->t[ray] &&
+                    (hit.object < rays->object[ray] || (hit.object == rays->object[ray] && hit.part < rays->part[ray]));
+    if (!(hit.t < walkers->t[ray] || wins_tie)) {
+        return;
+    }
+    if (query == QUERY_ANY) {
+        walkers->t[ray] = rays->t[ray] = -1;
+        walkers->tops[ray] = ray * walkers->stack_size + 1;
+        return;
+    }
+    walkers->t[ray] = rays->t[ray] = hit.t;
+    rays->u[ray] = hit.u;
+    rays->v[ray] = hit.v;
+    rays->object[ray] = hit.object;
+    rays->part[ray] = hit.part;
+    prune_stack(walkers, ray);
+}
+
+LANE_INLINE struct sheared_ray sheared_at(const struct walkers *walkers, size_t column)
+{
+    return (struct sheared_ray){
+        {cell_at(walkers, ROW_ORDERED_ORIGIN, column), cell_at(walkers, ROW_ORDERED_ORIGIN + 1, column),
+         cell_at(walkers, ROW_ORDERED_ORIGIN + 2, column)},
+        cell_at(walkers, ROW_SLOPE_X, column),
+        cell_at(walkers, ROW_SLOPE_Y, column),
+        cell_at(walkers, ROW_INVERSE_Z, column),
+        cell_at(walkers, ROW_BACK_SIGN, column),
+    };
+}
+
+LANE_INLINE const float *leaf_of(const struct walkers *walkers, size_t ray)
+{
+    return walkers->instances[ray]->tree->items[link_index(walkers->links[ray])];
+}
+
+LANE_INLINE void shear_pairs(const struct walkers *walkers, size_t column, const float *words, size_t count,
+                             struct vvec3 *corners)
+{
+    struct sheared_ray sheared = sheared_at(walkers, column);
+    const float *x = words + count * walkers->rows[ROW_ORDERED_AXIS][column].whole;
+    const float *y = words + count * walkers->rows[ROW_ORDERED_AXIS + 1][column].whole;
+    const float *z = words + count * walkers->rows[ROW_ORDERED_AXIS + 2][column].whole;
+#pragma GCC unroll 4
+    for (size_t corner = 0; corner < PAIR_CORNERS; corner++) {
+        size_t at = 3 * corner * count;
+        corners[corner] = shear_corner(&sheared, (struct vvec3){vload(x + at), vload(y + at), vload(z + at)});
+    }
+}
+
+/* Bit i is set if the ray may cross the first triangle of pair i, and bit LEAF_ITEMS_MAX + i for the second. */
+LANE_INLINE unsigned screen_leaf(const struct walkers *walkers, size_t ray)
+{
+    const float *words = leaf_of(walkers, ray);
+    size_t count = link_count(walkers->links[ray]);
+    unsigned bits = 0;
+    for (size_t item = 0; item == 0 || (LANES < LEAF_ITEMS_MAX && item < count); item += LANES) {
+        struct vvec3 corners[PAIR_CORNERS];
+        vmask first, second;
+        shear_pairs(walkers, walkers->columns[ray], words + item, count, corners);
+        screen_pair(corners, &first, &second);
+        bits |= (vbits(first) | vbits(second) << LEAF_ITEMS_MAX) << item;
+    }
+    return bits & ((1U << count) - 1) * (1 + (1 << LEAF_ITEMS_MAX));
+}
+
+/* Takes a vector of pairs at a time, and of each pair the first triangle if both are candidates. */
+LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, unsigned candidates, enum query query)
+{
+    size_t count = link_count(walkers->links[ray]), column = walkers->columns[ray];
+    do {
+        size_t item = LANES < LEAF_ITEMS_MAX && !(candidates & (ALL_LANES | ALL_LANES << LEAF_ITEMS_MAX)) ? LANES : 0;
+        unsigned firsts = candidates >> item & ALL_LANES;
+        unsigned seconds = candidates >> LEAF_ITEMS_MAX >> item & ALL_LANES & ~firsts;
+        candidates ^= (firsts | seconds << LEAF_ITEMS_MAX) << item;
+
+        const float *words = leaf_of(walkers, ray) + item;
+        struct vvec3 corners[PAIR_CORNERS];
+        struct sheared_ray sheared = sheared_at(walkers, column);
+        vmask first = vmask_of(firsts);
+        shear_pairs(walkers, column, words, count, corners);
+        struct crossing crossing = cross_pair(&sheared, corners, first);
+        unsigned inside = (firsts | seconds) & vbits(crossing.inside);
+        FOR_EACH_LANE(lane, inside & vbits(crossing.doubtful)) {
+            const struct instance *instance = walkers->instances[ray];
+            struct line line = line_of(walkers->rays, ray);
+            line = column == ray ? line : line_into(instance, line, vsplat(walkers->rays->time[ray]));
+            crossing.t[lane] =
+                distance_by_plane(words + lane, count, firsts >> lane & 1, &line, lane, crossing.doubt[lane]);
+        }
+        vint owners = (vint)vload(words + ITEM_OWNER * count) | (int32_t)walkers->instances[ray]->owner;
+        vmask valid = vgt(crossing.t, vsplat(0)) & vle(crossing.t, vsplat(walkers->t[ray]));
+        if (query == QUERY_CLOSEST) {
+            valid &= vnot(is_culled(&sheared, crossing.area, owners));
+        }
+        vint parts = turned_part((vint)vload(words + ITEM_CODE * count), first);
+        FOR_EACH_LANE(lane, inside & vbits(valid)) {
+            offer(walkers, ray,
+                  (struct hit){crossing.t[lane], crossing.u[lane], crossing.v[lane], owners[lane] & OWNER_OBJECT_MASK,
+                               parts[lane]},
+                  query);
+        }
+    } while (candidates);
+}
+
+LANE_INLINE void step_at_pairs(struct walkers *walkers, uint64_t rays, enum query query)
+{
+    unsigned candidates[GROUP_RAYS];
+    uint64_t crossing = 0;
+    FOR_EACH_RAY(ray, rays) {
+        candidates[ray] = screen_leaf(walkers, ray);
+        uint32_t passes = candidates[ray] == 0, link = walkers->links[ray];
+        crossing |= (uint64_t)!passes << ray;
+        walkers->links[ray] = link ^ ((link ^ walkers->stack_links[walkers->tops[ray] - 1]) & -passes);
+        walkers->tops[ray] -= passes;
+    }
+    FOR_EACH_RAY(ray, crossing) {
+        cross_leaf(walkers, ray, candidates[ray], query);
+        pop(walkers, ray);
+    }
+}
+
+LANE_INLINE void step_at_spheres(struct walkers *walkers, size_t ray, enum query query)
+{
+    const float *leaf = leaf_of(walkers, ray);
+    size_t count = link_count(walkers->links[ray]);
+    struct line line = line_of(walkers->rays, ray);
+    for (const float *words = leaf; words < leaf + count; words += LANES) {
+        struct vvec3 center = {vload(words), vload(words + count), vload(words + 2 * count)};
+        struct line relative = {v3_sub(line.origin, center), line.direction};
+        vfloat radius = vload(words + SPHERE_RADIUS * count);
+        vfloat t = first_ahead(approach_span(approach_sphere(relative, inverse_square(line.direction), radius)));
+        vmask valid =
+            vgt(t, vsplat(0)) & vle(t, vsplat(walkers->t[ray])) & vilt(vlane_index(), visplat(leaf + count - words));
+        FOR_EACH_LANE(lane, vbits(valid)) {
+            offer(walkers, ray, (struct hit){.t = t[lane], .object = word_at(words, ITEM_OWNER * count + lane)}, query);
+        }
+    }
+    pop(walkers, ray);
+}
