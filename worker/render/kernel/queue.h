@@ -6,7 +6,8 @@
 
 #include "worker/render/kernel/path.h"
 
-enum { BATCH_SAMPLES = 4096 };
+/* No more than a block of one-sample pixels fills, so that more samples need no more memory. */
+enum { BATCH_SAMPLES = 1024 };
 
 struct queue {
     /* A row for each word of a path. The slack takes a packet's overhang, and spreads the rows over the cache. */
