@@ -10,7 +10,6 @@ import contextlib
 import json
 import math
 import os
-import re
 import sys
 import tempfile
 import time
@@ -20,7 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from support import programs, scenes  # noqa: E402
 from support.farm import Farm  # noqa: E402
-from support.processes import Process  # noqa: E402
+from support.processes import Process, peak_bytes  # noqa: E402
 from support.waiting import wait_until  # noqa: E402
 
 misses: list[str] = []
@@ -60,7 +59,7 @@ def cpu_s(farm: Farm) -> tuple[float, float]:
 
 
 def peak_mib(farm: Farm) -> float:
-    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{farm.master.pid}/status").read_text())[0]) / 1024
+    return peak_bytes(farm.master.pid) / 2**20
 
 
 def run_job(farm: Farm, label: str, frames: int, resolution: str, tile_side: int, limit_us: float = math.inf) -> None:
@@ -101,8 +100,8 @@ def measure_crowd(count: int) -> None:
         alone_bytes = farm.master.resident_bytes()
         start_load(farm, count, count / 5)
         time.sleep(2)
-        report(f"{count} workers: memory a connection, idle", (farm.master.resident_bytes() - alone_bytes) / count / 1024,
-               "KiB")
+        added_bytes = farm.master.resident_bytes() - alone_bytes
+        report(f"{count} workers: memory a connection, idle", added_bytes / count / 1024, "KiB")
         run_job(farm, f"{count} workers", 12, "1920x1080", 32, limit_us=100)
         report(f"{count} workers: master's peak memory", peak_mib(farm), "MiB")
         farm.wait_for_progress(job := submit(farm, 200, "1920x1080", 32))
