@@ -59,6 +59,7 @@ static void schedule(struct frame *frame)
                               .scattered = layout->coarse_count > 0,
                               .tile_samples = (double)region.width * region.height * layout->camera.sampling.count /
                                               layout->tile_count,
+                              .tile_pixels = layout->tile_side * layout->tile_side,
                               .tile_bytes = layout_tile_bytes(layout, 0),
                               .done = done};
     memcpy(&plan.scene_id, &frame->scene.hash, sizeof plan.scene_id);

@@ -5,16 +5,18 @@
 #include <math.h>
 
 enum {
-    SIDE_MIN = 4,
+    SIDE_MIN = 2,
     SIDE_MAX = 128,
     ROOT_DIVISOR = 600,
     PATH_SAMPLE_WEIGHT = 16, /* about what a path costs beside a Whitted sample */
     TILE_COUNT_MIN = 32,
-    TILE_COUNT_MAX = 256 * 1024,
+    TILE_COUNT_MAX = 512 * 1024,
     COARSE_FRAME_SIDE = 320,
     COARSE_SHARE = 200,        /* the coarse pass takes at most one sample for this many of the frame */
     COARSE_WORK_MIN = 8 << 20, /* Whitted samples: some tenths of a second of one core */
 };
+
+#define LARGE_FARM_WORK 0x1p34
 
 static double sample_count(const struct rt_camera *camera)
 {
@@ -27,11 +29,12 @@ static double work_of(const struct rt_camera *camera)
 }
 
 /* Messages cost in proportion to the count, and the wait for the last tile in proportion to work over count. Their sum
- * is least where the count grows as the root of the work. */
+ * is least where the count grows as the root of the work. A frame of core-hours gets more still: it is meant for a
+ * large farm, all of which waits for that last tile. */
 uint32_t tiling_choose_side(const struct rt_camera *camera)
 {
     struct rt_rect region = camera->region;
-    double wanted_count = sqrt(work_of(camera) / ROOT_DIVISOR);
+    double wanted_count = sqrt(work_of(camera) / ROOT_DIVISOR) * (1 + work_of(camera) / LARGE_FARM_WORK);
     uint32_t side = SIDE_MAX;
     while (side > SIDE_MIN && rt_tile_count(region, side / 2) <= TILE_COUNT_MAX &&
            rt_tile_count(region, side) < fmax(wanted_count, side > 16 ? TILE_COUNT_MIN : 0)) {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { LEASE_BYTES_MAX = 16 << 20, SPARE_FRAMES_MAX = 64 };
+enum { LEASE_BYTES_MAX = 16 << 20, SPARE_FRAMES_MAX = 64, PIXELS_PER_THREAD_MIN = 4 };
 
 /* A worker changes job only to stay for this many times what the change takes. */
 #define JOB_STAY_FACTOR 8.0
@@ -140,6 +140,8 @@ static uint32_t lease_size(const struct scheduler *scheduler, const struct sched
     if (size > 1) {
         size = fmin(size, cost_lease_target_ms(scheduler, worker) / cost_tile_ms(worker, job, frame));
     }
+    /* A pixel is one thread's work, however many samples it has. */
+    size = fmax(size, (double)PIXELS_PER_THREAD_MIN * worker->thread_count / frame->plan.tile_pixels);
     size = fmin(size, fmin(MESSAGE_LEASE_TILES_MAX, LEASE_BYTES_MAX / (double)frame->plan.tile_bytes));
     return RT_MIN((uint32_t)fmax(round(size), 1), frame->free_count);
 }

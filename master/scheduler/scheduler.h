@@ -30,6 +30,7 @@ struct frame_plan {
     uint32_t coarse_count; /* tiles of the coarse pass, which are numbered after the others and leased once, first */
     bool scattered;        /* leases tiles in a random order, not row by row */
     double tile_samples;   /* the mean */
+    uint32_t tile_pixels;  /* of a whole one */
     size_t tile_bytes;
     const bool *done; /* for each tile; borrowed for the call */
 };

@@ -35,6 +35,13 @@ def test_two_differing_results_are_logged_with_both_names(farm, scene):
     assert images == farm.finish(job) == farm.render_alone(scene)
 
 
+def test_a_lease_of_tiny_tiles_has_pixels_for_every_thread(farm, scene):
+    farm.start_master()
+    farm.submit(scene, "--tile", 2)
+    with FakeWorker(farm.address, threads=64) as wide:
+        assert len(wide.next_lease().tiles) == 64
+
+
 NAN_TILE = b"\0" + struct.pack("<f", float("nan")) * 192
 
 

@@ -96,9 +96,9 @@ class Lease:
 class FakeWorker(Wire):
     """Says hello, and then does only what the test tells it to."""
 
-    def __init__(self, address, name="fake", instance_id=0):
+    def __init__(self, address, name="fake", instance_id=0, threads=1):
         super().__init__(connect(address))
-        self.send(Kind.HELLO, PROTOCOL_VERSION, 0, REVISION, 1, name, "portable", instance_id)
+        self.send(Kind.HELLO, PROTOCOL_VERSION, 0, REVISION, threads, name, "portable", instance_id)
         self.expect(Kind.WELCOME)
 
     def next_lease(self):

@@ -3,7 +3,7 @@
 
 #include "common/scene/scene.h"
 
-enum { RECORDING_TILE_SIDE = 4 };
+enum { RECORDING_TILE_SIDE = 2 };
 
 struct recording {
     struct rt_camera camera; /* the scene's first, at 1920x1080 and a few samples */

@@ -22,7 +22,8 @@ static void tiles_shrink_as_the_work_grows(void **state)
     (void)state;
     assert_int_equal(side_for(1920, 1080, 1), 128);
     assert_int_equal(side_for(1920, 1080, 256), 32);
-    assert_int_equal(side_for(1920, 1080, RT_SAMPLES_MAX), 4);
+    assert_int_equal(side_for(1920, 1080, RT_SAMPLES_MAX), 2);
+    assert_int_equal(side_for(1920, 1080, 4096), 16);
     assert_int_equal(side_for(1, 1, 1), 16);
     assert_int_equal(side_for(16384, 16384, RT_SAMPLES_MAX), 32);
 }

@@ -65,6 +65,7 @@ static void on_frame_opened(struct world *world, const struct event *event)
                               .coarse_count = frame->done_count == 0 ? job->spec->coarse_count : 0,
                               .scattered = job->spec->coarse_count > 0,
                               .tile_samples = job->mean_tile_ms,
+                              .tile_pixels = 32 * 32,
                               .tile_bytes = 1 + (size_t)job->spec->tile_bytes,
                               .done = frame->done};
     scheduler_add_frame(world->scheduler, job->scheduled, frame, &plan);
