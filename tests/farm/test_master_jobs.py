@@ -216,7 +216,7 @@ def test_a_long_frame_starts_with_a_coarse_pass_and_goes_on_scattered(farm, scen
 
 
 def test_the_coarse_pass_never_touches_the_final_bytes(farm, relay, tmp_path):
-    arguments = [scenes.write_spheres(tmp_path / "far.json", eye="0 1.5 40"), "--resolution", "320x40", "--samples", 660]
+    arguments = [scenes.write_spheres(tmp_path / "far.json", eye="0 1.5 40", width=320, height=40, samples=660)]
     farm.start_worker("--master", relay.address)
     assert farm.render(*arguments) == farm.render_alone(*arguments)
     assert len({Lease(message[1:]).camera for message in relay.downward.of_kind(Kind.LEASE)}) == 2
