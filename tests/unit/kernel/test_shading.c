@@ -233,6 +233,17 @@ static void roughness_spreads_a_reflection_over_a_square(void **state)
     assert_near(studio_mean(studio), 0.25, 2e-3);
 }
 
+static void roughness_spreads_a_refraction_likewise(void **state)
+{
+    struct studio *studio = *state;
+    struct rt_material frosted = glass(1);
+    frosted.roughness = 0.4F;
+    studio->camera.sampling.count = 1024;
+    add_plane(studio, frosted, GREY(0), UP);
+    add_quad(studio, glowing(1), rt_vec3(-1, -1, -10), rt_vec3(2, 0, 0), rt_vec3(0, 2, 0));
+    assert_near(studio_mean(studio), 0.25, 2e-3);
+}
+
 static void faint_rays_play_a_fair_roulette(void **state)
 {
     struct studio *studio = *state;
@@ -276,6 +287,7 @@ int main(void)
         studio_test(refraction_bends_by_snells_law),
         studio_test(reflections_see_the_background_only_where_the_scene_says),
         studio_test(roughness_spreads_a_reflection_over_a_square),
+        studio_test(roughness_spreads_a_refraction_likewise),
         studio_test(faint_rays_play_a_fair_roulette),
         studio_test(endless_forking_stays_bounded_and_keeps_its_mean),
     };
