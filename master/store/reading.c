@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static enum job_state state_of_name(const char *name)
 {
@@ -131,11 +132,15 @@ bool store_read_keepsake(struct store *store, uint64_t job_id, uint32_t frame_in
     return db_end(store, found || fail_no_frame(job_id, frame_index, err), err);
 }
 
+/* One that may not be read counts as missing, so that its job fails and the next submit replaces it. */
 static bool find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err)
 {
     char *path = store_blob_path(store, hash);
     struct stat status;
-    bool found = stat(path, &status) == 0 || rt_fail_errno(err, "%s", path);
+    bool found = (access(path, R_OK) == 0 && stat(path, &status) == 0) || rt_fail_errno(err, "%s", path);
+    if (!found && err->code == RT_IO) {
+        err->code = RT_NOT_FOUND;
+    }
     free(path);
     *size = found ? (uint64_t)status.st_size : 0;
     return found;

@@ -12,7 +12,7 @@ static bool has_blob(struct store *store, const struct hash *hash)
         return true;
     }
     char *path = store_blob_path(store, hash);
-    bool found = access(path, F_OK) == 0;
+    bool found = access(path, R_OK) == 0;
     free(path);
     return found;
 }

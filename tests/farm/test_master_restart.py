@@ -16,6 +16,7 @@ from support.waiting import wait_until
 from wire import render_some_tiles
 
 TILE_COUNT = 96  # of the scene fixture, at --tile 8
+BOUND_BY_FILE_MODES = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 
 
 def half_done_job(farm, scene):
@@ -171,8 +172,8 @@ def make_unreadable(path):
     path.symlink_to(path.parent.parent)
 
 
-@pytest.mark.parametrize("damage", [lambda path: path.write_bytes(flip(path.read_bytes(), 1000)), make_unreadable],
-                         ids=["flipped", "unreadable"])
+@pytest.mark.parametrize("damage", [lambda path: path.write_bytes(flip(path.read_bytes(), 1000)), make_unreadable,
+                                    lambda path: path.chmod(0)], ids=["flipped", "unreadable", "forbidden"])
 def test_a_damaged_blob_fails_its_job_and_the_next_submit_mends_it(farm, tmp_path, damage):
     scene = scenes.write_terrain(tmp_path / "ground.json", side=80)
     farm.start_master()
@@ -180,7 +181,8 @@ def test_a_damaged_blob_fails_its_job_and_the_next_submit_mends_it(farm, tmp_pat
     farm.master.stop()
     blob, = (farm.state / "blobs").iterdir()
     damage(blob)
-    farm.start(workers=1)
+    farm.start_master(prefix=BOUND_BY_FILE_MODES)
+    farm.start_worker()
     assert blob.name[:8] in farm.wait_for_state(job, "failed")["error"]
     expected = farm.render_alone(scene)
     assert farm.render(scene) == expected
