@@ -136,13 +136,13 @@ bool store_read_keepsake(struct store *store, uint64_t job_id, uint32_t frame_in
 static bool find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err)
 {
     char *path = store_blob_path(store, hash);
-    struct stat status;
+    struct stat status = {0};
     bool found = (access(path, R_OK) == 0 && stat(path, &status) == 0) || rt_fail_errno(err, "%s", path);
     if (!found && err->code == RT_IO) {
         err->code = RT_NOT_FOUND;
     }
     free(path);
-    *size = found ? (uint64_t)status.st_size : 0;
+    *size = (uint64_t)status.st_size;
     return found;
 }
 
