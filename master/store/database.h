@@ -52,5 +52,7 @@ const char *db_column_text(sqlite3_stmt *query, int column);
 void db_column_append(sqlite3_stmt *query, int column, struct rt_buffer *out);
 struct hash db_column_hash(sqlite3_stmt *query, int column);
 
+/* reading.c: one that may not be read counts as missing, so that its job fails and the next submit replaces it. */
+bool store_find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err);
 /* sweep.c: does away with the submits and files that a killed master left half made. */
 void store_drop_leftovers(struct store *store);

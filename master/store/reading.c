@@ -132,8 +132,7 @@ bool store_read_keepsake(struct store *store, uint64_t job_id, uint32_t frame_in
     return db_end(store, found || fail_no_frame(job_id, frame_index, err), err);
 }
 
-/* One that may not be read counts as missing, so that its job fails and the next submit replaces it. */
-static bool find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err)
+bool store_find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err)
 {
     char *path = store_blob_path(store, hash);
     struct stat status = {0};
@@ -151,7 +150,7 @@ bool store_read_blob(struct store *store, const struct hash *hash, uint64_t *siz
 {
     sqlite3_stmt *query = db_query(store, "SELECT data FROM small_blobs WHERE hash = ?", DB_VALUES(db_hash(hash)));
     if (!db_next_row(store, query)) {
-        return db_end(store, true, err) && find_large_blob(store, hash, size, err);
+        return db_end(store, true, err) && store_find_large_blob(store, hash, size, err);
     }
     db_column_append(query, 0, small);
     *size = small->size;

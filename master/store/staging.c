@@ -4,17 +4,13 @@
 #include "common/base/file.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool has_blob(struct store *store, const struct hash *hash)
 {
-    if (db_run(store, "SELECT 1 FROM small_blobs WHERE hash = ?", DB_VALUES(db_hash(hash)))) {
-        return true;
-    }
-    char *path = store_blob_path(store, hash);
-    bool found = access(path, R_OK) == 0;
-    free(path);
-    return found;
+    uint64_t size;
+    struct rt_error absence;
+    return db_run(store, "SELECT 1 FROM small_blobs WHERE hash = ?", DB_VALUES(db_hash(hash))) ||
+           store_find_large_blob(store, hash, &size, &absence);
 }
 
 /* From here on, no sweep takes these blobs. */
