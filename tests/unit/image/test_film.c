@@ -135,29 +135,39 @@ struct busy_reads {
     atomic_uint ended_count, right_count;
 };
 
+static void read_once(struct busy_reads *reads)
+{
+    struct rt_exr_pixels pixels;
+    struct rt_error err;
+    if (rt_exr_decode(&pixels, reads->file.data, reads->file.size, 256, &err)) {
+        reads->right_count += pixels.rgba[0] == 3;
+        free(pixels.rgba);
+    }
+    reads->ended_count++;
+}
+
+static void allocate_and_free(void)
+{
+    void *volatile blocks[256];
+    for (size_t block = 0; block < RT_COUNT_OF(blocks); block++) {
+        blocks[block] = malloc(7000); /* about the size of zlib's state */
+    }
+    for (size_t block = 0; block < RT_COUNT_OF(blocks); block++) {
+        free(blocks[block]);
+    }
+}
+
 /* Task 0 reads, and the others keep the allocator's locks busy, as the threads that load other textures do. */
 static void read_or_allocate(void *context, size_t index, unsigned thread_index)
 {
     (void)thread_index;
     struct busy_reads *reads = context;
     while (reads->ended_count < BUSY_READ_COUNT) {
-        if (index > 0) {
-            void *volatile blocks[256];
-            for (size_t block = 0; block < RT_COUNT_OF(blocks); block++) {
-                blocks[block] = malloc(7000); /* about the size of zlib's state */
-            }
-            for (size_t block = 0; block < RT_COUNT_OF(blocks); block++) {
-                free(blocks[block]);
-            }
-            continue;
+        if (index == 0) {
+            read_once(reads);
+        } else {
+            allocate_and_free();
         }
-        struct rt_exr_pixels pixels;
-        struct rt_error err;
-        if (rt_exr_decode(&pixels, reads->file.data, reads->file.size, 256, &err)) {
-            reads->right_count += pixels.rgba[0] == 3;
-            free(pixels.rgba);
-        }
-        reads->ended_count++;
     }
 }
 
