@@ -11,11 +11,13 @@ from pathlib import Path
 
 import pytest
 
+from support.large_scenes import write_scan
 from support.relay import Kind, Outcome, Phase, lose_all_after_tiles
-from support.waiting import wait_until
+from support.waiting import PATIENCE_S, wait_until
 
 SMALL_TILES = ("--tile", 8)
 ONE_ENDLESS_TILE = ("--tile", 200, "--samples", 1000000)
+BEATS_PAST_EVERY_TIME_OUT = 10
 
 
 def logged_at(process, text):
@@ -23,8 +25,26 @@ def logged_at(process, text):
     return datetime.fromisoformat(line[1].replace("Z", "+00:00")).timestamp()
 
 
-def wait_for_phase(relay, phase):
-    wait_until(lambda: any(beat[1] == phase for beat in relay.upward.of_kind(Kind.HEARTBEAT)), phase.name)
+def beats_in(relay, phase):
+    return sum(beat[1] == phase for beat in relay.upward.of_kind(Kind.HEARTBEAT))
+
+
+def signal_tracer(pid, number):
+    try:
+        os.kill(pid, number)
+    except ProcessLookupError:
+        pytest.fail("the worker has given its tracing process up")
+
+
+def slow_down(tracer, share, until):
+    """Lets it run a share of the time, as on a very slow machine. That also spares this one."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not until():
+        assert time.monotonic() < deadline, "the slowed process never got there"
+        signal_tracer(tracer, signal.SIGSTOP)
+        time.sleep(0.2)
+        signal_tracer(tracer, signal.SIGCONT)
+        time.sleep(0.2 * share)
 
 
 @pytest.mark.tsan
@@ -132,20 +152,40 @@ def test_stale_results_harm_neither_the_job_nor_the_worker(farm, relay, scene):
 def test_a_worker_busy_with_one_long_tile_is_left_alone_until_the_job_is_cancelled(farm, relay, scene):
     worker = farm.start_worker("--master", relay.address)
     job_id = farm.submit(scene, *ONE_ENDLESS_TILE)
-    wait_for_phase(relay, Phase.TRACING)
+    wait_until(lambda: beats_in(relay, Phase.TRACING), "tracing to start")
     [tracer] = worker.children()
-    goal = len(relay.upward.of_kind(Kind.HEARTBEAT)) + 9  # seconds: past every time-out
-    while len(relay.upward.of_kind(Kind.HEARTBEAT)) < goal:
-        # It runs a twentieth of the time, as on a very slow machine. That also spares this one.
-        os.kill(tracer, signal.SIGSTOP)
-        time.sleep(0.19)
-        os.kill(tracer, signal.SIGCONT)
-        time.sleep(0.01)
+    slow_down(tracer, 0.05, lambda: beats_in(relay, Phase.TRACING) >= BEATS_PAST_EVERY_TIME_OUT)
     assert not relay.downward.of_kind(Kind.REVOKE)
 
     farm.rtctl("cancel", job_id)
     assert farm.render(scene) == farm.render_alone(scene)
     assert worker.children() == [tracer]
+
+
+def test_a_worker_busy_with_a_large_bvh_is_left_alone(farm, relay, tmp_path):
+    def beats():
+        return relay.upward.of_kind(Kind.HEARTBEAT)
+
+    def has_ended_early():
+        return relay.upward.of_kind(Kind.TILE) or relay.downward.of_kind(Kind.REVOKE)
+
+    scan = write_scan(tmp_path / "scan.json", 3_000_000, side=64)
+    [tracer] = farm.start_worker("--master", relay.address).children()
+    os.kill(tracer, signal.SIGSTOP)
+    job_id = farm.submit(scan)
+    slow_down(tracer, 0.01, lambda: beats_in(relay, Phase.BUILDING) or has_ended_early())
+    while beats_in(relay, Phase.BUILDING) < BEATS_PAST_EVERY_TIME_OUT and not has_ended_early():
+        # Slices alone would use up the build too soon, so it also rests after each sign of progress.
+        signal_tracer(tracer, signal.SIGSTOP)
+        rested = len(beats()) + 2
+        wait_until(lambda: len(beats()) >= rested, "two heartbeats")
+        work_count = beats()[-1][2]
+        signal_tracer(tracer, signal.SIGCONT)
+        slow_down(tracer, 0.01, lambda: beats()[-1][2] != work_count or has_ended_early())
+    assert not relay.downward.of_kind(Kind.REVOKE)
+    assert farm.finish(job_id) == farm.render_alone(scan)
+    if beats_in(relay, Phase.BUILDING) < BEATS_PAST_EVERY_TIME_OUT:
+        pytest.skip("this machine finished the slowed build before any time-out")
 
 
 @pytest.mark.tsan
