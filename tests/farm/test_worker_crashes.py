@@ -18,12 +18,6 @@ def without_core_files():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
-def signal_tracer(worker, number):
-    for pid in worker.children():
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, number)
-
-
 def cpu_ticks(pid):
     return int(Path(f"/proc/{pid}/stat").read_text().split()[13])
 
@@ -51,7 +45,7 @@ def test_a_scene_that_keeps_crashing_fails_its_job_and_spares_the_worker(farm, r
 def test_one_death_of_the_tracing_process_costs_no_byte(farm, relay, scene, number):
     def strike_at_the_first_tile(message):
         if message[0] == Kind.TILE and len(relay.upward.of_kind(Kind.TILE)) == 1:
-            signal_tracer(worker, number)
+            worker.signal_children(number)
         return message
 
     worker = farm.start_worker("--master", relay.address, threads=2, preexec_fn=without_core_files)
@@ -65,7 +59,7 @@ def test_one_death_of_the_tracing_process_costs_no_byte(farm, relay, scene, numb
 def test_a_frozen_tracing_process_is_replaced(farm, relay, scene):
     worker = farm.start_worker("--master", relay.address)
     expected = farm.render(scene)
-    signal_tracer(worker, signal.SIGSTOP)
+    worker.signal_children(signal.SIGSTOP)
     assert farm.render(scene) == expected
     assert "made no progress" in worker.log
     assert {end[2] for end in relay.upward.of_kind(Kind.LEASE_END)} <= {Outcome.DONE, Outcome.RETURNED}

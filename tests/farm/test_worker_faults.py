@@ -29,21 +29,14 @@ def beats_in(relay, phase):
     return sum(beat[1] == phase for beat in relay.upward.of_kind(Kind.HEARTBEAT))
 
 
-def signal_tracer(pid, number):
-    try:
-        os.kill(pid, number)
-    except ProcessLookupError:
-        pytest.fail("the worker has given its tracing process up")
-
-
-def slow_down(tracer, share, until):
-    """Lets it run a share of the time, as on a very slow machine. That also spares this one."""
+def slow_down(worker, share, until):
+    """Lets its tracer run a share of the time, as on a very slow machine. That also spares this one."""
     deadline = time.monotonic() + PATIENCE_S
     while not until():
         assert time.monotonic() < deadline, "the slowed process never got there"
-        signal_tracer(tracer, signal.SIGSTOP)
+        worker.signal_children(signal.SIGSTOP)
         time.sleep(0.2)
-        signal_tracer(tracer, signal.SIGCONT)
+        worker.signal_children(signal.SIGCONT)
         time.sleep(0.2 * share)
 
 
@@ -154,7 +147,7 @@ def test_a_worker_busy_with_one_long_tile_is_left_alone_until_the_job_is_cancell
     job_id = farm.submit(scene, *ONE_ENDLESS_TILE)
     wait_until(lambda: beats_in(relay, Phase.TRACING), "tracing to start")
     [tracer] = worker.children()
-    slow_down(tracer, 0.05, lambda: beats_in(relay, Phase.TRACING) >= BEATS_PAST_EVERY_TIME_OUT)
+    slow_down(worker, 0.05, lambda: beats_in(relay, Phase.TRACING) >= BEATS_PAST_EVERY_TIME_OUT)
     assert not relay.downward.of_kind(Kind.REVOKE)
 
     farm.rtctl("cancel", job_id)
@@ -170,19 +163,19 @@ def test_a_worker_busy_with_a_large_bvh_is_left_alone(farm, relay, tmp_path):
         return relay.upward.of_kind(Kind.TILE) or relay.downward.of_kind(Kind.REVOKE)
 
     scan = write_scan(tmp_path / "scan.json", 3_000_000, side=64)
-    [tracer] = farm.start_worker("--master", relay.address).children()
-    os.kill(tracer, signal.SIGSTOP)
+    worker = farm.start_worker("--master", relay.address)
+    [tracer] = worker.children()
+    worker.signal_children(signal.SIGSTOP)
     job_id = farm.submit(scan)
-    slow_down(tracer, 0.01, lambda: beats_in(relay, Phase.BUILDING) or has_ended_early())
+    slow_down(worker, 0.01, lambda: beats_in(relay, Phase.BUILDING) or has_ended_early())
     while beats_in(relay, Phase.BUILDING) < BEATS_PAST_EVERY_TIME_OUT and not has_ended_early():
         # Slices alone would use up the build too soon, so it also rests after each sign of progress.
-        signal_tracer(tracer, signal.SIGSTOP)
-        rested = len(beats()) + 2
-        wait_until(lambda: len(beats()) >= rested, "two heartbeats")
-        work_count = beats()[-1][2]
-        signal_tracer(tracer, signal.SIGCONT)
-        slow_down(tracer, 0.01, lambda: beats()[-1][2] != work_count or has_ended_early())
+        worker.signal_children(signal.SIGSTOP)
+        work_count = relay.upward.wait_for(Kind.HEARTBEAT, len(beats()) + 2)[-1][2]
+        worker.signal_children(signal.SIGCONT)
+        slow_down(worker, 0.01, lambda: beats()[-1][2] != work_count or has_ended_early())
     assert not relay.downward.of_kind(Kind.REVOKE)
+    assert worker.children() == [tracer]
     assert farm.finish(job_id) == farm.render_alone(scan)
     if beats_in(relay, Phase.BUILDING) < BEATS_PAST_EVERY_TIME_OUT:
         pytest.skip("this machine finished the slowed build before any time-out")

@@ -70,6 +70,11 @@ class Process:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.pid, number)
 
+    def signal_children(self, number: int) -> None:
+        for pid in self.children():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+
     def freeze(self) -> None:
         self.is_frozen = True
         self.signal_group(signal.SIGSTOP)
