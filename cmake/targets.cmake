@@ -1,11 +1,15 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-# rt_library(NAME [LINKS target...] [PACKAGES pkg-config-name...])
-# A static library of the current folder's C files, less main.c.
+# rt_library(NAME [FOLDERS subfolder...] [LINKS target...] [PACKAGES pkg-config-name...])
+# A static library of the C files in the current folder, less main.c, and of all those under the subfolders.
 function(rt_library name)
-  cmake_parse_arguments(ARG "" "" "LINKS;PACKAGES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "FOLDERS;LINKS;PACKAGES" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.c)
+  foreach(folder ${ARG_FOLDERS})
+    file(GLOB_RECURSE below CONFIGURE_DEPENDS ${folder}/*.c)
+    list(APPEND sources ${below})
+  endforeach()
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARG_LINKS})
@@ -15,10 +19,28 @@ function(rt_library name)
   endforeach()
 endfunction()
 
+# rt_module(NAME SOURCES file... [LINKS target...] [PACKAGES pkg-config-name...])
+# Code that common/base/module.h loads at its first use. The `modules` target builds them all.
+add_custom_target(modules)
+function(rt_module name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINKS;PACKAGES" ${ARGN})
+  add_library(module_${name} MODULE ${ARG_SOURCES})
+  set_target_properties(module_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/rtfarm)
+  target_link_libraries(module_${name} PRIVATE ${ARG_LINKS})
+  foreach(package ${ARG_PACKAGES})
+    pkg_check_modules(${package} REQUIRED QUIET IMPORTED_TARGET GLOBAL ${package})
+    target_link_libraries(module_${name} PRIVATE PkgConfig::${package})
+  endforeach()
+  add_dependencies(modules module_${name})
+  install(TARGETS module_${name} LIBRARY DESTINATION lib/rtfarm)
+endfunction()
+
 # rt_program(NAME library...): an installed program made of the current folder's main.c.
 function(rt_program name)
   add_executable(${name} main.c)
   target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(${name} modules)
   install(TARGETS ${name})
 endfunction()
 

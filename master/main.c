@@ -1,8 +1,8 @@
-#include "common/base/duration.h"
-#include "common/base/manual.h"
 #include "common/base/memory.h"
-#include "common/base/options.h"
-#include "master/job.h"
+#include "common/cli/duration.h"
+#include "common/cli/manual.h"
+#include "common/cli/options.h"
+#include "master/jobs/job.h"
 #include "master/status/status.h"
 
 #include <errno.h>

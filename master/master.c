@@ -4,10 +4,10 @@
 #include "common/base/cpus.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
-#include "master/cleanup.h"
-#include "master/frame.h"
-#include "master/peer.h"
-#include "master/worker.h"
+#include "master/frames/frame.h"
+#include "master/jobs/cleanup.h"
+#include "master/peers/peer.h"
+#include "master/peers/worker.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,13 +4,13 @@
  * Other threads touch only what a task hands them, and the store. */
 #pragma once
 
-#include "master/control.h"
-#include "master/film_queue.h"
-#include "master/journal.h"
+#include "master/api/control.h"
+#include "master/finish/film_queue.h"
+#include "master/jobs/journal.h"
 #include "master/scheduler/scheduler.h"
 #include "master/store/store.h"
 #include "master/work_queue.h"
-#include "proto/connection.h"
+#include "proto/net/connection.h"
 
 enum {
     MASTER_RETRY_MS = 1000, /* after the disk has refused something */

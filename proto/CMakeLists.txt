@@ -1,1 +1,2 @@
-rt_library(rt_proto LINKS rt_scene PACKAGES libuv openssl msgpack libzstd libdeflate)
+rt_library(rt_proto FOLDERS bundle encoding messages net
+           LINKS rt_scene PACKAGES libuv openssl msgpack libzstd libdeflate)

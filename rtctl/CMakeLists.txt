@@ -1,11 +1,6 @@
-rt_library(rt_ctl LINKS rt_export rt_import rt_render rt_image rt_proto PACKAGES libcjson)
-file(GLOB parts CONFIGURE_DEPENDS */*.c)
-list(FILTER parts EXCLUDE REGEX "/openssl\\.c$")
-target_sources(rt_ctl PRIVATE ${parts})
-
-rt_program(rtctl rt_ctl ${CMAKE_DL_LIBS})
-# Not in the library, from which the linker would take it only for a call that rt_ctl itself makes.
-target_sources(rtctl PRIVATE farm/openssl.c)
+rt_library(rt_ctl FOLDERS commands farm files frames local terminal
+           LINKS rt_cli rt_export rt_import rt_render rt_film rt_proto PACKAGES libcjson)
+rt_program(rtctl rt_ctl)
 
 # Each program writes its own man page and completion script, from the tables that parse its options.
 foreach(program rtctl rtmaster rtworker)

@@ -1,8 +1,8 @@
 /* rtctl: finds the command and runs it. */
 #include "common/base/log.h"
-#include "common/base/manual.h"
 #include "common/base/memory.h"
-#include "rtctl/command.h"
+#include "common/cli/manual.h"
+#include "rtctl/commands/command.h"
 #include "rtctl/farm/options.h"
 #include "rtctl/terminal/suggest.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/scene/limits.h"
-#include "proto/address.h"
-#include "proto/key.h"
+#include "proto/net/address.h"
+#include "proto/net/key.h"
 #include "worker/render/isa.h"
 
 #include <limits.h>

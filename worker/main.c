@@ -1,11 +1,11 @@
 /* rtworker: the command line. */
 #include "common/base/cpus.h"
 #include "common/base/log.h"
-#include "common/base/manual.h"
-#include "common/base/options.h"
 #include "common/base/pool.h"
-#include "worker/cache.h"
-#include "worker/tracer_protocol.h"
+#include "common/cli/manual.h"
+#include "common/cli/options.h"
+#include "worker/cache/cache.h"
+#include "worker/tracer/protocol.h"
 #include "worker/worker.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/memory.h"
-#include "worker/leases.h"
+#include "worker/link/leases.h"
 
 #include <unistd.h>
 

@@ -1,1 +1,1 @@
-rt_library(rt_base LINKS Threads::Threads m)
+rt_library(rt_base LINKS Threads::Threads m ${CMAKE_DL_LIBS})

@@ -1,1 +1,1 @@
-rt_library(rt_export LINKS rt_import rt_image)
+rt_library(rt_export LINKS rt_import rt_film)

@@ -1,5 +1,5 @@
 #include "common/export/parts.h"
-#include "common/image/tone.h"
+#include "common/film/tone.h"
 #include "common/import/camera.h"
 #include "common/math/elementary.h"
 

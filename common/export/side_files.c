@@ -1,8 +1,8 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/codecs/encode.h"
+#include "common/codecs/exr.h"
 #include "common/export/parts.h"
-#include "common/image/encode.h"
-#include "common/image/exr.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "common/import/mesh.h"
+#include "common/import/mesh/mesh.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "common/base/memory.h"
 #include "common/import/limits.h"
 #include "common/import/model/model.h"
-#include "common/import/number.h"
 #include "common/import/source.h"
-#include "common/import/text.h"
+#include "common/import/text/number.h"
+#include "common/import/text/text.h"
 #include "common/scene/validate.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/pool.h"
-#include "common/import/asset_cache.h"
+#include "common/import/assets/cache.h"
 #include "common/import/warnings.h"
 
 struct rt_source {

@@ -29,7 +29,7 @@ void rt_warnings_add(struct rt_warnings *warnings, const char *format, ...)
 
 static void print(struct rt_warnings *warnings, const char *path, const char *text)
 {
-    uint32_t *file_count = rt_table_entry(&warnings->file_counts, text, strlen(text));
+    uint32_t *file_count = rt_map_entry(&warnings->file_counts, text, strlen(text));
     *file_count = *file_count == RT_NONE ? 1 : *file_count + 1;
     if (*file_count <= FILES_MAX) {
         rt_log_warning("%s: %s%s", path, text, *file_count == FILES_MAX ? " (not repeated for further files)" : "");
@@ -58,6 +58,6 @@ void rt_warnings_clear(struct rt_warnings *warnings)
 void rt_warnings_release(struct rt_warnings *warnings)
 {
     rt_buffer_release(&warnings->texts);
-    rt_table_release(&warnings->file_counts);
+    rt_map_release(&warnings->file_counts);
     warnings->count = 0;
 }

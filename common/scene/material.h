@@ -1,12 +1,10 @@
 /* common/scene/material.h: how surfaces look, and the lights that fall on them. */
 #pragma once
 
+#include "common/base/index.h"
 #include "common/math/vector.h"
 
 #include <stdint.h>
-
-/* An index that names nothing. */
-#define RT_NONE UINT32_MAX
 
 enum rt_texture_kind { RT_TEXTURE_IMAGE, RT_TEXTURE_PERLIN, RT_TEXTURE_CHECKERBOARD };
 enum rt_texture_filter { RT_FILTER_NEAREST, RT_FILTER_BILINEAR };

@@ -10,7 +10,7 @@
  * An owner is the caller's own object, which the scheduler only hands back. */
 #pragma once
 
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
 
 enum {
     SCHEDULER_TICK_MS = 100,

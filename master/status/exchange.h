@@ -4,7 +4,7 @@
  * connection is suspended meanwhile. Headers may be added right after the answer is given. */
 #pragma once
 
-#include "master/control.h"
+#include "master/api/control.h"
 #include "master/status/server.h"
 
 struct exchange {

@@ -1,7 +1,7 @@
 #include "master/status/guard.h"
 
 #include "master/status/pages.h"
-#include "proto/address.h"
+#include "proto/net/address.h"
 
 #include <arpa/inet.h>
 #include <openssl/crypto.h>

@@ -1,7 +1,7 @@
 /* master/status/throughput.h: the farm's pace over the last ten minutes. A zeroed one is empty. */
 #pragma once
 
-#include "master/control.h"
+#include "master/api/control.h"
 
 enum { THROUGHPUT_INTERVAL_MS = 1000, THROUGHPUT_SAMPLES_MAX = 600 };
 

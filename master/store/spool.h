@@ -12,7 +12,7 @@
 #pragma once
 
 #include "common/base/list.h"
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
 
 struct spool_header {
     char magic[8];

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/base/list.h"
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
 
 #include <cjson/cJSON.h>
 
@@ -82,7 +82,7 @@ bool store_read_keepsake(struct store *store, uint64_t job_id, uint32_t frame_in
 bool store_read_blob(struct store *store, const struct hash *hash, uint64_t *size, struct rt_buffer *small,
                      struct rt_error *err);
 
-/* These add to JSON of the shapes in master/control.h. */
+/* These add to JSON of the shapes in master/api/control.h. */
 bool store_report_images(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,
                          struct rt_error *err);
 bool store_report_events(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,

@@ -1,8 +1,8 @@
 /* rtctl/farm/client.h: a blocking conversation with the master, which outlasts the master's restarts. */
 #pragma once
 
-#include "proto/connection.h"
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
+#include "proto/net/connection.h"
 #include "rtctl/terminal/progress.h"
 
 #include <cjson/cJSON.h>

@@ -1,7 +1,7 @@
 #include "rtctl/farm/download.h"
 
 #include "rtctl/farm/client.h"
-#include "rtctl/images.h"
+#include "rtctl/files/images.h"
 #include "rtctl/terminal/text.h"
 
 bool download_add(struct download *download, const struct message *message, struct rt_error *err)

@@ -1,7 +1,7 @@
 /* rtctl/farm/download.h: one image on its way from the master. A zeroed download waits for its first message. */
 #pragma once
 
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
 
 struct download {
     struct message_file file;

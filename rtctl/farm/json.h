@@ -1,7 +1,7 @@
-/* rtctl/farm/json.h: reading the master's replies, whose shapes are in master/control.h, and printing them. */
+/* rtctl/farm/json.h: reading the master's replies, whose shapes are in master/api/control.h, and printing them. */
 #pragma once
 
-#include "proto/pack.h"
+#include "proto/encoding/pack.h"
 
 #include <cjson/cJSON.h>
 

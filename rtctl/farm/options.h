@@ -2,9 +2,9 @@
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/base/options.h"
-#include "proto/address.h"
-#include "proto/key.h"
+#include "common/cli/options.h"
+#include "proto/net/address.h"
+#include "proto/net/key.h"
 
 /* --master, --key-file and --reconnect. They may stand before or after the command, so they are kept here. */
 extern const struct argp farm_options_argp;

@@ -1,7 +1,7 @@
 #include "rtctl/farm/pages.h"
 
 #include "common/base/memory.h"
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
 #include "rtctl/terminal/table.h"

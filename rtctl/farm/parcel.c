@@ -18,7 +18,7 @@ struct blob {
     uint64_t spill_offset;
 };
 
-struct frame {
+struct packed_frame {
     struct blob_ref scene;
     size_t camera_offset, camera_size;
 };
@@ -26,7 +26,7 @@ struct frame {
 struct parcel {
     struct bundle_writer *writer;
     struct blob *blobs;
-    struct frame *frames;
+    struct packed_frame *frames;
     size_t blob_count, blob_capacity, frame_count, frame_capacity;
     struct rt_buffer cameras;
     uint64_t held_bytes, spilled_bytes, sent_bytes;
@@ -105,7 +105,7 @@ bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struc
     for (uint32_t index = 0; index < scene->camera_count; index++) {
         size_t offset = parcel->cameras.size;
         camera_encode(&scene->cameras[index], &parcel->cameras);
-        parcel->frames[parcel->frame_count++] = (struct frame){manifest, offset, parcel->cameras.size - offset};
+        parcel->frames[parcel->frame_count++] = (struct packed_frame){manifest, offset, parcel->cameras.size - offset};
     }
     return true;
 }
@@ -206,7 +206,7 @@ static bool send_job(struct client *client, void *context, struct rt_error *err)
     if (!send_blobs(parcel, client, err)) {
         return false;
     }
-    for (const struct frame *frame = parcel->frames; frame < parcel->frames + parcel->frame_count; frame++) {
+    for (const struct packed_frame *frame = parcel->frames; frame < parcel->frames + parcel->frame_count; frame++) {
         struct byte_span camera = {parcel->cameras.data + frame->camera_offset, frame->camera_size};
         client_send(client, &(struct message){MESSAGE_FRAME, .frame = {frame->scene, camera}});
     }

@@ -20,7 +20,7 @@ bool exposure_follows_frame(const struct rt_camera *camera)
     return false;
 }
 
-void exposure_fix(struct rt_camera *camera, const struct rt_scene *scene, const struct tracer *tracer)
+void exposure_fix(struct rt_camera *camera, const struct rt_scene *scene, const struct local_renderer *renderer)
 {
     if (!exposure_follows_frame(camera)) {
         return;
@@ -31,14 +31,14 @@ void exposure_fix(struct rt_camera *camera, const struct rt_scene *scene, const 
     probe.region = (struct rt_rect){0, 0, probe.width, probe.height};
     probe.sampling.count = RT_MIN(camera->sampling.count, PROBE_SAMPLES_MAX);
 
-    struct tracer aside = {.pool = tracer->pool, .renderer = tracer->renderer};
-    tracer_load(&aside, scene);
-    struct rt_film *film = tracer_render(&aside, &probe, 0);
+    struct local_renderer aside = {.pool = renderer->pool, .renderer = renderer->renderer};
+    local_renderer_load(&aside, scene);
+    struct rt_film *film = local_renderer_render(&aside, &probe, 0);
     for (uint32_t index = 0; index < camera->output_count; index++) {
         if (follows_frame(&camera->outputs[index])) {
             rt_film_measure(film, aside.pool, &camera->outputs[index].tonemap);
         }
     }
     rt_film_free(film);
-    tracer_load(&aside, NULL);
+    local_renderer_load(&aside, NULL);
 }

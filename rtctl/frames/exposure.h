@@ -1,10 +1,10 @@
 /* rtctl/frames/exposure.h: one exposure for all frames of an orbit, so that it does not flicker. */
 #pragma once
 
-#include "rtctl/tracer.h"
+#include "rtctl/local/renderer.h"
 
 /* Whether a colour file of the camera is scaled by what its own frame holds. */
 bool exposure_follows_frame(const struct rt_camera *camera);
-/* Fixes such files' exposure to that of a small render of the camera's whole frame. The scene that the tracer has
+/* Fixes such files' exposure to that of a small render of the camera's whole frame. The scene that the renderer has
  * loaded stays so. */
-void exposure_fix(struct rt_camera *camera, const struct rt_scene *scene, const struct tracer *tracer);
+void exposure_fix(struct rt_camera *camera, const struct rt_scene *scene, const struct local_renderer *renderer);

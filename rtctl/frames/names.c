@@ -1,7 +1,7 @@
 #include "rtctl/frames/names.h"
 
 #include "common/base/memory.h"
-#include "common/import/image.h"
+#include "common/codecs/decode.h"
 
 #include <search.h>
 #include <stdlib.h>

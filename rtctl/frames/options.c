@@ -1,7 +1,7 @@
 #include "rtctl/frames/options.h"
 
 #include "common/base/memory.h"
-#include "rtctl/command.h"
+#include "rtctl/commands/command.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* rtctl/frames/options.h: the arguments that say which frames to make, the same for render, submit and check. */
 #pragma once
 
-#include "common/base/options.h"
+#include "common/cli/options.h"
 #include "common/scene/camera.h"
 #include "rtctl/frames/selection.h"
 

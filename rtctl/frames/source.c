@@ -49,10 +49,10 @@ static bool pick_scenes(struct frame_source *source, struct rt_error *err)
     return scenes->count || fail_no_frame(source->options, count, err);
 }
 
-bool frame_source_init(struct frame_source *source, const struct frame_options *options, const struct tracer *tracer,
-                       struct rt_error *err)
+bool frame_source_init(struct frame_source *source, const struct frame_options *options,
+                       const struct local_renderer *renderer, struct rt_error *err)
 {
-    *source = (struct frame_source){.options = options, .tracer = tracer};
+    *source = (struct frame_source){.options = options, .renderer = renderer};
     if (!scene_list_init(&source->scenes, options->arguments, options->argument_count, err)) {
         return false;
     }
@@ -61,7 +61,7 @@ bool frame_source_init(struct frame_source *source, const struct frame_options *
         frame_source_release(source);
         return false;
     }
-    source->importer = rt_importer_new(tracer->pool);
+    source->importer = rt_importer_new(renderer->pool);
     return true;
 }
 
@@ -149,7 +149,7 @@ static bool add_orbit(const struct reading *reading, struct rt_camera *camera, s
     if (!rt_camera_validate(camera, err)) {
         return false;
     }
-    exposure_fix(camera, reading->scene, reading->source->tracer);
+    exposure_fix(camera, reading->scene, reading->source->renderer);
     struct rt_vec3 pivot = options->view.has_look_at ? options->view.look_at : subject_center(reading->scene, camera);
     int digits = RT_MAX(snprintf(NULL, 0, "%u", count), ORBIT_DIGITS_MIN);
     for (uint32_t step = 0; step < count; step++) {

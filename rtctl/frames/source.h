@@ -8,11 +8,11 @@
 #include "rtctl/frames/options.h"
 #include "rtctl/frames/scene_list.h"
 #include "rtctl/frames/surprises.h"
-#include "rtctl/tracer.h"
+#include "rtctl/local/renderer.h"
 
 struct frame_source {
     const struct frame_options *options;
-    const struct tracer *tracer;
+    const struct local_renderer *renderer;
     struct scene_list scenes; /* those that --frames has left */
     bool frames_pick_scenes;
     struct rt_importer *importer;
@@ -22,9 +22,9 @@ struct frame_source {
     struct surprises warned;
 };
 
-/* Borrows the options and the tracer, whose pool imports and which measures an orbit's exposure. */
-bool frame_source_init(struct frame_source *source, const struct frame_options *options, const struct tracer *tracer,
-                       struct rt_error *err);
+/* Borrows the options and the renderer, whose pool imports and which measures an orbit's exposure. */
+bool frame_source_init(struct frame_source *source, const struct frame_options *options,
+                       const struct local_renderer *renderer, struct rt_error *err);
 void frame_source_release(struct frame_source *source);
 /* The scene's cameras are its frames, and may be none. Read the scenes in order; any of them may be read again. */
 bool frame_source_read(struct frame_source *source, size_t scene_index, struct rt_scene *out, struct rt_error *err);

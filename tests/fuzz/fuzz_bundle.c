@@ -3,8 +3,8 @@
  * After one byte that picks the way, the input is either taken whole as a manifest, a camera and every blob, or is a
  * list of patches (2 bytes of offset, 4 of data) to a valid camera and manifest, which gets far deeper. */
 #include "common/base/memory.h"
-#include "proto/bundle.h"
-#include "proto/pack.h"
+#include "proto/bundle/bundle.h"
+#include "proto/encoding/pack.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/proto/sample_scene.h"
 #include "worker/render/render.h"

@@ -3,9 +3,9 @@
  * The first byte picks the side, the key and how the stream is cut into reads, and whether a true handshake comes
  * first, so that the fuzzer also gets behind the greeting and inside TLS. */
 #include "common/base/memory.h"
-#include "proto/channel.h"
-#include "proto/connection.h"
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
+#include "proto/net/channel.h"
+#include "proto/net/connection.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <assert.h>

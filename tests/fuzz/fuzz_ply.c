@@ -1,5 +1,5 @@
-#include "common/import/mesh.h"
-#include "common/import/ply.h"
+#include "common/import/mesh/mesh.h"
+#include "common/import/ply/ply.h"
 #include "common/scene/validate.h"
 #include "tests/fuzz/import.h"
 

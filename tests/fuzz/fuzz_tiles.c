@@ -1,6 +1,6 @@
 /* Tiles as a worker sends them. Three bytes give the width, height and channels; the rest is the encoded tile. */
 #include "common/base/memory.h"
-#include "proto/tile_codec.h"
+#include "proto/messages/tile_codec.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <assert.h>

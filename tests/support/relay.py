@@ -15,7 +15,7 @@ import msgpack  # type: ignore[import]
 
 from .waiting import wait_until
 
-Message = list[Any]  # the kind, then the fields in the order of proto/messages.h
+Message = list[Any]  # the kind, then the fields in the order of proto/messages/messages.h
 Filter = Callable[[Message], Message | None]
 
 Kind = IntEnum("Kind", "HELLO BYE WELCOME PING FILE CHUNK LEASE REVOKE TILE LEASE_END HEARTBEAT GET_BLOB NO_BLOB "

@@ -3,7 +3,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS bvh/*.c lanes/*.c prepare/*.c)
 target_sources(rt_render PRIVATE ${shared_sources})
 
 # trace/ and kernel/ are written once over lanes/, and compiled for each instruction set.
-file(GLOB lane_sources CONFIGURE_DEPENDS trace/*.c kernel/*.c)
+file(GLOB_RECURSE lane_sources CONFIGURE_DEPENDS trace/*.c kernel/*.c)
 set(RENDER_FLAGS_portable -DRENDER_PORTABLE CACHE INTERNAL "")
 # With generic tuning, gcc copies structs of vectors 16 bytes at a time, and the next whole load stalls on any CPU.
 set(RENDER_FLAGS_avx2 -DRENDER_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mtune=skylake-avx512 CACHE INTERNAL "")

@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/import/camera.h"
-#include "common/import/number.h"
+#include "common/import/text/number.h"
 #include "common/math/elementary.h"
 #include "common/scene/validate.h"
 

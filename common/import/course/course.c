@@ -78,8 +78,8 @@ static bool course_read(struct rt_scene *scene, const struct rt_source *source, 
     textures_release(&course.textures);
     vertices_release(&course.vertices);
     ids_release(&course.material_ids);
-    rt_table_release(&course.derived_materials);
-    rt_table_release(&course.file_meshes);
+    rt_map_release(&course.derived_materials);
+    rt_map_release(&course.file_meshes);
     rt_arena_release(&arena);
     return ok;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/import/course/ids.h"
-#include "common/import/mesh.h"
+#include "common/import/mesh/mesh.h"
 
 /* Stops at the first fault of the `reading` that is in scope. */
 #define FOR_EACH_CHILD(item, parent, name)                                                                             \
@@ -45,9 +45,9 @@ struct course {
     struct transforms transforms;
     struct textures textures;
     struct ids material_ids;
-    struct rt_table derived_materials; /* by their bytes */
+    struct rt_map derived_materials; /* by their bytes */
     struct vertices vertices;
-    struct rt_table file_meshes; /* scene index by address */
+    struct rt_map file_meshes; /* scene index by address */
     size_t triangle_count;
 };
 
@@ -86,17 +86,17 @@ uint32_t meshes_add(struct course *course, const struct element *at, struct rt_m
 uint32_t meshes_read(struct course *course, const struct element *element);
 
 /* What the keys that all objects have come to. An instance starts from its base's. */
-struct placement {
+struct course_pose {
     struct rt_object object;
     uint32_t material_index; /* before textures */
     const struct element *textures;
     bool is_hidden;
 };
 
-struct placement placement_start(enum rt_shape shape, uint32_t flags);
+struct course_pose placement_start(enum rt_shape shape, uint32_t flags);
 /* A light has Radiance in place of a Material. */
-void placement_read(struct course *course, const struct element *element, bool is_light, struct placement *placement);
-void placement_add(struct course *course, const struct element *element, const struct placement *placement);
+void placement_read(struct course *course, const struct element *element, bool is_light, struct course_pose *placement);
+void placement_add(struct course *course, const struct element *element, const struct course_pose *placement);
 
 void mesh_objects_read(struct course *course, const struct element *objects);
 void shapes_read(struct course *course, const struct element *objects);

@@ -1,6 +1,6 @@
 #include "common/import/course/element.h"
 
-#include "common/import/number.h"
+#include "common/import/text/number.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/import/arena.h"
+#include "common/import/text/arena.h"
 
 struct element {
     const char *name;

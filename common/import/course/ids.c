@@ -1,7 +1,7 @@
 #include "common/import/course/ids.h"
 
 #include "common/base/memory.h"
-#include "common/import/number.h"
+#include "common/import/text/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,8 +32,8 @@ static void make_key(struct key *key, const char *id, size_t length)
 static uint32_t *entry_of(struct ids *ids, const struct key *key)
 {
     bool is_small = key->number < 4 * ids->count + 1024;
-    if (!is_small || rt_table_find(&ids->others, key->bytes, key->size) != RT_NONE) {
-        return rt_table_entry(&ids->others, key->bytes, key->size);
+    if (!is_small || rt_map_find(&ids->others, key->bytes, key->size) != RT_NONE) {
+        return rt_map_entry(&ids->others, key->bytes, key->size);
     }
     ids->by_number = rt_grow(ids->by_number, &ids->number_capacity, key->number + 1, sizeof *ids->by_number);
     while (ids->number_count <= key->number) {
@@ -60,7 +60,7 @@ uint32_t ids_find(struct reading *reading, const struct ids *ids, const struct e
     struct key key;
     make_key(&key, id, length);
     uint32_t index = key.number < ids->number_count ? ids->by_number[key.number] : RT_NONE;
-    index = index == RT_NONE ? rt_table_find(&ids->others, key.bytes, key.size) : index;
+    index = index == RT_NONE ? rt_map_find(&ids->others, key.bytes, key.size) : index;
     int shown = (int)RT_MIN(length, 40);
     if (index == RT_NONE) {
         reading_fail(reading, at, "no %s has the id \"%.*s\"", ids->kind, shown, id);
@@ -78,5 +78,5 @@ uint32_t read_reference(struct reading *reading, const struct element *element, 
 void ids_release(struct ids *ids)
 {
     free(ids->by_number);
-    rt_table_release(&ids->others);
+    rt_map_release(&ids->others);
 }

@@ -10,7 +10,7 @@ struct ids {
     /* Most files count their ids up, and a million of those are far quicker to find in an array. */
     uint32_t *by_number;
     size_t number_count, number_capacity, count;
-    struct rt_table others;
+    struct rt_map others;
 };
 
 /* Files the owner's _id, if it has one, under the index. The first of two equal ids stands. */

@@ -10,14 +10,14 @@ enum node_state { NODE_WAITING, NODE_ON_CHAIN, NODE_PLACED };
 /* A Mesh or MeshInstance, which an instance can have as its base. */
 struct node {
     const struct element *element;
-    struct placement placement;
+    struct course_pose placement;
     enum node_state state;
     uint32_t base_index, dependent_index; /* its neighbours on the chain that is being followed */
 };
 
-static struct placement read_mesh(struct course *course, const struct element *element, bool is_light)
+static struct course_pose read_mesh(struct course *course, const struct element *element, bool is_light)
 {
-    struct placement placement = placement_start(RT_SHAPE_MESH, RT_OBJECT_CULL_BACK);
+    struct course_pose placement = placement_start(RT_SHAPE_MESH, RT_OBJECT_CULL_BACK);
     placement_read(course, element, is_light, &placement);
     placement.object.mesh_index = meshes_read(course, element);
     placement_add(course, element, &placement);

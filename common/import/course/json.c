@@ -2,10 +2,10 @@
 #include "common/import/course/element.h"
 
 #include "common/base/memory.h"
-#include "common/import/json_text.h"
 #include "common/import/limits.h"
-#include "common/import/number.h"
-#include "common/import/text.h"
+#include "common/import/text/json_text.h"
+#include "common/import/text/number.h"
+#include "common/import/text/text.h"
 
 #include <assert.h>
 #include <cJSON.h>

@@ -145,7 +145,7 @@ void materials_read(struct course *course)
 
 uint32_t materials_derive(struct course *course, const struct rt_material *material)
 {
-    uint32_t *index = rt_table_entry(&course->derived_materials, material, sizeof *material);
+    uint32_t *index = rt_map_entry(&course->derived_materials, material, sizeof *material);
     if (*index == RT_NONE) {
         *index = rt_scene_add_material(course->scene, material);
     }

@@ -2,9 +2,9 @@
 #include "common/import/course/course.h"
 
 #include "common/base/memory.h"
-#include "common/import/asset_path.h"
-#include "common/import/number.h"
-#include "common/import/ply.h"
+#include "common/import/assets/path.h"
+#include "common/import/ply/ply.h"
+#include "common/import/text/number.h"
 
 #include <stdlib.h>
 
@@ -205,7 +205,7 @@ static uint32_t read_ply_mesh(struct course *course, const struct element *file,
         reading_fail_with(reading, file, &cause);
         return RT_NONE;
     }
-    uint32_t *index = rt_table_entry(&course->file_meshes, &asset->mesh, sizeof asset->mesh);
+    uint32_t *index = rt_map_entry(&course->file_meshes, &asset->mesh, sizeof asset->mesh);
     if (*index == RT_NONE) {
         *index = meshes_add(course, file, rt_mesh_hold(asset->mesh));
     }

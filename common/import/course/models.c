@@ -2,7 +2,7 @@
 #include "common/import/course/course.h"
 
 #include "common/base/memory.h"
-#include "common/import/asset_path.h"
+#include "common/import/assets/path.h"
 #include "common/import/model/model.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ enum { MODEL_VARIANT = 0x200 };
 
 /* The models that the scene holds so far. */
 struct attached {
-    struct rt_table indices; /* by address */
+    struct rt_map indices; /* by address */
     struct rt_model_link *links;
     size_t count, capacity;
 };
@@ -52,7 +52,7 @@ static float white_of(const struct rt_scene *scene)
 
 static struct rt_model_link attach(struct rt_scene *scene, const struct rt_scene *model, struct attached *attached)
 {
-    uint32_t *index = rt_table_entry(&attached->indices, &model, sizeof model);
+    uint32_t *index = rt_map_entry(&attached->indices, &model, sizeof model);
     attached->links = rt_grow(attached->links, &attached->capacity, attached->count + 1, sizeof *attached->links);
     if (*index == RT_NONE) {
         *index = (uint32_t)attached->count++;
@@ -88,6 +88,6 @@ void models_read(struct course *course, const struct element *objects)
     FOR_EACH_CHILD(element, objects, "Model") {
         read_model(course, element, &attached);
     }
-    rt_table_release(&attached.indices);
+    rt_map_release(&attached.indices);
     free(attached.links);
 }

@@ -3,7 +3,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "common/image/tone.h"
+#include "common/film/tone.h"
 #include "common/import/camera.h"
 
 #include <stdlib.h>

@@ -3,10 +3,10 @@
 
 #include "common/base/memory.h"
 
-struct placement placement_start(enum rt_shape shape, uint32_t flags)
+struct course_pose placement_start(enum rt_shape shape, uint32_t flags)
 {
-    return (struct placement){.object = {.shape = shape, .flags = flags, .world_from_object = RT_IDENTITY},
-                              .material_index = RT_NONE};
+    return (struct course_pose){.object = {.shape = shape, .flags = flags, .world_from_object = RT_IDENTITY},
+                                .material_index = RT_NONE};
 }
 
 static void read_flags(struct reading *reading, const struct element *element, uint32_t *flags)
@@ -30,7 +30,7 @@ static void read_flags(struct reading *reading, const struct element *element, u
 }
 
 static uint32_t read_surface(struct course *course, const struct element *element, bool is_light,
-                             struct placement *placement)
+                             struct course_pose *placement)
 {
     struct reading *reading = &course->reading;
     const struct element *id = element_find(element, "Material"), *textures = element_find(element, "Textures");
@@ -49,7 +49,7 @@ static uint32_t read_surface(struct course *course, const struct element *elemen
     return materials_derive(course, &material);
 }
 
-void placement_read(struct course *course, const struct element *element, bool is_light, struct placement *placement)
+void placement_read(struct course *course, const struct element *element, bool is_light, struct course_pose *placement)
 {
     struct reading *reading = &course->reading;
     struct rt_object *object = &placement->object;
@@ -63,7 +63,7 @@ void placement_read(struct course *course, const struct element *element, bool i
         motion_of(course, element, &object->world_from_object, object->shape == RT_SHAPE_MESH ? NULL : &object->center);
 }
 
-void placement_add(struct course *course, const struct element *element, const struct placement *placement)
+void placement_add(struct course *course, const struct element *element, const struct course_pose *placement)
 {
     const struct rt_object *object = &placement->object;
     if (course->reading.has_failed || placement->is_hidden || object->mesh_index == RT_NONE) {

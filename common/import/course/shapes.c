@@ -2,7 +2,7 @@
 #include "common/import/course/course.h"
 
 #include "common/base/memory.h"
-#include "common/import/number.h"
+#include "common/import/text/number.h"
 #include "common/scene/validate.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ struct corner {
 /* Triangles in a row that are placed alike. They become one mesh, which traces far faster than many. */
 struct triangle_run {
     const struct element *first;
-    struct placement placement;
+    struct course_pose placement;
     bool has_normals;
     struct corner *corners;
     size_t count, capacity;
@@ -96,7 +96,7 @@ static bool read_corners(struct course *course, const struct element *element, s
     return has_normals || (has_numbers && lists->normals);
 }
 
-static bool is_placed_alike(const struct placement *a, const struct placement *b)
+static bool is_placed_alike(const struct course_pose *a, const struct course_pose *b)
 {
     const struct rt_object *first = &a->object, *second = &b->object;
     bool is_alike = a->is_hidden == b->is_hidden && first->material_index == second->material_index &&
@@ -113,7 +113,7 @@ static void read_triangles(struct course *course, const struct element *objects)
     const struct reading *reading = &course->reading;
     struct triangle_run run = {0};
     FOR_EACH_CHILD(element, objects, "Triangle") {
-        struct placement placement = placement_start(RT_SHAPE_MESH, RT_OBJECT_CULL_BACK);
+        struct course_pose placement = placement_start(RT_SHAPE_MESH, RT_OBJECT_CULL_BACK);
         placement_read(course, element, false, &placement);
         struct corner corners[3];
         bool has_normals = read_corners(course, element, corners);
@@ -202,7 +202,7 @@ void shapes_read(struct course *course, const struct element *objects)
     read_triangles(course, objects);
     for (size_t kind = 0; kind < RT_COUNT_OF(KINDS); kind++) {
         FOR_EACH_CHILD(element, objects, KINDS[kind].name) {
-            struct placement placement = placement_start(KINDS[kind].shape, KINDS[kind].flags);
+            struct course_pose placement = placement_start(KINDS[kind].shape, KINDS[kind].flags);
             bool is_drawn = KINDS[kind].read(course, element, &placement.object);
             placement_read(course, element, KINDS[kind].is_light, &placement);
             if (is_drawn) {

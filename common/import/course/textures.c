@@ -1,9 +1,9 @@
 #include "common/import/course/course.h"
 
 #include "common/base/memory.h"
-#include "common/import/asset_path.h"
-#include "common/import/image.h"
-#include "common/import/number.h"
+#include "common/codecs/decode.h"
+#include "common/import/assets/path.h"
+#include "common/import/text/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -135,16 +135,16 @@ void textures_read(struct course *course)
     textures->map_ids.kind = "TextureMap";
     textures->images = rt_alloc(image_count, sizeof *textures->images);
     textures->decal_modes = rt_alloc(map_count, sizeof *textures->decal_modes);
-    struct rt_table by_path = {0};
+    struct rt_map by_path = {0};
     FOR_EACH_CHILD(element, images, "Image") {
-        uint32_t *index = rt_table_entry(&by_path, element->text, element->length);
+        uint32_t *index = rt_map_entry(&by_path, element->text, element->length);
         if (*index == RT_NONE) {
             *index = (uint32_t)textures->image_count++;
             textures->images[*index] = (struct image_entry){element, RT_NONE};
         }
         ids_add(&textures->image_ids, element, *index);
     }
-    rt_table_release(&by_path);
+    rt_map_release(&by_path);
     FOR_EACH_CHILD(element, table, "TextureMap") {
         read_map(course, element);
     }

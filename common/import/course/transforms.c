@@ -1,7 +1,7 @@
 #include "common/import/course/course.h"
 
 #include "common/base/memory.h"
-#include "common/import/number.h"
+#include "common/import/text/number.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "common/import/course/values.h"
 
 #include "common/base/memory.h"
-#include "common/import/mesh.h"
-#include "common/import/number.h"
+#include "common/import/mesh/mesh.h"
+#include "common/import/text/number.h"
 
 #include <ctype.h>
 #include <stdarg.h>

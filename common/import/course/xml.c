@@ -3,8 +3,8 @@
 
 #include "common/base/memory.h"
 #include "common/import/limits.h"
-#include "common/import/number.h"
-#include "common/import/text.h"
+#include "common/import/text/number.h"
+#include "common/import/text/text.h"
 
 #include <expat.h>
 #include <string.h>

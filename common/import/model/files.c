@@ -2,8 +2,8 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "common/import/asset_path.h"
-#include "common/import/image.h"
+#include "common/codecs/decode.h"
+#include "common/import/assets/path.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "common/import/model/gltf.h"
 
 #include "common/base/memory.h"
-#include "common/import/json_text.h"
 #include "common/import/model/reader.h"
-#include "common/import/text.h"
+#include "common/import/text/json_text.h"
+#include "common/import/text/text.h"
 
 #include <ctype.h>
 #include <endian.h>

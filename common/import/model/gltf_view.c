@@ -1,6 +1,6 @@
 #include "common/base/memory.h"
 #include "common/import/model/reader.h"
-#include "common/import/model/stage.h"
+#include "common/import/studio/staging.h"
 #include "common/math/elementary.h"
 
 #include <stdio.h>

@@ -352,7 +352,7 @@ struct rt_material materials_convert(struct model_reader *reader, const struct a
         return from_gltf(reader, source, json, wearer);
     }
     struct aiString name = assimp_text(source, AI_MATKEY_NAME);
-    if (rt_table_find(&reader->material_names, name.data, name.length) != RT_NONE) {
+    if (rt_map_find(&reader->material_names, name.data, name.length) != RT_NONE) {
         return from_mtl(reader, source, wearer);
     }
     if (reader->library_path && strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) != 0) {

@@ -8,7 +8,7 @@
 #include "common/import/model/materials.h"
 #include "common/import/model/text.h"
 #include "common/import/model/weld.h"
-#include "common/import/ply.h"
+#include "common/import/ply/ply.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -104,7 +104,7 @@ static void finish(struct model_reader *reader, bool ok)
     assimp_release(reader->source);
     gltf_release(&reader->gltf);
     free(reader->library_path);
-    rt_table_release(&reader->material_names);
+    rt_map_release(&reader->material_names);
 }
 
 bool rt_model_read(struct rt_scene *out, const char *path, struct rt_pool *pool, struct rt_error *err)

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/base/map.h"
 #include "common/import/model/gltf.h"
 #include "common/import/model/model.h"
-#include "common/import/table.h"
 
 #include <assimp/scene.h>
 
@@ -38,9 +38,9 @@ struct model_reader {
     struct rt_scene *scene;
     struct gltf gltf;
     const struct aiScene *source;
-    char *library_path;             /* of an OBJ's latest material library, or NULL */
-    struct rt_table material_names; /* that those libraries define */
-    struct model_image *images;     /* sorted by name */
+    char *library_path;           /* of an OBJ's latest material library, or NULL */
+    struct rt_map material_names; /* that those libraries define */
+    struct model_image *images;   /* sorted by name */
     size_t image_count, image_capacity;
     char *warnings[MODEL_WARNINGS_MAX];
     size_t warning_count;

@@ -1,8 +1,8 @@
 #include "common/import/model/text.h"
 
 #include "common/base/memory.h"
-#include "common/import/number.h"
-#include "common/import/text.h"
+#include "common/import/text/number.h"
+#include "common/import/text/text.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -283,7 +283,7 @@ static bool on_mtl_line(struct tidier *tidier, const char *keyword, struct rt_er
     if (strcasecmp(keyword, "newmtl") == 0) {
         size_t start = tidier->out.size + sizeof "newmtl";
         put_named(tidier, "newmtl");
-        *rt_table_entry(&tidier->reader->material_names, tidier->out.data + start, tidier->out.size - start) = 0;
+        *rt_map_entry(&tidier->reader->material_names, tidier->out.data + start, tidier->out.size - start) = 0;
         tidier->in_material = true;
         return true;
     }

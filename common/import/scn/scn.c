@@ -2,9 +2,9 @@
 #include "common/import/scn/scn.h"
 
 #include "common/base/memory.h"
-#include "common/import/mesh.h"
-#include "common/import/number.h"
-#include "common/import/text.h"
+#include "common/import/mesh/mesh.h"
+#include "common/import/text/number.h"
+#include "common/import/text/text.h"
 #include "common/math/elementary.h"
 
 #include <string.h>

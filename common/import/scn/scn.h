@@ -38,7 +38,7 @@ struct scn {
     struct scn_camera camera;
     struct rt_material material;
     uint32_t material_index; /* RT_NONE until a shape uses the material */
-    struct rt_table material_indices, batch_indices;
+    struct rt_map material_indices, batch_indices;
     struct scn_vectors vertices, normals;
     struct scn_batch *batches;
     size_t batch_count, batch_capacity, triangle_count;

@@ -2,8 +2,8 @@
 #include "common/import/scn/scn.h"
 
 #include "common/base/memory.h"
-#include "common/import/mesh.h"
-#include "common/import/number.h"
+#include "common/import/mesh/mesh.h"
+#include "common/import/text/number.h"
 #include "common/scene/validate.h"
 
 #include <stdlib.h>
@@ -39,7 +39,7 @@ void scn_shapes_start(struct scn *scn)
 static uint32_t use_material(struct scn *scn)
 {
     if (scn->material_index == RT_NONE) {
-        uint32_t *index = rt_table_entry(&scn->material_indices, &scn->material, sizeof scn->material);
+        uint32_t *index = rt_map_entry(&scn->material_indices, &scn->material, sizeof scn->material);
         *index = *index == RT_NONE ? rt_scene_add_material(scn->scene, &scn->material) : *index;
         scn->material_index = *index;
     }
@@ -91,7 +91,7 @@ static bool add_triangle(struct scn *scn, const uint32_t corners[3], const uint3
                          struct rt_error *err)
 {
     uint32_t key = 2 * use_material(scn) + (normal_corners != NULL);
-    uint32_t *index = rt_table_entry(&scn->batch_indices, &key, sizeof key);
+    uint32_t *index = rt_map_entry(&scn->batch_indices, &key, sizeof key);
     if (*index == RT_NONE) {
         scn->batches = rt_grow(scn->batches, &scn->batch_capacity, scn->batch_count + 1, sizeof *scn->batches);
         *index = (uint32_t)scn->batch_count++;
@@ -238,6 +238,6 @@ void scn_shapes_release(struct scn *scn)
     free(scn->batches);
     free(scn->vertices.items);
     free(scn->normals.items);
-    rt_table_release(&scn->material_indices);
-    rt_table_release(&scn->batch_indices);
+    rt_map_release(&scn->material_indices);
+    rt_map_release(&scn->batch_indices);
 }

@@ -1,4 +1,4 @@
-add_library(geometry_bench STATIC rays.c scenes.c ${PROJECT_SOURCE_DIR}/tests/unit/trace/shapes.c)
+add_library(geometry_bench STATIC rays.c scenes.c ${PROJECT_SOURCE_DIR}/tests/unit/worker/render/trace/shapes.c)
 target_link_libraries(geometry_bench PUBLIC rt_render)
 foreach(isa ${RENDER_ISAS})
   add_library(geometry_bench_${isa} OBJECT lanes/trace_set.c)

@@ -1,7 +1,7 @@
 #include "tests/bench/geometry/rays.h"
 
 #include "common/base/memory.h"
-#include "tests/unit/trace/shapes.h"
+#include "tests/unit/worker/render/trace/shapes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "tests/bench/geometry/scenes.h"
 
-#include "tests/unit/trace/shapes.h"
+#include "tests/unit/worker/render/trace/shapes.h"
 
 static struct rt_scene stage(void)
 {

@@ -2,11 +2,11 @@
  * set pace, compressed as a real worker's are off loopback. They redial until the process is ended. */
 #include "common/base/log.h"
 #include "common/base/memory.h"
-#include "common/base/options.h"
+#include "common/cli/options.h"
 #include "common/scene/revision.h"
-#include "proto/connection.h"
-#include "proto/messages.h"
-#include "proto/tile_codec.h"
+#include "proto/messages/messages.h"
+#include "proto/messages/tile_codec.h"
+#include "proto/net/connection.h"
 
 #include <stdio.h>
 #include <stdlib.h>

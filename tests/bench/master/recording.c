@@ -3,7 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/import/import.h"
-#include "proto/bundle.h"
+#include "proto/bundle/bundle.h"
 #include "worker/render/render.h"
 
 #include <math.h>

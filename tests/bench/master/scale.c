@@ -3,7 +3,7 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
-#include "master/tiling.h"
+#include "master/frames/tiling.h"
 #include "tests/bench/master/recording.h"
 #include "tests/unit/master/simulator/simulator.h"
 

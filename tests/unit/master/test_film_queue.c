@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/base/memory.h"
-#include "master/film_queue.h"
+#include "master/finish/film_queue.h"
 
 struct film {
     uint64_t bytes, *used_bytes, used_with_it;

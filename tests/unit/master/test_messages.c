@@ -1,7 +1,7 @@
 /* The bytes here are released: a peer of protocol version 1 sends exactly these. */
 #include "tests/unit/unit.h"
 
-#include "proto/messages.h"
+#include "proto/messages/messages.h"
 
 #define BYTES(text) (text), sizeof(text) - 1
 

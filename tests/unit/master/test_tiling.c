@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/base/memory.h"
-#include "master/tiling.h"
+#include "master/frames/tiling.h"
 
 #include <stdlib.h>
 

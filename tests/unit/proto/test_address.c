@@ -1,5 +1,5 @@
 #include "common/base/memory.h"
-#include "proto/address.h"
+#include "proto/net/address.h"
 #include "tests/unit/unit.h"
 
 static void addresses_are_read_as_people_type_them(void **state)

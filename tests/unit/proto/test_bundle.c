@@ -1,6 +1,6 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
-#include "proto/bundle_format.h"
+#include "proto/bundle/format.h"
 #include "tests/unit/proto/sample_scene.h"
 #include "tests/unit/unit.h"
 
@@ -225,7 +225,7 @@ static void a_camera_travels_alone(void **state)
     rt_buffer_release(&bytes);
 }
 
-/* Masters hold jobs across upgrades. If this fails, keep the stored files, and follow proto/bundle_format.h. */
+/* Masters hold jobs across upgrades. If this fails, keep the stored files, and follow proto/bundle/format.h. */
 static void what_format_1_stored_still_opens(void **state)
 {
     struct shelf *shelf = *state;

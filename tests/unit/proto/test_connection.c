@@ -1,6 +1,6 @@
 #include "common/base/buffer.h"
 #include "common/base/memory.h"
-#include "proto/connection.h"
+#include "proto/net/connection.h"
 #include "tests/unit/unit.h"
 
 #include <signal.h>

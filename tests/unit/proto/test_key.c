@@ -1,5 +1,5 @@
 #include "common/base/file.h"
-#include "proto/key.h"
+#include "proto/net/key.h"
 #include "tests/unit/scratch.h"
 #include "tests/unit/unit.h"
 

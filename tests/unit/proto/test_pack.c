@@ -1,5 +1,5 @@
-#include "proto/framing.h"
-#include "proto/pack.h"
+#include "proto/encoding/pack.h"
+#include "proto/net/framing.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

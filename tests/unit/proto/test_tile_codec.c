@@ -1,5 +1,5 @@
 #include "common/base/memory.h"
-#include "proto/tile_codec.h"
+#include "proto/messages/tile_codec.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "common/base/file.h"
 #include "tests/unit/scratch.h"
 #include "tests/unit/unit.h"
-#include "worker/cache.h"
+#include "worker/cache/cache.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -45,10 +45,10 @@ static int32_t traits_of(const struct rt_object *object, const struct rt_materia
            (material_is_clear(material) ? TRAIT_CLEAR : 0);
 }
 
-static struct placement place(const struct rt_scene *scene, const struct rt_object *object)
+static struct object_space place(const struct rt_scene *scene, const struct rt_object *object)
 {
     const struct rt_material *material = &scene->materials[object->material_index];
-    struct placement placement = {
+    struct object_space placement = {
         .object_from_world = RT_IDENTITY,
         .stretch = 1,
         .volume_scale = 1,
@@ -205,7 +205,7 @@ bool stage_init(struct stage *stage, const struct rt_scene *scene, struct render
     bool going = true;
     for (uint32_t index = 0; going && index < scene->object_count; index++) {
         const struct rt_object *object = &scene->objects[index];
-        struct placement *placement = &stage->placements[index];
+        struct object_space *placement = &stage->placements[index];
         *placement = place(scene, object);
         stage->moves |= placement->moves;
         if (is_sampled_as_light(scene, object)) {

@@ -26,7 +26,7 @@ static inline bool material_is_clear(const struct rt_material *material)
            (material->kind == RT_MATERIAL_WEIGHTED && !rt_is_zero(material->transmission));
 }
 
-struct placement {
+struct object_space {
     struct rt_transform object_from_world;
     float stretch;         /* about the most by which the object's transform lengthens anything */
     float volume_scale;    /* the size of its determinant */
@@ -55,8 +55,8 @@ struct ggx_table {
 struct stage {
     const struct rt_scene *scene;
     struct world *world;
-    struct placement *placements; /* by object */
-    bool moves;                   /* some object or light does */
+    struct object_space *placements; /* by object */
+    bool moves;                      /* some object or light does */
 
     struct source *sources;
     uint32_t source_count;

@@ -1,6 +1,6 @@
 #include "worker/render/trace/trace.h"
 
-#include "worker/render/trace/bundle.h"
+#include "worker/render/trace/convoy.h"
 #include "worker/render/trace/solo.h"
 
 static void trace_solo(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits,
@@ -63,7 +63,7 @@ LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays,
     }
     if (packets && world->tree.item_count) {
         bool apart = spread == RAYS_SCATTERED && world->item_count > SMALL_WORLD_ITEMS;
-        if (apart || !bundle_trace(world, rays, hits, packets, spread, query)) {
+        if (apart || !convoy_trace(world, rays, hits, packets, spread, query)) {
             trace_solo(world, rays, hits, packets, query);
         }
     }

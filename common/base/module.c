@@ -1,0 +1,27 @@
+#include "common/base/module.h"
+
+#include "common/base/file.h"
+#include "common/base/memory.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+const void *rt_module_load(const char *name, struct rt_error *err)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program) {
+        rt_fail_errno(err, "cannot find rtfarm's %s module: /proc/self/exe", name);
+        return NULL;
+    }
+    /* Beside the program's folder, so that a build tree and a moved install work alike. */
+    char *folder = rt_path_folder(program), *path = rt_format("%s/../lib/rtfarm/%s.so", folder, name);
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    free(path);
+    free(folder);
+    free(program);
+    const void *table = module ? dlsym(module, "rt_module") : NULL;
+    if (!table) {
+        rt_fail(err, RT_IO, "cannot load rtfarm's %s module: %s", name, dlerror());
+    }
+    return table;
+}

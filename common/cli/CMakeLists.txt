@@ -1,0 +1,1 @@
+rt_library(rt_cli LINKS rt_base)

@@ -1,0 +1,13 @@
+/* common/codecs/decode.h: texture images from PNG, JPEG, BMP, TGA, GIF, PPM, Radiance HDR and EXR files.
+ *
+ * The content decides the format, not the name. What comes back is valid, and has one reference. Any thread. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/scene/assets.h"
+
+struct rt_image *rt_image_decode(const void *data, size_t size, struct rt_error *err);
+/* Errors start with the path. */
+struct rt_image *rt_image_load(const char *path, struct rt_error *err);
+/* Whether rt_image_load has read that very file in this process, so that writing to it would destroy an input. */
+bool rt_image_was_loaded(const char *path);

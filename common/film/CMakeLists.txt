@@ -1,0 +1,1 @@
+rt_library(rt_film LINKS rt_codecs)

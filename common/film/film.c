@@ -1,0 +1,186 @@
+#include "common/film/film.h"
+
+#include "common/codecs/encode.h"
+#include "common/film/float_file.h"
+#include "common/film/measure.h"
+#include "common/film/pixels.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An 8-bit picture and the way to it. */
+struct print {
+    struct rt_tone *tone;
+    struct rt_picture picture;
+};
+
+/* Floats are kept only for the channels that a float file or a measurement of the frame needs. Every other output has
+ * a print, which tiles go straight into: a quarter of the memory, written while the tile is still in the cache. */
+struct rt_film {
+    struct rt_camera camera;
+    struct rt_tile floats;
+    struct print prints[RT_OUTPUTS_MAX];
+};
+
+static uint32_t float_channels(const struct rt_camera *camera)
+{
+    uint32_t channels = 0;
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        const struct rt_output *output = &camera->outputs[index];
+        if (rt_format_has_floats(output->format) || rt_output_measures_frame(output)) {
+            channels |= 1U << output->channel;
+        }
+    }
+    return channels ? channels | (rt_camera_channels(camera) & 1U << RT_CHANNEL_ALPHA) : 0;
+}
+
+static bool is_printed_at_once(const struct rt_output *output, uint32_t kept_channels)
+{
+    return !(kept_channels >> output->channel & 1);
+}
+
+size_t rt_film_bytes(const struct rt_camera *camera)
+{
+    uint32_t kept = float_channels(camera);
+    size_t held = rt_first_plane(kept, RT_CHANNEL_COUNT) * sizeof(float), encoding = 0;
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        const struct rt_output *output = &camera->outputs[index];
+        size_t pixel_bytes = rt_output_component_count(output) * (rt_format_has_floats(output->format) ? 4 : 1);
+        /* At worst nothing compresses, and an encoder holds two copies beside its input and the file. */
+        held += is_printed_at_once(output, kept) ? pixel_bytes : 0;
+        encoding = RT_MAX(encoding, pixel_bytes * (is_printed_at_once(output, kept) ? 2 : 3));
+    }
+    return sizeof(struct rt_film) + rt_pixel_count(camera->region) * (held + encoding);
+}
+
+static void *alloc_black(size_t bytes)
+{
+    return memset(rt_alloc_picture(bytes), 0, bytes);
+}
+
+static struct print print_make(const struct rt_film *film, const struct rt_output *output, struct rt_pool *pool)
+{
+    struct rt_rect region = film->camera.region;
+    uint32_t component_count = rt_output_component_count(output);
+    uint8_t *bytes = alloc_black(rt_pixel_count(region) * component_count);
+    return (struct print){rt_tone_new(output, &film->floats, pool),
+                          {region.width, region.height, component_count, bytes}};
+}
+
+static void print_release(struct print *print)
+{
+    free(print->tone);
+    free(print->picture.bytes);
+}
+
+static uint8_t *print_pixel(const struct print *print, uint32_t x, size_t y)
+{
+    return print->picture.bytes + (y * print->picture.width + x) * print->picture.component_count;
+}
+
+struct rt_film *rt_film_new(const struct rt_camera *camera)
+{
+    struct rt_film *film = rt_alloc(1, sizeof *film);
+    uint32_t kept = float_channels(camera);
+    film->camera = *camera;
+    film->floats = (struct rt_tile){camera->region, kept, NULL};
+    film->floats.values = alloc_black(rt_tile_value_count(camera->region, kept) * sizeof(float));
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        if (is_printed_at_once(&camera->outputs[index], kept)) {
+            film->prints[index] = print_make(film, &camera->outputs[index], NULL);
+        }
+    }
+    return film;
+}
+
+void rt_film_free(struct rt_film *film)
+{
+    if (!film) {
+        return;
+    }
+    for (uint32_t index = 0; index < film->camera.output_count; index++) {
+        print_release(&film->prints[index]);
+    }
+    free(film->floats.values);
+    free(film);
+}
+
+static void keep_floats(struct rt_tile *frame, const struct rt_tile *tile, enum rt_channel channel)
+{
+    uint32_t left = tile->rect.x - frame->rect.x, top = tile->rect.y - frame->rect.y;
+    for (uint32_t plane = 0; plane < rt_channel_plane_count(channel); plane++) {
+        const float *from = rt_tile_row(tile, channel, 0) + plane * rt_pixel_count(tile->rect);
+        float *to = rt_tile_row(frame, channel, top) + plane * rt_pixel_count(frame->rect) + left;
+        for (uint32_t row = 0; row < tile->rect.height; row++, from += tile->rect.width, to += frame->rect.width) {
+            for (uint32_t x = 0; x < tile->rect.width; x++) {
+                to[x] = rt_finite(from[x]);
+            }
+        }
+    }
+}
+
+void rt_film_add(struct rt_film *film, const struct rt_tile *tile)
+{
+    struct rt_rect region = film->camera.region;
+    uint32_t left = tile->rect.x - region.x, top = tile->rect.y - region.y;
+    assert(left < region.width && tile->rect.width <= region.width - left);
+    assert(top < region.height && tile->rect.height <= region.height - top);
+    assert(tile->channels == rt_camera_channels(&film->camera));
+    for (enum rt_channel channel = 0; channel < RT_CHANNEL_COUNT; channel++) {
+        if (film->floats.channels >> channel & 1) {
+            keep_floats(&film->floats, tile, channel);
+        }
+    }
+    for (uint32_t index = 0; index < film->camera.output_count; index++) {
+        const struct print *print = &film->prints[index];
+        for (uint32_t row = 0; print->tone && row < tile->rect.height; row++) {
+            rt_tone_row(print->tone, tile, row, print_pixel(print, left, top + row));
+        }
+    }
+}
+
+void rt_film_measure(const struct rt_film *film, struct rt_pool *pool, struct rt_tonemap *tonemap)
+{
+    assert(film->floats.channels >> RT_CHANNEL_COLOR & 1);
+    struct rt_brightness brightness = rt_measure_brightness(&film->floats, tonemap->burn_percent, pool);
+    tonemap->fixed_log_average = brightness.log_average;
+    tonemap->fixed_white = brightness.white;
+}
+
+struct printing {
+    const struct rt_tile *frame;
+    struct print print;
+};
+
+static void print_row(void *context, size_t row, unsigned thread_index)
+{
+    (void)thread_index;
+    struct printing *printing = context;
+    rt_tone_row(printing->print.tone, printing->frame, row, print_pixel(&printing->print, 0, row));
+}
+
+static void encode_bytes(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out)
+{
+    const struct rt_output *output = &film->camera.outputs[output_index];
+    if (film->prints[output_index].tone) {
+        rt_encode_picture_in_pool(&film->prints[output_index].picture, output->format, pool, out);
+        return;
+    }
+    struct printing printing = {&film->floats, print_make(film, output, pool)};
+    rt_pool_for(pool, film->floats.rect.height, print_row, &printing);
+    rt_encode_picture_in_pool(&printing.print.picture, output->format, pool, out);
+    print_release(&printing.print);
+}
+
+bool rt_film_encode(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out,
+                    struct rt_error *err)
+{
+    assert(output_index < film->camera.output_count);
+    const struct rt_output *output = &film->camera.outputs[output_index];
+    if (rt_format_has_floats(output->format)) {
+        return rt_encode_float_file(&film->floats, output, out, err);
+    }
+    encode_bytes(film, output_index, pool, out);
+    return true;
+}

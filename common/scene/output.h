@@ -1,0 +1,46 @@
+/* common/scene/output.h: one file that a frame writes, and how its pixels become bytes. */
+#pragma once
+
+#include "common/scene/limits.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum rt_channel {
+    RT_CHANNEL_COLOR,  /* 3 planes: the mean of the samples, in the scene's own units */
+    RT_CHANNEL_ALPHA,  /* 1: the share of camera rays that hit. With it, those that miss add no colour */
+    RT_CHANNEL_DEPTH,  /* 1: the mean distance along the gaze over the camera rays that hit; 0 if none does */
+    RT_CHANNEL_NORMAL, /* 3: the mean shading normal in world space, -1 to 1 */
+    RT_CHANNEL_ALBEDO, /* 3: the mean surface colour, 0 to 1 */
+    RT_CHANNEL_ID,     /* 1: one more than the index of the object that the first sample hits; 0 for a miss */
+    RT_CHANNEL_COUNT,
+};
+
+enum rt_file_format { RT_FORMAT_PNG, RT_FORMAT_BMP, RT_FORMAT_PPM, RT_FORMAT_EXR, RT_FORMAT_HDR, RT_FORMAT_PFM };
+
+enum rt_tone_operator {
+    RT_TONE_BYTES,        /* 255 is white: clamp and truncate, with no gamma */
+    RT_TONE_LINEAR,       /* 1 is white: clamp, then gamma */
+    RT_TONE_PHOTOGRAPHIC, /* this and the next two measure the whole frame */
+    RT_TONE_FILMIC,
+    RT_TONE_ACES,
+};
+
+/* How colour becomes bytes. Float formats take only the exposure. */
+struct rt_tonemap {
+    uint32_t kind;  /* enum rt_tone_operator */
+    float exposure; /* stops */
+    float key, burn_percent, saturation;
+    float gamma;                          /* 0 for the sRGB curve */
+    float fixed_log_average, fixed_white; /* if the first is above 0, they stand in for the frame's own */
+};
+
+struct rt_output {
+    char name[RT_NAME_BYTES]; /* a file name with no folder */
+    uint32_t format;          /* enum rt_file_format */
+    uint32_t channel;         /* enum rt_channel, other than alpha */
+    uint32_t transparent;     /* adds alpha to colour */
+    struct rt_tonemap tonemap;
+};
+
+bool rt_format_has_floats(enum rt_file_format format);

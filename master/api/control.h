@@ -1,0 +1,72 @@
+/* master/api/control.h: how the status port and clients read and drive the master. Loop thread only.
+ *
+ * A callback runs exactly once, perhaps before the call returns, and also when the master stops. What it is given is
+ * borrowed for that call. On failure the result is NULL: RT_NOT_FOUND for an unknown job, image or worker, RT_REFUSED
+ * for what the job's state does not allow (an unfinished image too), RT_INVALID for a bad value, RT_IO for the disk.
+ *
+ * The JSON. Times are Unix seconds, and null until they have come; all text is valid UTF-8. It is made to
+ * be printed: most numbers are raw items.
+ *   job      id, name, state, progress, eta_s (or null), error (or null), waiting (why it does not move, or null),
+ *            priority, submitted_at, started_at, ended_at, frame_count, frames_done, image_count, images_done,
+ *            tile_count, tiles_done, rays, worker_count, images: [image]
+ *   image    name, frame (from 0), width, height, done, progress, bytes and sha256 (null until done)
+ *   worker   id, name, address, state (idle, busy, draining, drained, stalled), phase, threads, isa, job (or null),
+ *            frame (or null), tiles_done, rays, rays_per_s, scene_bytes_received, connected_at
+ *   event    time, level (info, warning, error), worker (or null), message
+ *   stats    id, tiles, rays, thread_s, wall_s, stages: {fetch_s, load_s, build_s, trace_s, assemble_s},
+ *            workers: [{name, tiles, rays, thread_s, fetch_s, load_s, build_s, trace_s}]
+ *   tiles    frame, width, height, tile_side, columns, rows, workers: [name], and three arrays over the tiles, row by
+ *            row: state (0 queued, 1 leased, 2 done), worker (an index into workers, or -1), cost_us.
+ *            Where a frame has over 16384 tiles, neighbours are merged and tile_side says so.
+ *   removal  jobs_removed, bytes_freed
+ *   farm     version, renderer_revision, address, keyed, started_at, store_error (or null), worker_count,
+ *            thread_count, rays_per_s, jobs: {queued, running, paused, done, failed, cancelled} */
+#pragma once
+
+#include "proto/messages/messages.h"
+
+#include <cjson/cJSON.h>
+
+struct master;
+
+typedef void control_on_reply(void *context, const cJSON *reply, const struct rt_error *err);
+
+/* proto/messages/messages.h lists the verbs. */
+void control_request(struct master *master, const struct message_request *request, control_on_reply *on_reply,
+                     void *context);
+
+enum control_picture_kind {
+    PICTURE_FINISHED,
+    PICTURE_PARTIAL, /* the finished file if there is one, or else the picture so far in the same format */
+    PICTURE_PREVIEW, /* a small PNG of the image's frame, in any state; transparent where nothing is rendered */
+};
+
+struct control_picture {
+    const char *path; /* of a finished file; NULL if the bytes are here */
+    const uint8_t *data;
+    uint64_t size;
+    struct hash hash;
+    bool finished; /* it will never change */
+};
+
+typedef void control_on_picture(void *context, const struct control_picture *picture, const struct rt_error *err);
+
+/* side_max bounds a preview, which is never larger than 960 pixels; a finished frame's is at most 320. */
+void control_picture(struct master *master, uint64_t job_id, const char *image_name, enum control_picture_kind kind,
+                     uint32_t side_max, control_on_picture *on_picture, void *context);
+
+struct control_metrics {
+    /* Counted since the master started. */
+    uint64_t jobs_submitted, frames_done, tiles_done, pixels_done, rays;
+    uint64_t tiles_requeued, tiles_duplicated, tile_mismatches, lease_failures;
+    uint64_t workers_lost, workers_refused, store_failures;
+    uint64_t tile_bytes_received, scene_bytes_sent;
+    /* As they stand. */
+    uint64_t job_counts[JOB_STATE_COUNT];
+    uint64_t worker_count, busy_worker_count, thread_count, client_count, open_frame_count;
+    uint64_t started_unix_ms;
+    bool store_failing;
+};
+
+/* Takes time in proportion to the workers. */
+struct control_metrics control_metrics(const struct master *master);

@@ -1,0 +1,211 @@
+#include "master/finish/assembly.h"
+
+#include "common/base/clock.h"
+#include "common/base/memory.h"
+#include "master/finish/thumbnail.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum outcome { OUTCOME_WRITTEN, OUTCOME_DAMAGED_TILES, OUTCOME_DISK_TROUBLE, OUTCOME_CANNOT_ENCODE };
+
+/* The frame's tile table does not change while this is under way, so the work reads it in place. */
+struct assembly {
+    struct frame *frame;
+    struct spool snapshot;
+    struct tile_entry *entries; /* a copy, less the tiles that were damaged */
+    enum outcome outcome;
+    struct rt_error err;
+    struct rt_list changes;
+    uint64_t elapsed_ns;
+};
+
+static bool write_image(const char *path, const struct rt_buffer *bytes, struct rt_error *err)
+{
+    char *folder = rt_path_folder(path);
+    bool ok = access(folder, F_OK) == 0 || (rt_make_folder(folder, 0777, err) && rt_sync_parent(folder, err));
+    free(folder);
+    return ok && rt_write_file(path, bytes->data, bytes->size, RT_WRITE_SYNCED, err);
+}
+
+static enum outcome make_image(struct assembly *assembly, const struct rt_film *film, uint32_t output_index,
+                               struct rt_pool *pool)
+{
+    const struct frame *frame = assembly->frame;
+    const char *name = frame->layout.camera.outputs[output_index].name;
+    char *path = store_image_path(frame->master->store, frame->job_id, name);
+    struct rt_buffer bytes = {0};
+    enum outcome outcome = OUTCOME_WRITTEN;
+    if (!rt_film_encode(film, output_index, pool, &bytes, &assembly->err)) {
+        rt_wrap(&assembly->err, "%s", name);
+        outcome = OUTCOME_CANNOT_ENCODE;
+    } else if (!write_image(path, &bytes, &assembly->err)) {
+        outcome = OUTCOME_DISK_TROUBLE;
+    } else {
+        struct blob_ref file = {hash_of(bytes.data, bytes.size), bytes.size};
+        store_note_image_done(&assembly->changes, frame->job_id, name, &file);
+    }
+    rt_buffer_release(&bytes);
+    free(path);
+    return outcome;
+}
+
+static void note_keepsakes(struct assembly *assembly, const struct rt_preview *preview)
+{
+    const struct frame *frame = assembly->frame;
+    struct rt_buffer thumbnail = {0};
+    if (preview) {
+        rt_preview_encode(preview, THUMBNAIL_SIDE, &thumbnail);
+    }
+    cJSON *map =
+        tile_table_report(&frame->tiles, frame->index, frame->layout.camera.region, frame->layout.tile_side, NULL);
+    char *map_text = cJSON_PrintUnformatted(map);
+    store_note_frame_done(&assembly->changes, frame->job_id, frame->index, &thumbnail, map_text);
+    cJSON_free(map_text);
+    cJSON_Delete(map);
+    rt_buffer_release(&thumbnail);
+}
+
+static void assemble(void *context, struct rt_pool *pool)
+{
+    struct assembly *assembly = context;
+    const struct frame *frame = assembly->frame;
+    const struct frame_layout *layout = &frame->layout;
+    uint64_t start_ns = rt_now_ns();
+    if (!spool_open(&assembly->snapshot, &assembly->err)) {
+        assembly->outcome = OUTCOME_DISK_TROUBLE;
+        return;
+    }
+    assembly->entries = tile_table_copy_entries(&frame->tiles);
+    struct rt_film *film = rt_film_new(&layout->camera);
+    struct rt_preview *preview = thumbnail_is_kept(layout) ? rt_preview_new(&layout->camera, THUMBNAIL_SIDE) : NULL;
+    if (replay_to_film(&assembly->snapshot, layout, assembly->entries, film, preview, pool) > 0) {
+        assembly->outcome = OUTCOME_DAMAGED_TILES;
+    }
+    for (uint32_t index = 0; assembly->outcome == OUTCOME_WRITTEN && index < layout->camera.output_count; index++) {
+        assembly->outcome = make_image(assembly, film, index, pool);
+    }
+    rt_film_free(film);
+    if (assembly->outcome == OUTCOME_WRITTEN) {
+        note_keepsakes(assembly, preview);
+    }
+    rt_preview_free(preview);
+    assembly->elapsed_ns = rt_now_ns() - start_ns;
+}
+
+static void wait_for_retry(struct frame *frame, enum frame_stage stage)
+{
+    frame->stage = stage;
+    frame->retry_ms = master_now_ms(frame->master) + MASTER_RETRY_MS;
+}
+
+static void on_recorded(void *context, const struct rt_error *err)
+{
+    struct frame *frame = context;
+    if (err) {
+        wait_for_retry(frame, FRAME_UNRECORDED);
+    } else {
+        frame_finish(frame);
+    }
+    frame_drop(frame);
+}
+
+/* Not synced: if a power cut takes the record, the frame is rendered again to the same bytes. */
+void assembly_record(struct frame *frame)
+{
+    frame->stage = FRAME_ASSEMBLING;
+    journal_write(frame->master, RT_WRITE_FAST, on_recorded, frame_hold(frame));
+}
+
+static void record(struct assembly *assembly)
+{
+    struct frame *frame = assembly->frame;
+    for (size_t index = 0; index < assembly->changes.count; index++) {
+        rt_list_append(&frame->master->journal.changes, assembly->changes.items[index]);
+    }
+    rt_list_release(&assembly->changes);
+    frame->job->record.assemble_ns += assembly->elapsed_ns;
+    job_note(frame->master, frame->job, RT_LOG_INFO, NULL, "wrote %s", frame->layout.camera.outputs[0].name);
+    assembly_record(frame);
+}
+
+static void reopen(struct frame *frame)
+{
+    frame->stage = FRAME_IDLE;
+    job_reopen_frame(frame->master, frame->job, frame->index);
+}
+
+static void redo_damaged_tiles(struct assembly *assembly)
+{
+    struct frame *frame = assembly->frame;
+    const char *worker_name = NULL;
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < frame->tiles.count; index++) {
+        if (assembly->entries[index].offset == 0) {
+            worker_name = worker_name ? worker_name : tile_table_worker_name(&frame->tiles, index);
+            tile_table_clear(&frame->tiles, index);
+            count++;
+        }
+    }
+    frame->suspect = true;
+    frame->job->record.tiles_done -= count;
+    job_note(frame->master, frame->job, RT_LOG_WARNING, worker_name,
+             "%s: damaged tiles will be rendered again: %" PRIu32 ", the first from worker %s",
+             frame->layout.camera.outputs[0].name, count, worker_name);
+    reopen(frame);
+}
+
+static void act_on_outcome(struct assembly *assembly)
+{
+    struct frame *frame = assembly->frame;
+    switch (assembly->outcome) {
+    case OUTCOME_WRITTEN:
+        record(assembly);
+        break;
+    case OUTCOME_DAMAGED_TILES:
+        redo_damaged_tiles(assembly);
+        break;
+    case OUTCOME_DISK_TROUBLE:
+        master_note_disk_trouble(frame->master, &assembly->err);
+        wait_for_retry(frame, FRAME_COMPLETE);
+        break;
+    case OUTCOME_CANNOT_ENCODE:
+        if (!job_has_ended(frame->job)) {
+            job_halt(frame->master, frame->job, JOB_FAILED, assembly->err.message);
+        }
+        reopen(frame);
+        break;
+    }
+}
+
+static void on_admitted(void *context)
+{
+    struct assembly *assembly = context;
+    assembly->snapshot = frame_begin_reading(assembly->frame);
+}
+
+static void on_assembled(void *context, bool ran)
+{
+    struct assembly *assembly = context;
+    struct frame *frame = assembly->frame;
+    if (ran) {
+        frame_end_reading(frame, &assembly->snapshot);
+    }
+    if (ran && frame->job) {
+        act_on_outcome(assembly);
+    }
+    frame_drop(frame);
+    rt_list_free_items(&assembly->changes);
+    free(assembly->entries);
+    free(assembly);
+}
+
+void assembly_start(struct frame *frame)
+{
+    static const struct film_steps steps = {on_admitted, assemble, on_assembled};
+    struct assembly *assembly = rt_alloc(1, sizeof *assembly);
+    assembly->frame = frame_hold(frame);
+    frame->stage = FRAME_ASSEMBLING;
+    film_queue_add(&frame->master->films, rt_film_bytes(&frame->layout.camera), &steps, assembly);
+}

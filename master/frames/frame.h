@@ -1,0 +1,82 @@
+/* master/frames/frame.h: a frame while it is being rendered, assembled or looked at. Loop thread only.
+ *
+ * There is at most one of these for each frame of a job, so nothing else touches its spool. It leaves memory once
+ * nobody holds it and its tiles are on disk, and comes back from the store and the spool, as after a restart. */
+#pragma once
+
+#include "master/frames/replay.h"
+#include "master/jobs/job.h"
+
+enum frame_stage {
+    FRAME_UNLOADED, /* its last load failed */
+    FRAME_LOADING,
+    FRAME_IDLE,
+    FRAME_RENDERING,
+    FRAME_COMPLETE, /* it has all its tiles, and waits for another try at assembly */
+    FRAME_ASSEMBLING,
+    FRAME_UNRECORDED, /* its images are on disk, and it waits for another try at the store */
+    FRAME_FINISHED,
+};
+
+struct frame {
+    struct master *master;
+    struct job *job; /* NULL once the job is removed */
+    uint64_t job_id;
+    uint32_t index;
+    enum frame_stage stage;
+    unsigned hold_count;
+    bool wanted; /* the scheduler waits for it to load */
+    struct rt_list load_waiters;
+    uint64_t retry_ms, previewed_ms;
+
+    /* Fixed once loaded, so other threads may read them. */
+    struct blob_ref scene;
+    struct frame_layout layout;
+    struct rt_buffer encoded_camera, encoded_coarse_camera;
+
+    struct tile_table tiles;
+    uint32_t saved_done_count;
+    uint64_t saved_batch; /* the journal's batch that has it */
+    bool suspect;         /* it has had damaged tiles, so new ones are checked as they arrive */
+    struct spool spool;
+    uint64_t tail_since_ms;   /* when the oldest tile that no write has taken arrived; 0 if there is none */
+    uint64_t tail_refused_ms; /* when a write last failed */
+    bool writing, has_file;
+    unsigned reader_count; /* of snapshots */
+
+    /* The view queue's, while there are readers. */
+    struct rt_preview *preview;
+    uint32_t preview_side;
+    uint64_t preview_offset; /* of the first record that it lacks */
+    size_t preview_bytes;    /* as counted by the master */
+};
+
+/* Loads it if need be. Pair this, and frame_hold, with frame_drop. */
+struct frame *frame_acquire(struct master *master, struct job *job, uint32_t index);
+struct frame *frame_hold(struct frame *frame);
+void frame_drop(struct frame *frame);
+/* May call back at once. The error is NULL on success. */
+void frame_when_loaded(struct frame *frame, void (*callback)(void *context, const struct rt_error *err), void *context);
+
+/* Hands it to the scheduler, which has asked for a frame, once it is loaded. */
+void frame_start_rendering(struct frame *frame);
+/* Its job has left the scheduler. */
+void frame_stop_rendering(struct frame *frame);
+/* A new tile, or one of the coarse pass. */
+void frame_add_tile(struct frame *frame, const char *worker_name, const struct message_tile *tile);
+/* It has all its tiles. */
+void frame_complete(struct frame *frame);
+/* The images are durable. */
+void frame_finish(struct frame *frame);
+
+/* A snapshot of the spool, whose file stays until the reading ends. */
+struct spool frame_begin_reading(struct frame *frame);
+void frame_end_reading(struct frame *frame, struct spool *snapshot);
+
+/* Writes tails, tries again what the disk refused, and frees the frames that are not needed. */
+void frames_tick(struct master *master);
+void frames_checkpoint(struct master *master);
+void frames_free_all(struct master *master);
+
+/* frame_load.c */
+void frame_load(struct frame *frame);

@@ -1,0 +1,156 @@
+/* A frame's way into memory: its record from the store, then its tiles from the spool. */
+#include "master/frames/frame.h"
+
+#include "common/base/memory.h"
+#include "master/frames/tiling.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct load_waiter {
+    void (*on_loaded)(void *context, const struct rt_error *err);
+    void *context;
+};
+
+/* Other threads fill this in, and the frame takes it over. */
+struct load {
+    struct frame *frame;
+    struct frame_record record;
+    struct frame_layout layout;
+    struct tile_table tiles;
+    struct spool spool;
+    bool ok, was_of_other_revision;
+    struct rt_error err;
+};
+
+static bool lay_out(struct frame_layout *layout, const struct frame_record *record, struct rt_error *err)
+{
+    if (!camera_decode(&layout->camera, record->camera.data, record->camera.size, err)) {
+        return false;
+    }
+    if (record->tile_side == 0 || record->tile_count != rt_tile_count(layout->camera.region, record->tile_side)) {
+        return rt_fail(err, RT_INVALID, "its tiles do not fit its camera");
+    }
+    layout->tile_side = record->tile_side;
+    layout->tile_count = record->tile_count;
+    if (tiling_coarse_camera(&layout->camera, &layout->coarse_camera)) {
+        layout->coarse_count = rt_tile_count(layout->coarse_camera.region, TILING_COARSE_SIDE);
+    }
+    return true;
+}
+
+static void read_record(void *context)
+{
+    struct load *load = context;
+    const struct frame *frame = load->frame;
+    load->ok = store_read_frame(frame->master->store, frame->job_id, frame->index, &load->record, &load->err) &&
+               lay_out(&load->layout, &load->record, &load->err);
+}
+
+static void on_spooled_record(void *context, const struct spool_record *record)
+{
+    struct load *load = context;
+    if (record->tile_index < load->tiles.count) {
+        tile_table_set(&load->tiles, record);
+    }
+}
+
+static void read_spool(void *context)
+{
+    struct load *load = context;
+    const struct frame *frame = load->frame;
+    tile_table_init(&load->tiles, load->layout.tile_count);
+    spool_init(&load->spool, store_spool_path(frame->master->store, frame->job_id, frame->index), frame->job_id,
+               frame->index, load->layout.tile_side);
+    load->ok = spool_recover(&load->spool, on_spooled_record, load, &load->was_of_other_revision, &load->err);
+}
+
+static void take_over(struct frame *frame, struct load *load)
+{
+    frame->stage = load->record.done ? FRAME_FINISHED : FRAME_IDLE;
+    frame->scene = load->record.scene;
+    frame->layout = load->layout;
+    frame->encoded_camera = load->record.camera;
+    frame->tiles = load->tiles;
+    frame->spool = load->spool;
+    frame->has_file = load->spool.file_bytes > 0 || load->was_of_other_revision;
+    frame->saved_done_count = load->record.tiles_done;
+    if (frame->layout.coarse_count > 0) {
+        camera_encode(&frame->layout.coarse_camera, &frame->encoded_coarse_camera);
+    }
+    if (frame->job && !load->record.done) {
+        frame->job->record.tiles_done += (uint64_t)frame->tiles.done_count - load->record.tiles_done;
+    }
+    if (frame->job && load->was_of_other_revision) {
+        job_note(frame->master, frame->job, RT_LOG_WARNING, NULL,
+                 "%s starts over: its tiles are from another revision of the renderer",
+                 frame->layout.camera.outputs[0].name);
+    }
+}
+
+static void give_up(struct frame *frame, struct load *load)
+{
+    frame->stage = FRAME_UNLOADED;
+    frame->retry_ms = master_now_ms(frame->master) + MASTER_RETRY_MS;
+    rt_buffer_release(&load->record.camera);
+    tile_table_release(&load->tiles);
+    spool_release(&load->spool);
+    rt_wrap(&load->err, "frame %" PRIu32 " cannot be loaded", frame->index);
+    if (load->err.code == RT_IO) {
+        master_note_disk_trouble(frame->master, &load->err);
+    } else if (frame->wanted) {
+        job_halt(frame->master, frame->job, JOB_FAILED, load->err.message);
+    }
+}
+
+static void on_loaded(void *context)
+{
+    struct load *load = context;
+    struct frame *frame = load->frame;
+    if (load->ok) {
+        take_over(frame, load);
+    } else {
+        give_up(frame, load);
+    }
+    if (load->ok && frame->wanted) {
+        frame_start_rendering(frame);
+    }
+    struct rt_list waiters = frame->load_waiters;
+    frame->load_waiters = (struct rt_list){0};
+    for (size_t index = 0; index < waiters.count; index++) {
+        const struct load_waiter *waiter = waiters.items[index];
+        waiter->on_loaded(waiter->context, load->ok ? NULL : &load->err);
+    }
+    rt_list_free_items(&waiters);
+    frame_drop(frame);
+    free(load);
+}
+
+static void on_record_read(void *context)
+{
+    struct load *load = context;
+    if (load->ok && !load->record.done) {
+        work_queue_add(load->frame->master->file_queue, read_spool, on_loaded, load);
+    } else {
+        on_loaded(load);
+    }
+}
+
+void frame_load(struct frame *frame)
+{
+    struct load *load = rt_alloc(1, sizeof *load);
+    load->frame = frame_hold(frame);
+    frame->stage = FRAME_LOADING;
+    work_queue_add(frame->master->store_queue, read_record, on_record_read, load);
+}
+
+void frame_when_loaded(struct frame *frame, void (*callback)(void *context, const struct rt_error *err), void *context)
+{
+    if (frame->stage != FRAME_LOADING) {
+        callback(context, NULL);
+        return;
+    }
+    struct load_waiter *waiter = rt_alloc(1, sizeof *waiter);
+    *waiter = (struct load_waiter){callback, context};
+    rt_list_append(&frame->load_waiters, waiter);
+}

@@ -1,0 +1,118 @@
+#include "master/frames/replay.h"
+
+#include "common/base/memory.h"
+#include "master/frames/tiling.h"
+
+#include <stdlib.h>
+
+struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_index)
+{
+    struct rt_rect rect =
+        tile_index < layout->tile_count
+            ? rt_tile_rect(layout->camera.region, layout->tile_side, tile_index)
+            : rt_tile_rect(layout->coarse_camera.region, TILING_COARSE_SIDE, tile_index - layout->tile_count);
+    return (struct rt_tile){.rect = rect, .channels = rt_camera_channels(&layout->camera)};
+}
+
+size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index)
+{
+    struct rt_tile tile = layout_tile(layout, tile_index);
+    return rt_tile_value_count(tile.rect, tile.channels) * sizeof(float);
+}
+
+bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
+                   struct byte_span pixels, struct rt_tile *out, struct rt_error *err)
+{
+    *out = layout_tile(layout, tile_index);
+    return tile_decode(codec, pixels.data, pixels.size, out, err) &&
+           (tile_checksum(out) == checksum || rt_fail(err, RT_PROTOCOL, "a tile that does not match its checksum"));
+}
+
+struct reader {
+    struct tile_codec *codec;
+    struct rt_buffer scratch;
+    uint32_t damaged_count;
+};
+
+static bool decode_record(struct reader *reader, const struct frame_layout *layout, const struct spool_record *record,
+                          struct rt_tile *out)
+{
+    struct rt_error ignored;
+    reader->codec = reader->codec ? reader->codec : tile_codec_new();
+    return record->tile_index < layout->tile_count + layout->coarse_count &&
+           replay_decode(reader->codec, layout, record->tile_index, record->checksum, record->pixels, out, &ignored);
+}
+
+static void reader_release(struct reader *reader)
+{
+    if (reader->codec) {
+        tile_codec_free(reader->codec);
+    }
+    rt_buffer_release(&reader->scratch);
+}
+
+struct film_replay {
+    const struct spool *spool;
+    const struct frame_layout *layout;
+    struct tile_entry *entries;
+    struct rt_film *film;
+    struct rt_preview *preview;
+    struct reader *readers; /* one for each thread */
+};
+
+static void replay_tile(void *context, size_t index, unsigned thread_index)
+{
+    struct film_replay *replay = context;
+    struct tile_entry *entry = &replay->entries[index];
+    struct reader *reader = &replay->readers[thread_index];
+    struct spool_record record;
+    struct rt_tile tile;
+    if (entry->offset == 0) {
+        return;
+    }
+    if (!spool_read(replay->spool, entry->offset, &reader->scratch, &record) || record.tile_index != index ||
+        !decode_record(reader, replay->layout, &record, &tile)) {
+        entry->offset = 0;
+        reader->damaged_count++;
+        return;
+    }
+    rt_film_add(replay->film, &tile);
+    if (replay->preview) {
+        rt_preview_add(replay->preview, &tile);
+    }
+}
+
+uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
+                        struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool)
+{
+    unsigned thread_count = rt_pool_thread_count(pool);
+    struct film_replay replay = {spool, layout, entries, film, preview, rt_alloc(thread_count, sizeof(struct reader))};
+    rt_pool_for(pool, layout->tile_count, replay_tile, &replay);
+    uint32_t damaged_count = 0;
+    for (unsigned index = 0; index < thread_count; index++) {
+        damaged_count += replay.readers[index].damaged_count;
+        reader_release(&replay.readers[index]);
+    }
+    free(replay.readers);
+    return damaged_count;
+}
+
+void replay_to_preview(const struct spool *spool, const struct frame_layout *layout, uint64_t offset,
+                       struct rt_preview *preview)
+{
+    struct reader reader = {0};
+    struct spool_record record;
+    for (; offset < spool->total_bytes && spool_read(spool, offset, &reader.scratch, &record);
+         offset = record.next_offset) {
+        struct rt_tile tile;
+        if (!decode_record(&reader, layout, &record, &tile)) {
+            continue;
+        }
+        if (record.tile_index < layout->tile_count) {
+            rt_preview_add(preview, &tile);
+        } else {
+            rt_preview_add_coarse(preview, &tile, layout->coarse_camera.width, layout->coarse_camera.height);
+        }
+    }
+    reader_release(&reader);
+}

@@ -1,0 +1,31 @@
+/* master/frames/replay.h: from a spool's records back to pixels. Any thread.
+ *
+ * Tiles are not decoded as they arrive, so a frame in progress costs no film: this is where they are checked. */
+#pragma once
+
+#include "common/film/film.h"
+#include "common/film/preview.h"
+#include "master/frames/tile_table.h"
+#include "proto/messages/tile_codec.h"
+
+/* Tiles of the coarse pass are numbered after the frame's own. */
+struct frame_layout {
+    struct rt_camera camera, coarse_camera;
+    uint32_t tile_side, tile_count, coarse_count;
+};
+
+/* The rectangle and channels of a tile, with no values. */
+struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_index);
+/* Of its floats. The first tile of a pass is the largest. */
+size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index);
+/* The values lie in the codec. */
+bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
+                   struct byte_span pixels, struct rt_tile *out, struct rt_error *err);
+
+/* Adds the tiles that are done to the film, and to the preview unless it is NULL. Sets the offset of each that is
+ * damaged to 0, and returns how many were. The spool is an open snapshot. */
+uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
+                        struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool);
+/* Adds the records from this offset on, less damaged ones. */
+void replay_to_preview(const struct spool *spool, const struct frame_layout *layout, uint64_t offset,
+                       struct rt_preview *preview);

@@ -1,0 +1,278 @@
+#include "master/peers/client.h"
+
+#include "common/base/memory.h"
+#include "master/api/report.h"
+#include "master/peers/submit.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CLIENTS_MAX = 1024,
+    FRAME_BYTES_MAX = MESSAGE_CHUNK_BYTES_MAX + 1024,
+    PROGRESS_MS = 200,
+};
+
+struct client {
+    struct peer *peer;
+    uint64_t active_ms;
+    bool in_task;
+    struct submit *submit;
+    char image_name[RT_NAME_BYTES]; /* that it is fetching */
+
+    bool watching;
+    struct message_watch watch; /* skip_count goes up as images are sent */
+    uint32_t image_count_max;   /* that it will be sent */
+    uint64_t progress_ms;
+    struct image_record image; /* the next of them */
+    bool found;
+    struct rt_error err;
+};
+
+static bool is_idle(const struct client *client)
+{
+    return !client->in_task && !client->watching && !client->peer->transfer.active && !client->peer->dismissed &&
+           !(client->submit && submit_is_busy(client->submit));
+}
+
+struct peer *client_idlest(const struct master *master)
+{
+    const struct client *idlest = NULL;
+    for (size_t index = 0; index < master->clients.count; index++) {
+        const struct client *client = master->clients.items[index];
+        if (is_idle(client) && (!idlest || client->active_ms < idlest->active_ms)) {
+            idlest = client;
+        }
+    }
+    return idlest ? idlest->peer : NULL;
+}
+
+bool client_join(struct peer *peer, struct rt_error *err)
+{
+    struct master *master = peer->master;
+    if (master->clients.count >= CLIENTS_MAX) {
+        struct peer *idlest = client_idlest(master);
+        rt_fail(err, RT_IO, "the master is busy with %d other clients", CLIENTS_MAX);
+        if (!idlest) {
+            return false;
+        }
+        peer_dismiss(idlest, err);
+    }
+    peer->client = rt_alloc(1, sizeof *peer->client);
+    *peer->client = (struct client){.peer = peer, .active_ms = master_now_ms(master)};
+    rt_list_append(&master->clients, peer->client);
+    connection_set_frame_limit(peer->connection, FRAME_BYTES_MAX);
+    return true;
+}
+
+void client_leave(struct client *client)
+{
+    client->watching = false;
+    rt_list_remove(&client->peer->master->clients, client);
+}
+
+void client_free(struct client *client)
+{
+    submit_free(client->submit);
+    free(client);
+}
+
+static void send_json(struct client *client, enum message_kind kind, const cJSON *json)
+{
+    char *text = cJSON_PrintUnformatted(json);
+    size_t size = text ? strlen(text) : SIZE_MAX;
+    struct message message = {.kind = kind, .json = {(const uint8_t *)text, size}};
+    if (size > CONNECTION_FRAME_BYTES_MAX - 1024) {
+        message.kind = MESSAGE_ERROR;
+        rt_fail(&message.error, RT_LIMIT, "the answer is too long; ask for a smaller page");
+    }
+    peer_send(client->peer, &message);
+    cJSON_free(text);
+}
+
+static void send_error(struct client *client, const struct rt_error *err)
+{
+    client->watching = false;
+    peer_send(client->peer, &(struct message){.kind = MESSAGE_ERROR, .error = *err});
+}
+
+static void send_job(struct client *client, enum message_kind kind, const struct job *job)
+{
+    cJSON *json = report_job(client->peer->master, job);
+    send_json(client, kind, json);
+    cJSON_Delete(json);
+    client->progress_ms = master_now_ms(client->peer->master);
+}
+
+static void begin_task(struct client *client)
+{
+    client->in_task = true;
+    peer_hold(client->peer);
+}
+
+static void end_task(struct client *client)
+{
+    client->in_task = false;
+    client_go_on(client);
+    peer_drop(client->peer);
+}
+
+static void send_image(struct client *client, const char *name, const struct control_picture *picture)
+{
+    struct message_file file = {.hash = picture->hash, .size = picture->size};
+    snprintf(file.name, sizeof file.name, "%s", name);
+    transfer_send_image(client->peer, &file, picture->path, picture->data);
+}
+
+static void find_next_image(void *context)
+{
+    struct client *client = context;
+    client->found = store_find_finished_image(client->peer->master->store, client->watch.job_id,
+                                              client->watch.skip_count, &client->image, &client->err);
+}
+
+static void on_next_image_found(void *context)
+{
+    struct client *client = context;
+    if (client->found) {
+        const struct image_record *image = &client->image;
+        char *path = store_image_path(client->peer->master->store, client->watch.job_id, image->name);
+        client->watch.skip_count++;
+        send_image(client, image->name,
+                   &(struct control_picture){.path = path, .size = image->file.size, .hash = image->file.hash});
+        free(path);
+    } else {
+        send_error(client, &client->err);
+    }
+    end_task(client);
+}
+
+static void go_on_watching(struct client *client)
+{
+    struct master *master = client->peer->master;
+    struct rt_error err;
+    const struct job *job = job_find_or_fail(master, client->watch.job_id, &err);
+    if (!job) {
+        send_error(client, &err);
+    } else if (client->watch.skip_count < RT_MIN(job->record.images_done, client->image_count_max)) {
+        begin_task(client);
+        work_queue_add(master->store_queue, find_next_image, on_next_image_found, client);
+    } else if (job_has_ended(job) || client->watch.no_wait) {
+        client->watching = false;
+        send_job(client, MESSAGE_REPLY, job);
+    }
+}
+
+void client_go_on(struct client *client)
+{
+    struct peer *peer = client->peer;
+    bool is_free = !client->in_task && !peer->transfer.active && !peer_is_congested(peer);
+    client->active_ms = master_now_ms(peer->master);
+    if (is_free && client->watching) {
+        go_on_watching(client);
+    }
+    /* A watcher is read all the same, to learn that it has gone. */
+    bool is_submitting = client->submit && submit_is_busy(client->submit);
+    peer_set_paused(peer, is_submitting || (!is_free && !client->watching));
+}
+
+void clients_notice_job(struct master *master, const struct job *job)
+{
+    for (size_t index = 0; index < master->clients.count; index++) {
+        struct client *client = master->clients.items[index];
+        if (client->watching && client->watch.job_id == job->record.id) {
+            client_go_on(client);
+        }
+    }
+}
+
+static void on_reply(void *context, const cJSON *reply, const struct rt_error *err)
+{
+    struct client *client = context;
+    if (reply) {
+        send_json(client, MESSAGE_REPLY, reply);
+    } else {
+        send_error(client, err);
+    }
+    end_task(client);
+}
+
+static void on_picture(void *context, const struct control_picture *picture, const struct rt_error *err)
+{
+    struct client *client = context;
+    if (picture) {
+        send_image(client, client->image_name, picture);
+    } else {
+        send_error(client, err);
+    }
+    end_task(client);
+}
+
+static void start_watching(struct client *client, const struct message_watch *watch)
+{
+    const struct job *job = job_find(client->peer->master, watch->job_id);
+    client->watching = true;
+    client->watch = *watch;
+    if (job) {
+        client->image_count_max = !watch->send_images ? 0 : watch->no_wait ? job->record.images_done : UINT32_MAX;
+        send_job(client, MESSAGE_PROGRESS, job);
+    }
+}
+
+static bool serve(struct client *client, const struct message *message, struct rt_error *err)
+{
+    struct master *master = client->peer->master;
+    switch (message->kind) {
+    case MESSAGE_REQUEST:
+        begin_task(client);
+        control_request(master, &message->request, on_reply, client);
+        return true;
+    case MESSAGE_FETCH:
+        begin_task(client);
+        memcpy(client->image_name, message->fetch.name, sizeof client->image_name);
+        control_picture(master, message->fetch.job_id, client->image_name,
+                        message->fetch.partial ? PICTURE_PARTIAL : PICTURE_FINISHED, 0, on_picture, client);
+        return true;
+    case MESSAGE_WATCH:
+        start_watching(client, &message->watch);
+        return true;
+    case MESSAGE_SUBMIT:
+        client->submit = submit_new(client->peer, &message->submit, err);
+        return client->submit != NULL;
+    default:
+        return peer_fail_unexpected(message, err);
+    }
+}
+
+bool client_receive(struct client *client, const struct message *message, struct rt_error *err)
+{
+    if (client->submit && submit_is_accepted(client->submit)) {
+        submit_free(client->submit);
+        client->submit = NULL;
+    }
+    bool ok = message->kind == MESSAGE_PING || (client->watching ? peer_fail_unexpected(message, err)
+                                                : client->submit ? submit_receive(client->submit, message, err)
+                                                                 : serve(client, message, err));
+    client_go_on(client);
+    return ok;
+}
+
+void client_tick(struct client *client)
+{
+    struct master *master = client->peer->master;
+    uint64_t now_ms = master_now_ms(master);
+    const struct job *job = client->watching ? job_find(master, client->watch.job_id) : NULL;
+    if (job && now_ms - client->progress_ms >= PROGRESS_MS && !peer_is_congested(client->peer)) {
+        send_job(client, MESSAGE_PROGRESS, job);
+    }
+    bool is_stuck =
+        peer_is_congested(client->peer) && now_ms - client->peer->sent_ms > master->options.client_timeout_ms;
+    if (is_stuck || (is_idle(client) && now_ms - client->active_ms > master->options.client_timeout_ms)) {
+        struct rt_error reason;
+        rt_fail(&reason, RT_IO, "the client has %s for %" PRIu64 " s", is_stuck ? "hardly read" : "been idle",
+                master->options.client_timeout_ms / 1000);
+        peer_dismiss(client->peer, &reason);
+    }
+}

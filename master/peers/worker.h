@@ -1,0 +1,40 @@
+/* master/peers/worker.h: the master's side of a worker's connection. Loop thread only. */
+#pragma once
+
+#include "master/peers/peer.h"
+
+struct job_usage {
+    uint64_t job_id;
+    struct usage unsaved;
+    bool changed;
+};
+
+struct worker {
+    struct peer *peer;
+    struct scheduled_worker *scheduled;
+    uint64_t id, connected_unix_ms;
+    struct message_hello hello;
+    enum worker_phase phase;
+    bool draining;
+    bool trusted; /* a tile of its has been decoded, so the rest can wait for assembly */
+    uint64_t tiles_done, ray_count, scene_bytes;
+    size_t tile_bytes_max;
+    uint64_t measured_ray_count;
+    double rays_per_s;
+    struct rt_list usages; /* for the unfinished jobs that it has had leases of */
+};
+
+void worker_join(struct peer *peer, const struct message_hello *hello);
+/* Frees the worker. The reason may be NULL. */
+void worker_leave(struct worker *worker, const struct rt_error *reason);
+bool worker_receive(struct worker *worker, const struct message *message, struct rt_error *err);
+
+/* The scheduler's actions. */
+void worker_send_lease(struct worker *worker, const struct action *grant);
+void worker_send_revoke(struct worker *worker, uint64_t lease_id);
+void worker_report_stall(struct worker *worker, const char *symptom);
+
+/* A name stays drained over reconnections and restarts. Fails if no worker has it. */
+bool workers_set_drained(struct master *master, const char *name, bool drained, struct rt_error *err);
+void workers_measure(struct master *master, uint64_t elapsed_ms);
+void workers_checkpoint(struct master *master);

@@ -1,0 +1,178 @@
+/* Meshes and images as bytes. */
+#include "proto/bundle/format.h"
+
+#include "common/base/memory.h"
+#include "common/scene/validate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void take(struct byte_span *bytes, void *out, size_t size)
+{
+    memcpy(out, bytes->data, size);
+    bytes->data += size;
+    bytes->size -= size;
+}
+
+static void *take_array(struct byte_span *bytes, size_t count, size_t item_bytes)
+{
+    /* Vector alignment would waste much on a scene of many tiny meshes. */
+    void *items = count * item_bytes < 4096 ? rt_alloc(count, item_bytes) : rt_alloc_bulk(count, item_bytes);
+    take(bytes, items, count * item_bytes);
+    return items;
+}
+
+static bool require_bytes(const struct byte_span *bytes, uint64_t size, struct rt_error *err)
+{
+    return size <= bytes->size || rt_fail(err, RT_PROTOCOL, "a mesh or image is cut short");
+}
+
+static struct mesh_header header_of(const struct rt_mesh *mesh)
+{
+    return (struct mesh_header){mesh->vertex_count, mesh->triangle_count,
+                                (mesh->normals ? MESH_HAS_NORMALS : 0) | (mesh->uvs ? MESH_HAS_UVS : 0) |
+                                    (mesh->colors ? MESH_HAS_COLORS : 0)};
+}
+
+static uint64_t mesh_array_bytes(struct mesh_header header)
+{
+    const struct rt_mesh *mesh = NULL;
+    uint64_t vertex_bytes = sizeof *mesh->positions + (header.arrays & MESH_HAS_NORMALS ? sizeof *mesh->normals : 0) +
+                            (header.arrays & MESH_HAS_UVS ? sizeof *mesh->uvs : 0) +
+                            (header.arrays & MESH_HAS_COLORS ? sizeof *mesh->colors : 0);
+    return header.vertex_count * vertex_bytes + (uint64_t)header.triangle_count * sizeof *mesh->triangles;
+}
+
+static size_t mesh_encoded_size(const void *asset)
+{
+    return sizeof(struct mesh_header) + mesh_array_bytes(header_of(asset));
+}
+
+static void mesh_encode(const void *asset, struct rt_buffer *out)
+{
+    const struct rt_mesh *mesh = asset;
+    struct mesh_header header = header_of(mesh);
+    size_t count = mesh->vertex_count;
+    rt_buffer_append(out, &header, sizeof header);
+    rt_buffer_append(out, mesh->positions, count * sizeof *mesh->positions);
+    rt_buffer_append(out, mesh->normals, mesh->normals ? count * sizeof *mesh->normals : 0);
+    rt_buffer_append(out, mesh->uvs, mesh->uvs ? count * sizeof *mesh->uvs : 0);
+    rt_buffer_append(out, mesh->colors, mesh->colors ? count * sizeof *mesh->colors : 0);
+    rt_buffer_append(out, mesh->triangles, mesh->triangle_count * sizeof *mesh->triangles);
+}
+
+static void *mesh_decode(struct byte_span *bytes, struct rt_error *err)
+{
+    struct mesh_header header;
+    if (!require_bytes(bytes, sizeof header, err)) {
+        return NULL;
+    }
+    take(bytes, &header, sizeof header);
+    if (header.arrays > MESH_HAS_ALL) {
+        rt_fail(err, RT_PROTOCOL, "a mesh holds arrays that this release does not know");
+        return NULL;
+    }
+    if (!require_bytes(bytes, mesh_array_bytes(header), err)) {
+        return NULL;
+    }
+    struct rt_mesh *mesh = rt_mesh_new();
+    size_t count = mesh->vertex_count = header.vertex_count;
+    mesh->triangle_count = header.triangle_count;
+    mesh->positions = take_array(bytes, count, sizeof *mesh->positions);
+    mesh->normals = header.arrays & MESH_HAS_NORMALS ? take_array(bytes, count, sizeof *mesh->normals) : NULL;
+    mesh->uvs = header.arrays & MESH_HAS_UVS ? take_array(bytes, count, sizeof *mesh->uvs) : NULL;
+    mesh->colors = header.arrays & MESH_HAS_COLORS ? take_array(bytes, count, sizeof *mesh->colors) : NULL;
+    mesh->triangles = take_array(bytes, mesh->triangle_count, sizeof *mesh->triangles);
+    if (!rt_mesh_validate(mesh, err)) {
+        rt_mesh_drop(mesh);
+        return NULL;
+    }
+    return mesh;
+}
+
+static void mesh_hold(void *asset)
+{
+    rt_mesh_hold(asset);
+}
+
+static void mesh_drop(void *asset)
+{
+    rt_mesh_drop(asset);
+}
+
+static bool mesh_is_shared(const void *asset)
+{
+    return ((const struct rt_mesh *)asset)->reference_count > 1;
+}
+
+const struct asset_kind MESH_ASSETS = {mesh_encoded_size, mesh_encode, mesh_decode,
+                                       mesh_hold,         mesh_drop,   mesh_is_shared};
+
+static size_t image_encoded_size(const void *asset)
+{
+    return sizeof(struct image_header) + rt_image_bytes(asset);
+}
+
+static void image_encode(const void *asset, struct rt_buffer *out)
+{
+    const struct rt_image *image = asset;
+    rt_buffer_append(out, &(struct image_header){image->width, image->height, image->format},
+                     sizeof(struct image_header));
+    rt_buffer_append(out, image->texels, rt_image_bytes(image));
+}
+
+static void *image_decode(struct byte_span *bytes, struct rt_error *err)
+{
+    struct image_header header;
+    if (!require_bytes(bytes, sizeof header, err)) {
+        return NULL;
+    }
+    take(bytes, &header, sizeof header);
+    struct rt_image *image = rt_image_new();
+    image->width = header.width;
+    image->height = header.height;
+    image->format = header.format;
+    /* The first check keeps the second's product from wrapping round. */
+    if (require_bytes(bytes, (uint64_t)header.width * header.height, err) &&
+        require_bytes(bytes, rt_image_bytes(image), err)) {
+        image->texels = take_array(bytes, rt_image_bytes(image), 1);
+    }
+    if (!image->texels || !rt_image_validate(image, err)) {
+        rt_image_drop(image);
+        return NULL;
+    }
+    return image;
+}
+
+static void image_hold(void *asset)
+{
+    rt_image_hold(asset);
+}
+
+static void image_drop(void *asset)
+{
+    rt_image_drop(asset);
+}
+
+static bool image_is_shared(const void *asset)
+{
+    return ((const struct rt_image *)asset)->reference_count > 1;
+}
+
+const struct asset_kind IMAGE_ASSETS = {image_encoded_size, image_encode, image_decode,
+                                        image_hold,         image_drop,   image_is_shared};
+
+void asset_group_add(struct asset_group *group, void *asset)
+{
+    group->assets = rt_grow(group->assets, &group->capacity, group->count + 1, sizeof *group->assets);
+    group->assets[group->count++] = asset;
+}
+
+void asset_group_free(struct asset_group *group)
+{
+    for (size_t index = 0; index < group->count; index++) {
+        group->kind->drop(group->assets[index]);
+    }
+    free(group->assets);
+    free(group);
+}

@@ -1,0 +1,101 @@
+/* rtctl convert: any input as an editable JSON scene. */
+#include "common/base/file.h"
+#include "common/base/log.h"
+#include "common/base/memory.h"
+#include "common/export/export.h"
+#include "common/import/import.h"
+#include "rtctl/commands/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct options {
+    const char *input, *output;
+};
+
+static error_t on_option(int key, char *text, struct argp_state *state)
+{
+    struct options *options = state->input;
+    switch (key) {
+    case 'o':
+        if (!*text) {
+            argp_error(state, "-o needs a name");
+        }
+        options->output = text;
+        return 0;
+    case ARGP_KEY_ARG:
+        if (options->input) {
+            argp_error(state, "convert takes one scene; name the file to write with -o");
+        }
+        options->input = text;
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name the scene or model to convert");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp_option option_table[] = {
+    {"output", 'o', "PATH", 0, "A .json file to write or replace, or a folder to write into (default .)", 0},
+    {0},
+};
+
+static const struct argp argp = {
+    .options = option_table,
+    .parser = on_option,
+    .args_doc = "SCENE",
+    .doc =
+        "Write any scene or model as a JSON scene that renders the same picture. A model's JSON includes the camera, "
+        "light and floor that it would be given. Large meshes and all images go into a folder beside the file: "
+        "NAME.json has NAME_files.\v"
+        "Examples:\n"
+        "  rtctl convert chair.glb\n"
+        "  rtctl convert spheres.scn -o work/spheres.json",
+};
+
+/* A file may hold someone's edits, so it is replaced only when it is named, and never by its own conversion. */
+static bool check_replaceable(const char *input, const char *path, bool is_named, struct rt_error *err)
+{
+    struct stat source, target;
+    if (stat(path, &target) != 0) {
+        return true;
+    }
+    if (stat(input, &source) == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino) {
+        return rt_fail(err, RT_REFUSED, "%s: is the scene itself; name another file with -o", path);
+    }
+    return is_named || rt_fail(err, RT_REFUSED, "%s: exists already; name it with -o to replace it", path);
+}
+
+static bool convert(const char *input, const char *path, struct rt_error *err)
+{
+    struct rt_importer *importer = rt_importer_new(NULL);
+    struct rt_scene scene = {0};
+    char *folder = rt_path_folder(path);
+    bool ok =
+        rt_import(importer, &scene, input, err) && rt_make_folder(folder, 0777, err) && rt_export(&scene, path, err);
+    free(folder);
+    rt_scene_release(&scene);
+    rt_importer_free(importer);
+    return ok;
+}
+
+static bool run(int argc, char **argv, struct rt_error *err)
+{
+    struct options options = {.output = "."};
+    command_parse(&argp, argc, argv, &options);
+    const char *name = rt_path_last_part(options.input);
+    bool is_named = strcasecmp(rt_path_extension(options.output), ".json") == 0;
+    char *path = is_named ? rt_strdup(options.output)
+                          : rt_format("%s/%.*s.json", options.output, (int)(rt_path_extension(name) - name), name);
+    bool ok = check_replaceable(options.input, path, is_named, err) && convert(options.input, path, err);
+    if (ok) {
+        rt_log_info("wrote %s", path);
+    }
+    free(path);
+    return ok;
+}
+
+const struct command convert_command = {"convert", "Write any scene or model as an editable JSON scene", &argp, run};

@@ -1,0 +1,1 @@
+rt_add_subfolders()

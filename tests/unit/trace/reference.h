@@ -1,6 +1,0 @@
-/* tests/unit/trace/reference.h: brute force in doubles, by textbook formulas that share no code with trace/. */
-#pragma once
-
-#include "tests/unit/trace/probe.h"
-
-struct probe_hit reference_trace(const struct rt_scene *scene, const struct probe_ray *ray);

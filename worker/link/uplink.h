@@ -1,0 +1,33 @@
+/* worker/link/uplink.h: the connection to the master, dialled again for as long as it takes. Loop thread only. */
+#pragma once
+
+#include "proto/messages/messages.h"
+#include "proto/net/connection.h"
+#include "worker/config.h"
+
+struct uplink;
+
+struct uplink_events {
+    /* Anything but WELCOME, PING and BYE. False drops the connection, with the error as the reason. */
+    bool (*on_message)(void *context, const struct message *message, struct rt_error *err);
+    /* There is room to send again. */
+    void (*on_drain)(void *context);
+    /* A connection on which the worker had joined has ended. */
+    void (*on_lost)(void *context);
+    /* The master turns away a worker that has never joined, which is a mistake for its user to mend. Nothing follows.
+     * One that has joined before keeps dialling instead, so that a mistake on the master cannot empty the farm. */
+    void (*on_refused)(void *context, const struct rt_error *reason);
+};
+
+/* Borrows the config and the events. */
+struct uplink *uplink_new(uv_loop_t *loop, const struct worker_config *config, const struct uplink_events *events,
+                          void *context);
+/* Sends what is queued and the farewell, and frees the uplink within about a second. No event follows. */
+void uplink_close(struct uplink *uplink, const char *farewell);
+
+/* Both do nothing unless the worker has joined. */
+void uplink_send(struct uplink *uplink, const struct message *message);
+void uplink_send_encoded(struct uplink *uplink, struct byte_span message);
+bool uplink_is_congested(const struct uplink *uplink);
+/* Whether the master is on this machine, where compressing tiles costs more than it saves. */
+bool uplink_is_local(const struct uplink *uplink);

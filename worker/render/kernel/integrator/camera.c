@@ -1,0 +1,99 @@
+#include "worker/render/kernel/integrator/camera.h"
+
+struct pixel_point {
+    vfloat x, y; /* 0 to 1 */
+};
+
+/* A count that is no square gets rows of nearly equal length, each as high as its share of the samples. */
+static struct pixel_point grid_point(const struct rt_sampling *sampling, vint numbers)
+{
+    uint64_t count = sampling->grid_side ? (uint64_t)sampling->grid_side * sampling->grid_side : sampling->count;
+    uint64_t rows = (uint64_t)sqrt((double)count);
+    struct pixel_point point = {vsplat(0), vsplat(0)};
+    for (int lane = 0; lane < LANES; lane++) {
+        uint64_t cell = (uint32_t)numbers[lane] % count, row = cell * rows / count;
+        uint64_t first = (row * count + rows - 1) / rows, length = ((row + 1) * count + rows - 1) / rows - first;
+        point.x[lane] = ((float)(cell - first) + 0.5F) / (float)length;
+        point.y[lane] = ((float)first + 0.5F * (float)length) / (float)count;
+    }
+    return point;
+}
+
+LANE_INLINE struct pixel_point point_in_pixel(const struct rt_sampling *sampling, struct sampler sampler, vint numbers)
+{
+    if (sampling->pattern == RT_PATTERN_GRID) {
+        return grid_point(sampling, numbers);
+    }
+    if (sampling->pattern == RT_PATTERN_JITTERED && sampling->count == 1) {
+        return (struct pixel_point){vsplat(0.5F), vsplat(0.5F)};
+    }
+    struct draw draw = sampling->pattern == RT_PATTERN_RANDOM ? draw_independent_pair(sampler, DRAW_PIXEL)
+                                                              : draw_pair(sampler, DRAW_PIXEL);
+    return (struct pixel_point){fraction_of(draw.u), fraction_of(draw.v)};
+}
+
+LANE_INLINE vfloat shutter_time(const struct rt_camera *camera, const struct sample_packet *samples,
+                                struct sampler sampler)
+{
+    if (camera->sampling.shutter == RT_SHUTTER_ROLLING) {
+        return (vfloat_of(samples->y) + vfloat_of(samples->x) / (float)camera->width) / (float)camera->height;
+    }
+    return fraction_of(draw_pair(sampler, DRAW_TIME).u);
+}
+
+LANE_INLINE void start_at_eye(const struct rt_camera *camera, const struct sample_packet *samples,
+                              struct path_packet *paths)
+{
+    paths->sampler.seed = hash((vuint)samples->y << 16 | (vuint)samples->x) ^ camera->sampling.seed * 0x85ebca6b;
+    paths->sampler.reversed_index = vreverse_bits((vuint)samples->number);
+    paths->origin = v3_splat(camera->view.position);
+    paths->weight = v3_all(vsplat(1));
+    paths->time = paths->bounce_density = paths->bounce_cosine = vsplat(0);
+    paths->depth = paths->forks = visplat(0);
+    paths->medium = visplat(-1);
+}
+
+/* Leaves the direction reaching to distance 1 along the gaze. */
+LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, const struct sample_packet *samples,
+                                   struct path_packet *paths)
+{
+    const struct rt_view *view = &rig->camera->view;
+    struct pixel_point point = point_in_pixel(&rig->camera->sampling, paths->sampler, samples->number);
+    vfloat x = view->x_left + (vfloat_of(samples->x) + point.x) * rig->x_step;
+    vfloat y = view->y_top - (vfloat_of(samples->y) + point.y) * rig->y_step;
+    paths->direction =
+        v3_add_scaled(v3_add_scaled(v3_splat(view->forward), v3_splat(view->right), x), v3_splat(view->up), y);
+}
+
+LANE_INLINE void pass_lens(const struct rt_view *view, struct path_packet *paths)
+{
+    struct draw draw = draw_pair(paths->sampler, DRAW_LENS);
+    struct vvec3 shift = v3_add_scaled(v3_scale(v3_splat(view->right), offset_of(draw.u) * view->lens_side),
+                                       v3_splat(view->up), offset_of(draw.v) * view->lens_side);
+    struct vvec3 aim = view->focus_along_ray ? v3_unit(paths->direction) : paths->direction;
+    paths->direction = v3_sub(v3_scale(aim, vsplat(view->focus_distance)), shift);
+    paths->origin = v3_add(paths->origin, shift);
+}
+
+void camera_start_paths(const struct camera_rig *rig, const struct sample_packet *samples, struct path_packet *paths,
+                        int packet_count)
+{
+    const struct rt_camera *camera = rig->camera;
+    for (int packet = 0; packet < packet_count; packet++) {
+        start_at_eye(camera, &samples[packet], &paths[packet]);
+    }
+    for (int packet = 0; packet < packet_count; packet++) {
+        aim_through_pixel(rig, &samples[packet], &paths[packet]);
+    }
+    for (int packet = 0; rig->needs_time && packet < packet_count; packet++) {
+        struct path_packet *path = &paths[packet];
+        path->time = shutter_time(camera, &samples[packet], path->sampler);
+        path->origin = v3_add_scaled(path->origin, v3_splat(camera->view.motion), path->time);
+    }
+    for (int packet = 0; camera->view.lens_side > 0 && packet < packet_count; packet++) {
+        pass_lens(&camera->view, &paths[packet]);
+    }
+    for (int packet = 0; camera->transport.splitting > 1 && packet < packet_count; packet++) {
+        paths[packet].sampler.reversed_index = vreverse_bits((vuint)samples[packet].path_number);
+    }
+}

@@ -1,0 +1,55 @@
+/* worker/render/kernel/integrator/group.h: the rays that go through tracing and shading together, and the rules they
+ * follow.
+ *
+ * Each step of shading is one long chain of dependent operations. So the kernel takes all of a group's packets through
+ * one short step before the next, which lets the processor overlap them. */
+#pragma once
+
+#include "worker/render/kernel/bsdf/brdf.h"
+#include "worker/render/kernel/light/sky.h"
+
+/* A camera's way of carrying light. The Whitted and path integrators differ only in these. */
+struct rules {
+    const struct stage *stage;
+    struct sky sky;
+    bool bounces;        /* diffuse and glossy surfaces send rays on, and a path never forks */
+    bool samples_lights; /* every hit sends shadow rays */
+    bool picks_source;   /* one of many lights is sampled, rather than each */
+    bool mis, by_cosine;
+    int32_t depth_max, roulette_depth;
+    float faint_weight; /* a Whitted ray that counts for less is dropped, or plays roulette */
+    bool faint_roulette;
+};
+
+struct group {
+    const struct rules *rules;
+    struct render_control *control;
+    int packet_count;
+    unsigned hit_packets; /* a bit for each packet in which some ray hits */
+    enum ray_spread spread;
+    uint64_t ray_count;
+    unsigned traces_since_poll;
+    bool cancelled;
+
+    struct path_packet paths[GROUP_PACKETS];
+    struct ray_packet rays[GROUP_PACKETS]; /* the paths' rays; `active` says which lanes hold a path */
+    struct hit_packet hits[GROUP_PACKETS];
+    struct surface_packet surfaces[GROUP_PACKETS];
+    struct brdf brdfs[GROUP_PACKETS];
+    struct vvec3 radiance[GROUP_PACKETS]; /* that each ray sees, before its weight */
+};
+
+/* Call after each trace. The control is shared by all threads, so it is touched only now and then. */
+static inline void group_count_trace(struct group *group)
+{
+    if (++group->traces_since_poll == 256) {
+        group->traces_since_poll = 0;
+        group->cancelled = !render_control_step(group->control);
+    }
+}
+
+/* Lanes whose hit may send further rays. */
+LANE_INLINE vmask group_may_continue(const struct group *group, int packet)
+{
+    return vilt(group->paths[packet].depth, visplat(group->rules->depth_max));
+}

@@ -1,0 +1,35 @@
+/* worker/render/kernel/light/light.h: samples of the light that reaches a point from lamps and glowing objects. */
+#pragma once
+
+#include "worker/render/kernel/sampling/random.h"
+#include "worker/render/prepare/stage.h"
+
+/* The point that is lit. */
+struct receiver {
+    const struct vvec3 *position;
+    const struct vvec3 *start; /* of its shadow rays, just off the surface */
+    const vfloat *time;
+};
+
+struct light_sample {
+    struct vvec3 direction;  /* unit, from the position */
+    struct vvec3 irradiance; /* on a surface that faces it; radiance over density for a light with an extent */
+    struct vvec3 aim;        /* unit, from the start */
+    vfloat distance;         /* that the shadow ray goes */
+    vfloat density;          /* by solid angle; 0 for lights that rays cannot hit */
+};
+
+static inline bool source_has_extent(const struct source *source)
+{
+    return !source->light || source->light->kind == RT_LIGHT_AREA;
+}
+
+#define source_sample ISA_NAME(source_sample)
+#define source_density ISA_NAME(source_density)
+
+/* The draw matters only if the source has an extent. */
+void source_sample(const struct stage *stage, const struct source *source, const struct receiver *receiver,
+                   const struct draw *draw, struct light_sample *sample);
+/* The density with which source_sample would have made rays that hit the source's object, in those lanes. */
+vfloat source_density(const struct stage *stage, const struct source *source, const struct receiver *from,
+                      const struct vvec3 *direction, vfloat distance, const vint *triangles, vmask lanes);

@@ -1,0 +1,22 @@
+/* worker/render/kernel/light/sky.h: looks at the environment light, and samples it. */
+#pragma once
+
+#include "worker/render/kernel/light/light.h"
+
+struct sky {
+    const struct environment *environment;
+    float bright_share; /* of samples that go by the image's brightness; the rest go by the surface's cosine */
+};
+
+/* With MIS, bounce rays already cover the directions that the surface favours. */
+static inline struct sky sky_of(const struct environment *environment, bool with_mis)
+{
+    return (struct sky){environment, !environment->image ? 0.0F : with_mis ? 1.0F : 0.5F};
+}
+
+#define sky_radiance ISA_NAME(sky_radiance)
+#define sky_sample ISA_NAME(sky_sample)
+
+/* If density is not NULL, it gets that of sky_sample from a surface with the given cosine to the direction. */
+struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, vfloat cosine, vfloat *density);
+void sky_sample(const struct sky *sky, const struct vvec3 *normal, struct draw draw, struct light_sample *sample);

@@ -1,0 +1,100 @@
+/* worker/render/kernel/surface/shape.h: the geometry of one object at the points where rays hit it, in object space. */
+#pragma once
+
+#include "worker/render/kernel/sampling/maths.h"
+#include "worker/render/prepare/stage.h"
+#include "worker/render/trace/trace.h"
+
+/* The lanes of a packet that hit one object. */
+struct object_hits {
+    const struct rt_scene *scene;
+    const struct rt_object *object;
+    const struct object_space *placement;
+    const struct hit_packet *hits;
+    const struct vvec3 *position; /* in world space */
+    const vfloat *time;
+    vmask lanes;
+};
+
+/* Neither is of unit length. */
+struct shape_normals {
+    struct vvec3 flat, smooth;
+    vfloat extent; /* of the triangle or shape, with which the rounding error of a hit grows */
+};
+
+struct triangle_corners {
+    struct vvec3 a, b, c;
+};
+
+LANE_INLINE struct vvec3 object_point(const struct rt_object *object, const struct object_space *placement,
+                                      struct vvec3 world_point, vfloat time)
+{
+    if (placement->moves) {
+        world_point = v3_add_scaled(world_point, v3_splat(object->motion), -time);
+    }
+    return placement->transformed ? transform_point(&placement->object_from_world, world_point) : world_point;
+}
+
+LANE_INLINE struct vvec3 world_normal(const struct object_space *placement, struct vvec3 normal)
+{
+    return placement->transformed ? transform_normal(&placement->object_from_world, normal) : normal;
+}
+
+/* A vertex attribute at the corners of each lane's triangle. `lanes` is not empty. */
+LANE_INLINE struct triangle_corners mesh_corners(const struct rt_mesh *mesh, const struct rt_vec3 *values,
+                                                 const vint *triangles, vmask lanes)
+{
+    unsigned rest = vbits(lanes);
+    int32_t triangle;
+    take_alike(&rest, lanes, triangles, &triangle);
+    const uint32_t *at = mesh->triangles[triangle];
+    struct triangle_corners corners = {v3_splat(values[at[0]]), v3_splat(values[at[1]]), v3_splat(values[at[2]])};
+    while (rest) {
+        vmask alike = take_alike(&rest, lanes, triangles, &triangle);
+        at = mesh->triangles[triangle];
+        corners.a = v3_select(alike, v3_splat(values[at[0]]), corners.a);
+        corners.b = v3_select(alike, v3_splat(values[at[1]]), corners.b);
+        corners.c = v3_select(alike, v3_splat(values[at[2]]), corners.c);
+    }
+    return corners;
+}
+
+LANE_INLINE struct vvec3 corners_blend(const struct triangle_corners *corners, vfloat u, vfloat v)
+{
+    return v3_combine(corners->a, 1.0F - u - v, corners->b, u, corners->c, v);
+}
+
+LANE_INLINE struct shape_normals mesh_normals(const struct object_hits *on)
+{
+    const struct rt_mesh *mesh = on->scene->meshes[on->object->mesh_index];
+    struct triangle_corners corners = mesh_corners(mesh, mesh->positions, &on->hits->part, on->lanes);
+    struct vvec3 ab = v3_sub(corners.b, corners.a), ac = v3_sub(corners.c, corners.a), flat = v3_cross(ab, ac);
+    /* The product of a sliver's edges can round to zero. Any normal will do for something so thin. */
+    flat.z = vselect(vabove_zero(v3_magnitude(flat)), flat.z, vsplat(1));
+    struct shape_normals normals = {flat, flat, vmax(v3_magnitude(ab), v3_magnitude(ac))};
+    if (mesh->normals) {
+        corners = mesh_corners(mesh, mesh->normals, &on->hits->part, on->lanes);
+        struct vvec3 smooth = corners_blend(&corners, on->hits->u, on->hits->v);
+        normals.smooth = v3_select(vabove_zero(v3_magnitude(smooth)), smooth, flat);
+    }
+    return normals;
+}
+
+LANE_INLINE struct shape_normals shape_normals_at(const struct object_hits *on)
+{
+    const struct rt_object *object = on->object;
+    if (object->shape == RT_SHAPE_MESH) {
+        return mesh_normals(on);
+    }
+    struct vvec3 axis = v3_splat(object->axis);
+    if (object->shape == RT_SHAPE_PLANE) {
+        return (struct shape_normals){axis, axis, v3_magnitude(v3_splat(object->center))};
+    }
+    struct vvec3 out = v3_sub(object_point(object, on->placement, *on->position, *on->time), v3_splat(object->center));
+    if (object->shape == RT_SHAPE_SPHERE) {
+        return (struct shape_normals){out, out, vsplat(2 * object->radius)};
+    }
+    struct vvec3 cap = v3_negate_where(vieq(on->hits->part, visplat(CYLINDER_BOTTOM)), axis);
+    out = v3_select(vieq(on->hits->part, visplat(CYLINDER_SIDE)), v3_add_scaled(out, axis, -v3_dot(out, axis)), cap);
+    return (struct shape_normals){out, out, vsplat(2 * object->radius + object->height)};
+}
