@@ -4,11 +4,14 @@
 #include "common/base/cpus.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/base/random.h"
 #include "master/frames/frame.h"
 #include "master/jobs/cleanup.h"
 #include "master/peers/peer.h"
 #include "master/peers/worker.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -193,6 +196,8 @@ struct master *master_start(uv_loop_t *loop, const struct master_options *option
         return NULL;
     }
     master->address = master_dialable_address(listener_address(master->listener));
+    memcpy(master->identity.state_id, store_id(master->store), sizeof master->identity.state_id);
+    snprintf(master->identity.run_id, sizeof master->identity.run_id, "%016" PRIx64, rt_random_u64());
     jobs_resume_after_start(master);
     uv_timer_start(&master->ticker, on_tick, 0, SCHEDULER_TICK_MS);
     uv_prepare_start(&master->dispatcher, on_loop_turn);

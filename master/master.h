@@ -37,6 +37,7 @@ struct master {
     uv_loop_t *loop;
     struct master_options options;
     struct store *store;
+    struct message_welcome identity;
     struct scheduler *scheduler;
     struct journal journal;
     struct film_queue films;

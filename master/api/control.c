@@ -12,7 +12,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { LISTED_IMAGES_MAX = 4 };
+enum { LISTED_IMAGES_MAX = 4, LISTED_WARNINGS_MAX = 4 };
 
 struct call {
     struct master *master;
@@ -35,14 +35,21 @@ static void answer(void *context)
     free(call);
 }
 
-static bool add_listed_images(struct call *call)
+static bool add_warnings(struct call *call, uint64_t job_id, uint32_t limit, cJSON *job)
+{
+    return store_report_warnings(call->master->store, job_id, limit, cJSON_GetObjectItemCaseSensitive(job, "warnings"),
+                                 &call->err);
+}
+
+static bool complete_listed_jobs(struct call *call)
 {
     const uint64_t *job_id = (const uint64_t *)call->listed_job_ids.data;
     bool ok = true;
     cJSON *job;
     cJSON_ArrayForEach(job, call->reply) {
-        ok = ok && store_report_images(call->master->store, *job_id++, 0, LISTED_IMAGES_MAX,
-                                       cJSON_GetObjectItemCaseSensitive(job, "images"), &call->err);
+        ok = ok && add_warnings(call, *job_id, LISTED_WARNINGS_MAX, job) &&
+             store_report_images(call->master->store, *job_id++, 0, LISTED_IMAGES_MAX,
+                                 cJSON_GetObjectItemCaseSensitive(job, "images"), &call->err);
     }
     return ok;
 }
@@ -53,14 +60,15 @@ static void complete_from_store(void *context)
     struct store *store = call->master->store;
     const struct message_request *request = &call->request;
     if (request->verb == REQUEST_JOBS) {
-        call->ok = add_listed_images(call);
+        call->ok = complete_listed_jobs(call);
     } else if (request->verb == REQUEST_LOGS) {
         call->ok =
             store_report_events(store, request->job_id, request->offset, request->limit, call->reply, &call->err);
     } else if (request->verb == REQUEST_STATS) {
         call->ok = store_report_stats(store, request->job_id, call->assemble_ns, call->reply, &call->err);
     } else {
-        call->ok = store_report_images(store, request->job_id, request->offset, request->limit,
+        call->ok = add_warnings(call, request->job_id, MESSAGE_JOB_WARNINGS_MAX, call->reply) &&
+                   store_report_images(store, request->job_id, request->offset, request->limit,
                                        cJSON_GetObjectItemCaseSensitive(call->reply, "images"), &call->err);
     }
 }
@@ -116,6 +124,7 @@ static void report_stats(struct call *call, const struct job *job)
     call->assemble_ns = record->assemble_ns;
     json_add_count(call->reply, "id", record->id);
     json_add_seconds(call->reply, "wall_s", wall_ms * 1000000);
+    json_add_seconds(call->reply, "elapsed_s", job_running_ms(job) * 1000000);
     master_checkpoint(call->master);
     journal_write(call->master, RT_WRITE_FAST, on_caught_up, call);
 }
@@ -248,6 +257,16 @@ static bool serve(struct call *call)
         return job && serve_for_job(call, job);
     }
     }
+}
+
+const char *control_state_id(const struct master *master)
+{
+    return master->identity.state_id;
+}
+
+bool control_admits_all_users(const struct master *master)
+{
+    return master->options.key || master->options.insecure;
 }
 
 void control_request(struct master *master, const struct message_request *request, control_on_reply *on_reply,

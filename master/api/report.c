@@ -1,6 +1,5 @@
 #include "master/api/report.h"
 
-#include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/scene/revision.h"
 #include "master/frames/frame.h"
@@ -25,14 +24,9 @@ static bool has_usable_worker(const struct master *master)
     return false;
 }
 
-static char *disk_trouble_text(const struct master *master)
+static const char *disk_trouble_text(const struct master *master)
 {
-    if (master->disk_trouble_ms == 0) {
-        return NULL;
-    }
-    char *text = rt_strdup(master->disk_trouble.message);
-    json_mend_text(text);
-    return text;
+    return master->disk_trouble_ms == 0 ? NULL : master->disk_trouble.message;
 }
 
 /* NULL if the job is not waiting. */
@@ -41,11 +35,8 @@ static char *reason_for_waiting(const struct master *master, const struct job *j
     if (!job->scheduled || scheduler_job_worker_count(job->scheduled) > 0) {
         return NULL;
     }
-    char *trouble = disk_trouble_text(master);
-    if (trouble) {
-        char *reason = rt_format("waiting for the master's disk: %s", trouble);
-        free(trouble);
-        return reason;
+    if (disk_trouble_text(master)) {
+        return rt_format("waiting for the master's disk: %s", disk_trouble_text(master));
     }
     if (job->record.tiles_done == job->record.tile_count && job->complete_count > 0) {
         return NULL;
@@ -72,7 +63,7 @@ static cJSON *time_left(const struct job *job)
         return cJSON_CreateNumber(0);
     }
     double tiles = job->recent_tiles, elapsed_ms = job->recent_ms;
-    uint64_t age_ms = rt_unix_ms() - record->started_ms;
+    uint64_t age_ms = job_running_ms(job);
     if (tiles == 0 && age_ms < 2000) {
         tiles = (double)job->fresh_tile_count;
         elapsed_ms = (double)age_ms;
@@ -99,14 +90,19 @@ cJSON *report_job(const struct master *master, const struct job *job)
     json_add_time(json, "submitted_at", record->submitted_ms);
     json_add_time(json, "started_at", record->started_ms);
     json_add_time(json, "ended_at", record->ended_ms);
+    json_add_seconds(json, "elapsed_s", job_running_ms(job) * 1000000);
     json_add_count(json, "frame_count", record->frame_count);
     json_add_count(json, "frames_done", record->frames_done);
+    json_add_count(json, "first_frame_number", record->first_frame_number);
+    json_add_count(json, "last_frame_number", record->last_frame_number);
     json_add_count(json, "image_count", record->image_count);
     json_add_count(json, "images_done", record->images_done);
     json_add_count(json, "tile_count", record->tile_count);
     json_add_count(json, "tiles_done", record->tiles_done);
     json_add_count(json, "rays", record->ray_count);
     json_add_count(json, "worker_count", job->scheduled ? scheduler_job_worker_count(job->scheduled) : 0);
+    json_add_count(json, "warning_count", record->warning_count);
+    cJSON_AddArrayToObject(json, "warnings");
     cJSON_AddArrayToObject(json, "images");
     free(waiting);
     return json;
@@ -136,6 +132,7 @@ static void report_worker(const struct worker *worker, cJSON *json)
     json_add_text(json, "isa", worker->hello.isa);
     cJSON_AddItemToObjectCS(json, "job", frame ? json_count(frame->job_id) : cJSON_CreateNull());
     cJSON_AddItemToObjectCS(json, "frame", frame ? json_count(frame->index) : cJSON_CreateNull());
+    cJSON_AddItemToObjectCS(json, "frame_number", frame ? json_count(frame->number) : cJSON_CreateNull());
     json_add_count(json, "tiles_done", worker->tiles_done);
     json_add_count(json, "rays", worker->ray_count);
     json_add_count(json, "rays_per_s", (uint64_t)fmin(worker->rays_per_s, 1e18));
@@ -178,14 +175,15 @@ cJSON *report_farm(const struct master *master)
     for (size_t index = 0; index < master->workers.count; index++) {
         rays_per_s += ((const struct worker *)master->workers.items[index])->rays_per_s;
     }
-    char *trouble = disk_trouble_text(master);
     cJSON *json = cJSON_CreateObject();
     json_add_text(json, "version", RTFARM_VERSION);
     json_add_count(json, "renderer_revision", RT_RENDERER_REVISION);
+    json_add_text(json, "state_id", master->identity.state_id);
+    json_add_text(json, "run_id", master->identity.run_id);
     json_add_text(json, "address", master->address.text);
     cJSON_AddBoolToObject(json, "keyed", master->options.key != NULL);
     json_add_time(json, "started_at", metrics.started_unix_ms);
-    json_add_text(json, "store_error", trouble);
+    json_add_text(json, "store_error", disk_trouble_text(master));
     json_add_count(json, "worker_count", metrics.worker_count);
     json_add_count(json, "thread_count", metrics.thread_count);
     json_add_count(json, "rays_per_s", (uint64_t)fmin(rays_per_s, 1e18));
@@ -193,6 +191,5 @@ cJSON *report_farm(const struct master *master)
     for (enum job_state state = 0; state < JOB_STATE_COUNT; state++) {
         json_add_count(jobs, job_state_name(state), metrics.job_counts[state]);
     }
-    free(trouble);
     return json;
 }

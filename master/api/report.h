@@ -3,7 +3,7 @@
 
 #include "master/jobs/job.h"
 
-/* With an empty list of images, which are in the store. */
+/* With empty lists of images and warnings, which are in the store. */
 cJSON *report_job(const struct master *master, const struct job *job);
 /* Those of this name, or all for NULL. */
 cJSON *report_workers(const struct master *master, const char *name);

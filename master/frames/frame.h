@@ -30,6 +30,7 @@ struct frame {
     uint64_t retry_ms, previewed_ms;
 
     /* Fixed once loaded, so other threads may read them. */
+    uint32_t number; /* as users know it */
     struct blob_ref scene;
     struct frame_layout layout;
     struct rt_buffer encoded_camera, encoded_coarse_camera;

@@ -68,6 +68,7 @@ static void read_spool(void *context)
 static void take_over(struct frame *frame, struct load *load)
 {
     frame->stage = load->record.done ? FRAME_FINISHED : FRAME_IDLE;
+    frame->number = layout_frame_number(&load->layout.camera, frame->index);
     frame->scene = load->record.scene;
     frame->layout = load->layout;
     frame->encoded_camera = load->record.camera;

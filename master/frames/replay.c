@@ -1,9 +1,16 @@
 #include "master/frames/replay.h"
 
+#include "common/base/index.h"
 #include "common/base/memory.h"
 #include "master/frames/tiling.h"
 
 #include <stdlib.h>
+
+uint32_t layout_frame_number(const struct rt_camera *camera, uint32_t frame_index)
+{
+    (void)camera;
+    return frame_index + 1;
+}
 
 struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_index)
 {

@@ -14,6 +14,8 @@ struct frame_layout {
     uint32_t tile_side, tile_count, coarse_count;
 };
 
+/* As users know it. A camera of format 1 has none, so its position stands in. */
+uint32_t layout_frame_number(const struct rt_camera *camera, uint32_t frame_index);
 /* The rectangle and channels of a tile, with no values. */
 struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_index);
 /* Of its floats. The first tile of a pass is the largest. */

@@ -15,6 +15,7 @@
 enum {
     COMPLETE_FRAMES_MAX = 64, /* of one job; past this, no more are opened */
     NOTES_MAX = 20000,
+    UNSAVED_TIME_MAX_MS = 5000, /* of a running job that gets no tiles */
 };
 
 /* The time left is judged from the last several seconds, or from this many tiles if they take longer. */
@@ -84,8 +85,23 @@ bool job_has_ended(const struct job *job)
     return job->record.state == JOB_DONE || job->record.state == JOB_FAILED || job->record.state == JOB_CANCELLED;
 }
 
+uint64_t job_running_ms(const struct job *job)
+{
+    return job->record.running_ms + (job->timed_ms ? rt_now_ms() - job->timed_ms : 0);
+}
+
+/* Brings the record's running time up to date. */
+static void set_clock_running(struct job *job, bool running)
+{
+    uint64_t now_ms = rt_now_ms();
+    job->unsaved |= job->timed_ms != 0;
+    job->record.running_ms += job->timed_ms ? now_ms - job->timed_ms : 0;
+    job->timed_ms = running ? now_ms : 0;
+}
+
 static void save(struct master *master, struct job *job)
 {
+    set_clock_running(job, job->scheduled && job->record.state == JOB_RUNNING);
     store_note_job(&master->journal.changes, &job->record);
     job->unsaved = false;
 }
@@ -129,6 +145,7 @@ void job_unschedule(struct master *master, struct job *job)
     }
     scheduler_remove_job(master->scheduler, job->scheduled, master_now_ms(master));
     job->scheduled = NULL;
+    set_clock_running(job, false);
     job->owed_frame_count = 0;
     job->recent_tiles = job->recent_ms = 0;
     free(job->trouble);
@@ -145,8 +162,7 @@ static void finish(struct master *master, struct job *job)
     job->taken = NULL;
     enter_state(master, job, JOB_DONE, NULL);
     master->journal.synced = true;
-    uint64_t since_ms = job->record.started_ms ? job->record.started_ms : job->record.submitted_ms;
-    job_log(master, job, RT_LOG_INFO, "done in %.3f s", (double)(int64_t)(job->record.ended_ms - since_ms) / 1e3);
+    job_log(master, job, RT_LOG_INFO, "done in %.3f s", (double)job->record.running_ms / 1e3);
 }
 
 void job_go(struct master *master, struct job *job)
@@ -159,6 +175,7 @@ void job_go(struct master *master, struct job *job)
     job->scheduled = scheduler_add_job(master->scheduler, job, record->id, record->priority,
                                        record->frame_count - record->frames_done - job->complete_count);
     enum job_state state = record->started_ms ? JOB_RUNNING : JOB_QUEUED;
+    set_clock_running(job, state == JOB_RUNNING);
     if (state != record->state) {
         enter_state(master, job, state, NULL);
     }
@@ -303,7 +320,7 @@ void jobs_measure(struct master *master, uint64_t elapsed_ms)
         if (job->record.state != JOB_RUNNING) {
             continue;
         }
-        uint64_t age_ms = rt_unix_ms() - job->record.started_ms;
+        uint64_t age_ms = job_running_ms(job);
         double memory = job->recent_tiles > RATE_TILES_MIN ? RATE_MEMORY : 1;
         job->recent_tiles = job->recent_tiles * memory + (double)job->fresh_tile_count;
         job->recent_ms = job->recent_tiles > 0 ? job->recent_ms * memory + (double)RT_MIN(elapsed_ms, age_ms) : 0;
@@ -315,7 +332,7 @@ void jobs_checkpoint(struct master *master)
 {
     for (size_t index = 0; index < master->jobs.count; index++) {
         struct job *job = master->jobs.items[index];
-        if (job->unsaved) {
+        if (job->unsaved || job_running_ms(job) - job->record.running_ms >= UNSAVED_TIME_MAX_MS) {
             save(master, job);
         }
     }

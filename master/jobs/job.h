@@ -10,6 +10,7 @@
 struct job {
     struct job_record record;
     struct scheduled_job *scheduled;
+    uint64_t timed_ms; /* up to when the record's running_ms is counted; 0 unless it runs */
     bool unsaved, being_removed;
 
     uint8_t *taken;             /* a bit for each frame that is finished, complete, or in the scheduler's hands */
@@ -33,6 +34,8 @@ struct job *job_find_or_fail(const struct master *master, uint64_t id, struct rt
 /* Only from memory. */
 void job_forget(struct master *master, struct job *job);
 bool job_has_ended(const struct job *job);
+/* Leaves out the time for which it was queued, paused, failed or cancelled, or the master was down. */
+uint64_t job_running_ms(const struct job *job);
 
 /* Makes it queued or running, or done if it has no frame left. */
 void job_go(struct master *master, struct job *job);

@@ -203,7 +203,7 @@ static void on_picture(void *context, const struct control_picture *picture, con
 {
     struct client *client = context;
     if (picture) {
-        send_image(client, client->image_name, picture);
+        send_image(client, picture->path ? strrchr(picture->path, '/') + 1 : client->image_name, picture);
     } else {
         send_error(client, err);
     }

@@ -128,7 +128,7 @@ static bool greet(struct peer *peer, struct message *message, struct rt_error *e
         json_mend_text(hello->isa);
         worker_join(peer, hello);
     }
-    peer_send(peer, &(struct message){.kind = MESSAGE_WELCOME});
+    peer_send(peer, &(struct message){.kind = MESSAGE_WELCOME, .welcome = peer->master->identity});
     return true;
 }
 
@@ -176,7 +176,10 @@ static void on_open(struct connection *connection)
     connection_set_context(connection, peer);
     connection_set_frame_limit(connection, HELLO_BYTES_MAX);
     rt_list_append(&master->peers, peer);
-    if (master->peers.count > master->peer_count_max) {
+    struct rt_error refusal;
+    if (!control_admits_all_users(master) && !connection_check_peer_user(connection, &refusal)) {
+        peer_dismiss(peer, &refusal);
+    } else if (master->peers.count > master->peer_count_max) {
         make_room(master, peer);
     }
 }

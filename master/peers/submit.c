@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/film/film.h"
+#include "master/frames/replay.h"
 #include "master/frames/tiling.h"
 #include "master/jobs/job.h"
 #include "master/peers/client.h"
@@ -80,6 +81,7 @@ void submit_free(struct submit *submit)
         return;
     }
     forget_gathered(submit);
+    rt_list_free_items(&submit->staging.warnings);
     rt_buffer_release(&submit->unwritten);
     if (submit->accepted) {
         free(submit);
@@ -130,6 +132,10 @@ static void queue_job(struct submit *submit)
     master->metrics.jobs_submitted++;
     job_log(master, job, RT_LOG_INFO, "'%s' submitted (frames: %" PRIu32 ", tiles: %" PRIu64 ", priority: %" PRId64 ")",
             record.name, record.frame_count, record.tile_count, record.priority);
+    if (record.warning_count > MESSAGE_JOB_WARNINGS_MAX) {
+        job_log(master, job, RT_LOG_WARNING, "only the first %d of its %" PRIu32 " warnings are kept",
+                MESSAGE_JOB_WARNINGS_MAX, record.warning_count);
+    }
     if (replaced && !job_has_ended(replaced)) {
         job_log(master, replaced, RT_LOG_INFO, "replaced by job %" PRIu64, record.id);
         job_halt(master, replaced, JOB_CANCELLED, NULL);
@@ -244,15 +250,18 @@ static bool receive_frame(struct submit *submit, const struct message_frame *mes
     }
     struct rt_camera camera;
     if (!camera_decode(&camera, message->camera.data, message->camera.size, err)) {
-        return rt_wrap(err, "frame %" PRIu32, job->frame_count);
+        return rt_wrap(err, "camera %" PRIu32 " of the job", job->frame_count + 1);
     }
     uint32_t tile_side = submit->request.tile_side ? submit->request.tile_side : tiling_choose_side(&camera);
     if (!check_frame_size(&camera, tile_side, submit->master->options.machine_bytes, err)) {
         return false;
     }
+    job->last_frame_number = layout_frame_number(&camera, job->frame_count);
+    job->first_frame_number = job->frame_count == 0 ? job->last_frame_number : job->first_frame_number;
     struct staged_frame *frame = rt_alloc(1, sizeof *frame + message->camera.size);
     *frame = (struct staged_frame){.scene = message->scene,
                                    .index = job->frame_count++,
+                                   .number = job->last_frame_number,
                                    .first_image_index = job->image_count,
                                    .tile_side = tile_side,
                                    .tile_count = rt_tile_count(camera.region, tile_side),
@@ -263,6 +272,14 @@ static bool receive_frame(struct submit *submit, const struct message_frame *mes
     return gather(submit, &submit->staging.frames, frame, sizeof *frame + message->camera.size);
 }
 
+static void receive_warning(struct staging *staging, const char *text)
+{
+    staging->job.warning_count += staging->job.warning_count < UINT32_MAX;
+    if (staging->warnings.count < MESSAGE_JOB_WARNINGS_MAX) {
+        rt_list_append(&staging->warnings, rt_strdup(text));
+    }
+}
+
 bool submit_receive(struct submit *submit, const struct message *message, struct rt_error *err)
 {
     struct staging *staging = &submit->staging;
@@ -270,6 +287,10 @@ bool submit_receive(struct submit *submit, const struct message *message, struct
         rt_buffer_append(&staging->offered, message->blobs.hashes, message->blobs.count * sizeof(struct hash));
         submit->owes_want = true;
         return start_staging(submit);
+    }
+    if (message->kind == MESSAGE_WARNING) {
+        receive_warning(staging, message->warning);
+        return true;
     }
     if (message->kind == MESSAGE_FRAME) {
         return receive_frame(submit, &message->frame, err);

@@ -34,11 +34,11 @@ static void note(struct rt_list *changes, const char *sql, const struct db_value
 void store_note_job(struct rt_list *changes, const struct job_record *job)
 {
     note(changes,
-         "UPDATE jobs SET state = ?, error = ?, priority = ?, started_ms = ?, ended_ms = ?, rays = ?, assemble_ns = ?"
-         " WHERE id = ?",
+         "UPDATE jobs SET state = ?, error = ?, priority = ?, started_ms = ?, ended_ms = ?, rays = ?, assemble_ns = ?,"
+         " running_ms = ? WHERE id = ?",
          DB_VALUES(db_text(job_state_name(job->state)), db_text(job->error), db_number(job->priority),
                    db_number(job->started_ms), db_number(job->ended_ms), db_number(job->ray_count),
-                   db_number(job->assemble_ns), db_number(job->id)));
+                   db_number(job->assemble_ns), db_number(job->running_ms), db_number(job->id)));
 }
 
 void store_note_progress(struct rt_list *changes, uint64_t job_id, uint32_t frame_index, uint32_t tiles_done)

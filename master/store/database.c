@@ -91,6 +91,13 @@ bool db_run(struct store *store, const char *sql, const struct db_value *values)
     return has_row;
 }
 
+void db_run_script(struct store *store, const char *sql)
+{
+    if (!store->failure && sqlite3_exec(store->db, sql, NULL, NULL, NULL) != SQLITE_OK) {
+        note_failure(store);
+    }
+}
+
 bool db_forgive(struct store *store, int failure)
 {
     bool matches = store->failure == failure;
@@ -153,4 +160,10 @@ struct hash db_column_hash(sqlite3_stmt *query, int column)
         memcpy(&hash, data, sizeof hash);
     }
     return hash;
+}
+
+const char *store_channel_name(enum rt_channel channel)
+{
+    static const char *const names[RT_CHANNEL_COUNT] = {"color", "alpha", "depth", "normal", "albedo", "id"};
+    return names[channel];
 }

@@ -9,6 +9,7 @@
 
 struct store {
     char *folder;
+    char id[MESSAGE_ID_BYTES];
     sqlite3 *db;
     struct rt_list statements; /* prepared, found by the address of their text */
     bool synced;
@@ -38,6 +39,8 @@ sqlite3_stmt *db_query(struct store *store, const char *sql, const struct db_val
 bool db_next_row(struct store *store, sqlite3_stmt *query);
 /* Says whether there was a first row. */
 bool db_run(struct store *store, const char *sql, const struct db_value *values);
+/* Any number of statements, which are not kept. */
+void db_run_script(struct store *store, const char *sql);
 /* Forgets the failure if it is this one, and says whether it was. */
 bool db_forgive(struct store *store, int failure);
 
@@ -52,6 +55,8 @@ const char *db_column_text(sqlite3_stmt *query, int column);
 void db_column_append(sqlite3_stmt *query, int column, struct rt_buffer *out);
 struct hash db_column_hash(sqlite3_stmt *query, int column);
 
+/* As the images table spells it. */
+const char *store_channel_name(enum rt_channel channel);
 /* reading.c: one that may not be read counts as missing, so that its job fails and the next submit replaces it. */
 bool store_find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err);
 /* sweep.c: does away with the submits and files that a killed master left half made. */

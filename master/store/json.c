@@ -1,14 +1,23 @@
 #include "master/store/json.h"
 
-#include <errno.h>
+#include <ctype.h>
 #include <iconv.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+cJSON *json_text(const char *text)
+{
+    cJSON *item = text ? cJSON_CreateString(text) : cJSON_CreateNull();
+    if (cJSON_IsString(item)) {
+        json_mend_text(item->valuestring);
+    }
+    return item;
+}
+
 void json_add_text(cJSON *object, const char *key, const char *text)
 {
-    cJSON_AddItemToObjectCS(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+    cJSON_AddItemToObjectCS(object, key, json_text(text));
 }
 
 cJSON *json_count(uint64_t count)
@@ -43,13 +52,22 @@ cJSON *json_append_object(cJSON *array)
 
 void json_mend_text(char *text)
 {
+    while (*text && isascii((unsigned char)*text)) {
+        text++;
+    }
+    if (!*text) {
+        return;
+    }
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-    for (size_t left = strlen(text); left > 0;) {
-        char scratch[1024], *end = scratch;
-        size_t room = sizeof scratch;
-        if (iconv(decoder, &text, &left, &end, &room) == (size_t)-1 && errno != E2BIG) {
+    for (const char *end = text + strlen(text); text < end;) {
+        wchar_t character = 0;
+        char *next = text, *out = (char *)&character;
+        iconv(decoder, &next, &(size_t){(size_t)(end - text)}, &out, &(size_t){sizeof character});
+        /* glibc decodes numbers past Unicode's last, which readers of JSON refuse. */
+        if (next == text || character > 0x10ffff) {
             *text++ = '?';
-            left--;
+        } else {
+            text = next;
         }
     }
     iconv_close(decoder);

@@ -6,7 +6,9 @@
 
 /* As raw digits, to be printed and not read back: cJSON takes ten times as long over a double. */
 cJSON *json_count(uint64_t count);
-/* Keys are literals. NULL text becomes null. */
+/* Mended as by json_mend_text. NULL becomes null. */
+cJSON *json_text(const char *text);
+/* Keys are literals. */
 void json_add_text(cJSON *object, const char *key, const char *text);
 void json_add_count(cJSON *object, const char *key, uint64_t count);
 /* As Unix seconds; 0 becomes null. */

@@ -39,7 +39,11 @@ static struct job_record job_of_row(sqlite3_stmt *row)
                                .tile_count = db_column_number(row, 12),
                                .tiles_done = db_column_number(row, 13),
                                .ray_count = db_column_number(row, 14),
-                               .assemble_ns = db_column_number(row, 15)};
+                               .assemble_ns = db_column_number(row, 15),
+                               .running_ms = db_column_number(row, 16),
+                               .first_frame_number = db_column_number(row, 17),
+                               .last_frame_number = db_column_number(row, 18),
+                               .warning_count = db_column_number(row, 19)};
 }
 
 bool store_load(struct store *store, const struct store_loader *loader, struct rt_error *err)
@@ -47,8 +51,9 @@ bool store_load(struct store *store, const struct store_loader *loader, struct r
     sqlite3_stmt *query =
         db_query(store,
                  "SELECT id, name, state, error, priority, submitted_ms, started_ms, ended_ms, frame_count,"
-                 " frames_done, image_count, images_done, tile_count, tiles_done, rays, assemble_ns"
-                 " FROM jobs WHERE state IS NOT NULL ORDER BY id",
+                 " frames_done, image_count, images_done, tile_count, tiles_done, rays, assemble_ns,"
+                 " running_ms, first_frame_number, last_frame_number, warning_count FROM jobs WHERE state IS NOT NULL "
+                 "ORDER BY id",
                  NULL);
     while (db_next_row(store, query)) {
         loader->on_job(loader->context, job_of_row(query));
@@ -67,7 +72,8 @@ bool store_load(struct store *store, const struct store_loader *loader, struct r
 
 static bool fail_no_frame(uint64_t job_id, uint32_t frame_index, struct rt_error *err)
 {
-    return rt_fail(err, RT_NOT_FOUND, "the store has no frame %" PRIu32 " of job %" PRIu64, frame_index, job_id);
+    return rt_fail(err, RT_NOT_FOUND, "the store has no frame at index %" PRIu32 " of job %" PRIu64, frame_index,
+                   job_id);
 }
 
 bool store_read_frame(struct store *store, uint64_t job_id, uint32_t frame_index, struct frame_record *out,
@@ -89,7 +95,8 @@ bool store_read_frame(struct store *store, uint64_t job_id, uint32_t frame_index
     return db_end(store, found || fail_no_frame(job_id, frame_index, err), err);
 }
 
-#define SELECT_IMAGES "SELECT name, frame, done_order IS NOT NULL, hash, size FROM images WHERE job = ? AND "
+#define SELECT_IMAGES                                                                                                  \
+    "SELECT name, frame, done_order IS NOT NULL, hash, size, frame_number FROM images WHERE job = ? AND "
 
 static bool read_image(struct store *store, sqlite3_stmt *query, struct image_record *out)
 {
@@ -97,6 +104,7 @@ static bool read_image(struct store *store, sqlite3_stmt *query, struct image_re
         return false;
     }
     *out = (struct image_record){.frame_index = db_column_number(query, 1),
+                                 .frame_number = db_column_number(query, 5),
                                  .done = db_column_number(query, 2),
                                  .file = {db_column_hash(query, 3), db_column_number(query, 4)}};
     snprintf(out->name, sizeof out->name, "%s", db_column_text(query, 0));
@@ -108,6 +116,15 @@ bool store_find_image(struct store *store, uint64_t job_id, const char *name, st
 {
     sqlite3_stmt *query = db_query(store, SELECT_IMAGES "name = ?", DB_VALUES(db_number(job_id), db_text(name)));
     bool found = read_image(store, query, out);
+    if (!found && strchr(name, '?')) {
+        query = db_query(store, SELECT_IMAGES "as_in_json(name) = ?", DB_VALUES(db_number(job_id), db_text(name)));
+        found = read_image(store, query, out);
+        if (found && db_next_row(store, query)) {
+            rt_fail(err, RT_INVALID, "several images of job %" PRIu64 " show as '%s', since their names are not UTF-8",
+                    job_id, name);
+            return db_end(store, false, err);
+        }
+    }
     return db_end(store, found || rt_fail(err, RT_NOT_FOUND, "job %" PRIu64 " has no image '%s'", job_id, name), err);
 }
 

@@ -3,15 +3,12 @@
 
 #include "master/store/json.h"
 
-#include <stdio.h>
-
 static void report_image(sqlite3_stmt *row, cJSON *image)
 {
-    char name[RT_NAME_BYTES];
-    snprintf(name, sizeof name, "%s", db_column_text(row, 0));
-    json_mend_text(name);
-    json_add_text(image, "name", name);
+    json_add_text(image, "name", db_column_text(row, 0));
     json_add_count(image, "frame", db_column_number(row, 1));
+    json_add_count(image, "frame_number", db_column_number(row, 8));
+    json_add_text(image, "channel", db_column_text(row, 9));
     json_add_count(image, "width", db_column_number(row, 2));
     json_add_count(image, "height", db_column_number(row, 3));
     bool done = db_column_number(row, 4);
@@ -27,12 +24,23 @@ bool store_report_images(struct store *store, uint64_t job_id, uint32_t offset, 
                          struct rt_error *err)
 {
     sqlite3_stmt *query = db_query(store,
-                                   "SELECT name, frame, width, height, done, 1.0 * tiles_done / tile_count, size, hash"
+                                   "SELECT name, frame, width, height, done, 1.0 * tiles_done / tile_count, size, hash,"
+                                   " frame_number, channel"
                                    " FROM images JOIN frames ON frames.job = images.job AND frames.number = frame"
                                    " WHERE images.job = ? AND images.number >= ? ORDER BY images.number LIMIT ?",
                                    DB_VALUES(db_number(job_id), db_number(offset), db_number(limit)));
     while (db_next_row(store, query)) {
         report_image(query, json_append_object(array));
+    }
+    return db_end(store, true, err);
+}
+
+bool store_report_warnings(struct store *store, uint64_t job_id, uint32_t limit, cJSON *array, struct rt_error *err)
+{
+    sqlite3_stmt *query = db_query(store, "SELECT message FROM warnings WHERE job = ? ORDER BY rowid LIMIT ?",
+                                   DB_VALUES(db_number(job_id), db_number(limit)));
+    while (db_next_row(store, query)) {
+        cJSON_AddItemToArray(array, json_text(db_column_text(query, 0)));
     }
     return db_end(store, true, err);
 }

@@ -42,9 +42,12 @@ static bool stage_frame(struct store *store, uint64_t job_id, const struct stage
                      db_number(frame->tile_side), db_number(frame->tile_count)));
     for (uint32_t index = 0; index < camera.output_count; index++) {
         const char *name = camera.outputs[index].name;
-        db_run(store, "INSERT INTO images (job, number, frame, name, width, height) VALUES (?, ?, ?, ?, ?, ?)",
+        db_run(store,
+               "INSERT INTO images (job, number, frame, name, width, height, frame_number, channel)"
+               " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                DB_VALUES(db_number(job_id), db_number(frame->first_image_index + index), db_number(frame->index),
-                         db_text(name), db_number(camera.region.width), db_number(camera.region.height)));
+                         db_text(name), db_number(camera.region.width), db_number(camera.region.height),
+                         db_number(frame->number), db_text(store_channel_name(camera.outputs[index].channel))));
         if (db_forgive(store, SQLITE_CONSTRAINT_UNIQUE)) {
             return rt_fail(err, RT_INVALID, "two images of the job are named '%s'", name);
         }
@@ -77,6 +80,18 @@ static bool sync_blob_folder(const struct store *store, struct rt_error *err)
     return ok;
 }
 
+static void stage_warnings(struct store *store, const struct staging *staging)
+{
+    const struct job_record *job = &staging->job;
+    for (size_t index = 0; index < staging->warnings.count; index++) {
+        db_run(store, "INSERT INTO warnings VALUES (?, ?)",
+               DB_VALUES(db_number(job->id), db_text(staging->warnings.items[index])));
+    }
+    db_run(store,
+           "INSERT INTO events SELECT job, ?, 'warning', NULL, message FROM warnings WHERE job = ? ORDER BY rowid",
+           DB_VALUES(db_number(job->submitted_ms), db_number(job->id)));
+}
+
 static bool commit(struct store *store, struct staging *staging, struct rt_error *err)
 {
     struct job_record *job = &staging->job;
@@ -90,10 +105,13 @@ static bool commit(struct store *store, struct staging *staging, struct rt_error
     }
     db_run(store,
            "UPDATE jobs SET token = ?, name = ?, state = 'queued', priority = ?, submitted_ms = ?, frame_count = ?,"
-           " image_count = ?, tile_count = ? WHERE id = ?",
+           " image_count = ?, tile_count = ?, first_frame_number = ?, last_frame_number = ?, warning_count = ? WHERE "
+           "id = ?",
            DB_VALUES(db_text(staging->token), db_text(job->name), db_number(job->priority),
                      db_number(job->submitted_ms), db_number(job->frame_count), db_number(job->image_count),
-                     db_number(job->tile_count), db_number(job->id)));
+                     db_number(job->tile_count), db_number(job->first_frame_number), db_number(job->last_frame_number),
+                     db_number(job->warning_count), db_number(job->id)));
+    stage_warnings(store, staging);
     db_run(
         store,
         "UPDATE jobs SET state = 'cancelled', ended_ms = ? WHERE id = ? AND state IN ('queued', 'running', 'paused')",

@@ -1,47 +1,18 @@
-/* The folder's layout and the database's schema. */
+/* Opening the folder, and the paths in it. */
 #include "master/store/database.h"
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "master/store/json.h"
+#include "master/store/schema.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Time for a master that was just killed to let go of its lock. */
 enum { LOCK_WAIT_MS = 500 };
-
-#define OF_A_JOB "job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE"
-
-/* A job with no state is being staged. Ids are never used twice, since they name files. */
-static const char schema[] =
-    "BEGIN;"
-    "CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, token TEXT UNIQUE, name TEXT, state TEXT, error TEXT,"
-    " priority INTEGER, submitted_ms INTEGER, started_ms INTEGER DEFAULT 0, ended_ms INTEGER DEFAULT 0,"
-    " frame_count INTEGER, frames_done INTEGER DEFAULT 0, image_count INTEGER, images_done INTEGER DEFAULT 0,"
-    " tile_count INTEGER, tiles_done INTEGER DEFAULT 0, rays INTEGER DEFAULT 0, assemble_ns INTEGER DEFAULT 0);"
-    "CREATE TABLE frames (" OF_A_JOB ", number INTEGER, scene BLOB, scene_size INTEGER, camera BLOB,"
-    " tile_side INTEGER, tile_count INTEGER, tiles_done INTEGER DEFAULT 0, done INTEGER DEFAULT 0,"
-    " PRIMARY KEY (job, number));"
-    "CREATE TABLE images (" OF_A_JOB ", number INTEGER, frame INTEGER, name TEXT, width INTEGER, height INTEGER,"
-    " done_order INTEGER, hash BLOB, size INTEGER, PRIMARY KEY (job, number), UNIQUE (job, name));"
-    "CREATE INDEX images_by_done_order ON images (job, done_order) WHERE done_order IS NOT NULL;"
-    "CREATE TABLE keepsakes (" OF_A_JOB ", frame INTEGER, thumbnail BLOB, tile_map TEXT, PRIMARY KEY (job, frame));"
-    "CREATE TABLE events (" OF_A_JOB ", time_ms INTEGER, level TEXT, worker TEXT, message TEXT);"
-    "CREATE INDEX events_by_job ON events (job);"
-    "CREATE TABLE usage (" OF_A_JOB ", worker TEXT, tiles INTEGER, rays INTEGER, thread_ns INTEGER, fetch_ns INTEGER,"
-    " load_ns INTEGER, build_ns INTEGER, trace_ns INTEGER, PRIMARY KEY (job, worker)) WITHOUT ROWID;"
-    "CREATE TABLE job_blobs (" OF_A_JOB ", hash BLOB, PRIMARY KEY (job, hash)) WITHOUT ROWID;"
-    "CREATE INDEX job_blobs_by_hash ON job_blobs (hash);"
-    "CREATE TABLE small_blobs (hash BLOB PRIMARY KEY, data BLOB);"
-    "CREATE TABLE drained (worker TEXT PRIMARY KEY);"
-    "CREATE TRIGGER count_frames AFTER UPDATE ON frames BEGIN UPDATE jobs SET"
-    " tiles_done = tiles_done + new.tiles_done - old.tiles_done, frames_done = frames_done + new.done - old.done"
-    " WHERE id = new.job; END;"
-    "CREATE TRIGGER count_images AFTER UPDATE ON images WHEN old.done_order IS NULL BEGIN"
-    " UPDATE jobs SET images_done = images_done + 1 WHERE id = new.job; END;"
-    "PRAGMA user_version = 1;"
-    "COMMIT";
 
 static bool execute(struct store *store, const char *sql, struct rt_error *err)
 {
@@ -64,6 +35,22 @@ static bool read_version(struct store *store, uint64_t *version, struct rt_error
                     store->folder, *version, STORE_FORMAT_VERSION));
 }
 
+static bool read_identity(struct store *store, struct rt_error *err)
+{
+    sqlite3_stmt *query = db_query(store, "SELECT id FROM identity", NULL);
+    bool found = db_next_row(store, query);
+    snprintf(store->id, sizeof store->id, "%s", found ? db_column_text(query, 0) : "");
+    return db_end(store, found || rt_fail(err, RT_IO, "%s/jobs.db: its identity is missing", store->folder), err);
+}
+
+static void as_in_json(sqlite3_context *call, int argument_count, sqlite3_value **arguments)
+{
+    (void)argument_count;
+    char *text = rt_strdup((const char *)sqlite3_value_text(arguments[0]));
+    json_mend_text(text);
+    sqlite3_result_text(call, text, -1, free);
+}
+
 static bool open_database(struct store *store, struct rt_error *err)
 {
     char *path = rt_format("%s/jobs.db", store->folder);
@@ -73,6 +60,7 @@ static bool open_database(struct store *store, struct rt_error *err)
         return rt_fail(err, RT_IO, "%s/jobs.db: %s", store->folder, sqlite3_errstr(status));
     }
     sqlite3_busy_timeout(store->db, LOCK_WAIT_MS);
+    sqlite3_create_function(store->db, "as_in_json", 1, SQLITE_UTF8, NULL, as_in_json, NULL, NULL);
     store->synced = true;
     uint64_t version;
     /* The exclusive lock shuts out a second master, and lets WAL work on a network file system. */
@@ -84,7 +72,8 @@ static bool open_database(struct store *store, struct rt_error *err)
                    "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA foreign_keys = ON;"
                    "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY",
                    err) &&
-           (version > 0 || (execute(store, schema, err) && rt_sync_parent(store->folder, err)));
+           schema_upgrade(store, version, err) && read_identity(store, err) &&
+           (version > 0 || rt_sync_parent(store->folder, err));
 }
 
 static bool make_subfolders(const struct store *store, struct rt_error *err)
@@ -124,6 +113,11 @@ void store_close(struct store *store)
     rt_list_free_items(&store->statements);
     free(store->folder);
     free(store);
+}
+
+const char *store_id(const struct store *store)
+{
+    return store->id;
 }
 
 char *store_image_path(const struct store *store, uint64_t job_id, const char *name)

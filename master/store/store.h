@@ -9,7 +9,7 @@
 #include <cjson/cJSON.h>
 
 enum {
-    STORE_FORMAT_VERSION = 1,
+    STORE_FORMAT_VERSION = 2,
     STORE_SMALL_BLOB_BYTES_MAX = 128 * 1024, /* up to here a blob is a row, which spares it a sync of its own */
 };
 
@@ -18,6 +18,9 @@ struct store;
 /* Makes the folder if need be. Refuses one that another master holds, or that is of a newer format. */
 struct store *store_open(const char *folder, struct rt_error *err);
 void store_close(struct store *store);
+
+/* Random, and made with the folder. Any thread. */
+const char *store_id(const struct store *store);
 
 /* Paths, for any thread. The caller frees them. */
 char *store_image_path(const struct store *store, uint64_t job_id, const char *name);
@@ -31,7 +34,9 @@ struct job_record {
     enum job_state state;
     int64_t priority;
     uint64_t submitted_ms, started_ms, ended_ms; /* Unix time; 0 until then */
+    uint64_t running_ms;                         /* spent in the running state under a master that ran */
     uint32_t frame_count, frames_done, image_count, images_done;
+    uint32_t first_frame_number, last_frame_number, warning_count;
     uint64_t tile_count, tiles_done, ray_count, assemble_ns;
 };
 
@@ -44,7 +49,7 @@ struct frame_record {
 
 struct image_record {
     char name[RT_NAME_BYTES];
-    uint32_t frame_index;
+    uint32_t frame_index, frame_number;
     bool done;
     struct blob_ref file; /* once done */
 };
@@ -67,6 +72,7 @@ struct store_loader {
 bool store_load(struct store *store, const struct store_loader *loader, struct rt_error *err);
 bool store_read_frame(struct store *store, uint64_t job_id, uint32_t frame_index, struct frame_record *out,
                       struct rt_error *err);
+/* By its true name, or by the one that JSON shows for it. */
 bool store_find_image(struct store *store, uint64_t job_id, const char *name, struct image_record *out,
                       struct rt_error *err);
 /* The image that was finished after this many others. */
@@ -85,6 +91,7 @@ bool store_read_blob(struct store *store, const struct hash *hash, uint64_t *siz
 /* These add to JSON of the shapes in master/api/control.h. */
 bool store_report_images(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,
                          struct rt_error *err);
+bool store_report_warnings(struct store *store, uint64_t job_id, uint32_t limit, cJSON *array, struct rt_error *err);
 bool store_report_events(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,
                          struct rt_error *err);
 bool store_report_stats(struct store *store, uint64_t job_id, uint64_t assemble_ns, cJSON *stats, struct rt_error *err);
@@ -108,7 +115,7 @@ bool store_apply(struct store *store, const struct rt_list *changes, bool synced
 
 struct staged_frame {
     struct blob_ref scene;
-    uint32_t index, first_image_index, tile_side, tile_count;
+    uint32_t index, number, first_image_index, tile_side, tile_count;
     size_t camera_size;
     uint8_t camera[]; /* it has passed camera_decode */
 };
@@ -123,6 +130,7 @@ struct staging {
     const char *token;
     uint64_t replace_job_id;
     struct rt_list frames, small_blobs;
+    struct rt_list warnings;  /* texts; the commit stores them, and puts them in the job's log */
     struct rt_buffer offered; /* hashes; the step leaves those that the store lacks */
     bool commit;
     bool repeated; /* set by a commit whose token had made a job already; the id is then that job's */

@@ -47,7 +47,7 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                        {U32(hello.protocol_version), UP_TO(hello.role, ROLE_CLIENT), U32(hello.renderer_revision),
                         U32(hello.thread_count), TEXT(hello.name), TEXT(hello.isa), U64(hello.instance_id)}},
     [MESSAGE_BYE] = {"bye", {U32(error.code), TEXT(error.message)}},
-    [MESSAGE_WELCOME] = {.name = "welcome"},
+    [MESSAGE_WELCOME] = {"welcome", {TEXT(welcome.state_id), TEXT(welcome.run_id)}},
     [MESSAGE_PING] = {.name = "ping"},
     [MESSAGE_FILE] = {"file", {HASH(file.hash), BLOB_SIZE(file.size), TEXT(file.name)}},
     [MESSAGE_CHUNK] = {"chunk", {BYTES(chunk, MESSAGE_CHUNK_BYTES_MAX)}},
@@ -86,6 +86,7 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                        {U64(watch.job_id), UP_TO(watch.send_images, 1), U32(watch.skip_count),
                         UP_TO(watch.no_wait, 1)}},
     [MESSAGE_PROGRESS] = {"progress", {BYTES(json, UINT32_MAX)}},
+    [MESSAGE_WARNING] = {"warning", {TEXT(warning)}},
 };
 
 static void pack_tile_indices(struct rt_buffer *out, const struct message_lease *lease)

@@ -15,6 +15,7 @@
  *            -> HEARTBEAT every MESSAGE_HEARTBEAT_MS, idle or not.
  * Submit     -> SUBMIT, then in any order and number:
  *              -> OFFER  <- WANT, one for each OFFER and in order.  -> a file for each wanted blob.
+ *              -> WARNING, about the job as a whole.
  *              -> FRAME, whose scene has been offered (its WANT need not have come yet).
  *            -> COMMIT once every wanted blob is sent.  <- ACCEPTED.
  *            A submit that fails gets BYE, at any point. Nothing is queued before COMMIT. After a lost connection,
@@ -29,7 +30,7 @@
 #include "proto/encoding/pack.h"
 
 enum {
-    MESSAGE_PROTOCOL_VERSION = 1,
+    MESSAGE_PROTOCOL_VERSION = 2,
     MESSAGE_HEARTBEAT_MS = 1000,
     MESSAGE_PING_MS = 2000,
     MESSAGE_SILENCE_MS = 10000,
@@ -38,6 +39,9 @@ enum {
     MESSAGE_HASHES_MAX = 4096, /* of one OFFER or WANT */
     MESSAGE_TOKEN_BYTES = 65,
     MESSAGE_ISA_BYTES = 16,
+    MESSAGE_ID_BYTES = 17,
+    MESSAGE_WARNING_BYTES = 1024,
+    MESSAGE_JOB_WARNINGS_MAX = 100, /* that are kept; more are only counted */
     MESSAGE_JOB_FRAMES_MAX = 100000,
     MESSAGE_PRIORITY_MAX = 1000000, /* and its negative is the least */
 };
@@ -46,8 +50,8 @@ enum {
 enum message_kind {
     MESSAGE_HELLO,
     MESSAGE_BYE,
-    MESSAGE_WELCOME, /* no fields */
-    MESSAGE_PING,    /* no fields; a client that needs long between two steps of a submit may send it too */
+    MESSAGE_WELCOME,
+    MESSAGE_PING, /* no fields; a client that needs long between two steps of a submit may send it too */
     MESSAGE_FILE,
     MESSAGE_CHUNK,
     MESSAGE_LEASE,
@@ -69,6 +73,7 @@ enum message_kind {
     MESSAGE_FETCH,
     MESSAGE_WATCH,
     MESSAGE_PROGRESS,
+    MESSAGE_WARNING,
     MESSAGE_KIND_COUNT,
 };
 
@@ -83,6 +88,12 @@ struct message_hello {
     char name[RT_NAME_BYTES];
     char isa[MESSAGE_ISA_BYTES];
     uint64_t instance_id; /* random for each process: a worker that redials replaces its half-open connection */
+};
+
+/* Random, as hex digits. Ids of jobs count within one state folder, and those of workers within one run. */
+struct message_welcome {
+    char state_id[MESSAGE_ID_BYTES]; /* the same after a restart */
+    char run_id[MESSAGE_ID_BYTES];
 };
 
 struct message_file {
@@ -161,7 +172,7 @@ struct message_frame {
 /* Each verb is listed with the fields that it reads and the JSON of its REPLY. master/api/control.h has the shapes. */
 enum request_verb {
     REQUEST_FARM,     /* -> farm */
-    REQUEST_JOBS,     /* states, offset, limit -> [job], newest first, each with its first few images */
+    REQUEST_JOBS,     /* states, offset, limit -> [job], newest first, each with a few images and warnings */
     REQUEST_JOB,      /* job_id; offset, limit over its images -> job */
     REQUEST_WORKERS,  /* -> [worker] */
     REQUEST_LOGS,     /* job_id, offset, limit -> [event], oldest first */
@@ -198,7 +209,7 @@ struct message_fetch {
     uint32_t partial; /* an unfinished image is sent as it is so far, not refused */
 };
 
-/* PROGRESS is the job's JSON with no images: at once, and then up to five times a second.
+/* PROGRESS is the job's JSON with no images or warnings: at once, and then up to five times a second.
  * The closing REPLY is the same, sent once the job has ended and all its files are sent. */
 struct message_watch {
     uint64_t job_id;
@@ -212,6 +223,7 @@ struct message {
     union {
         struct message_hello hello;
         struct rt_error error; /* BYE, ERROR. RT_IO and RT_CANCELLED in a BYE are worth another try; others are not */
+        struct message_welcome welcome;
         struct message_file file;
         struct byte_span chunk;
         struct message_lease lease;
@@ -223,6 +235,7 @@ struct message {
         struct message_submit submit;
         struct message_hashes blobs; /* OFFER, WANT */
         struct message_frame frame;
+        char warning[MESSAGE_WARNING_BYTES];
         uint64_t job_id; /* ACCEPTED */
         struct message_request request;
         struct byte_span json; /* REPLY, PROGRESS */

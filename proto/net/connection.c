@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "proto/net/channel.h"
 #include "proto/net/dial.h"
+#include "proto/net/local_user.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ struct connection {
     uv_shutdown_t shutdown;
     struct channel channel;
     struct rt_buffer wire; /* being written; one write at a time, so that small frames gather behind it */
-    bool paused, owes_drain, has_shut_down, peer_is_loopback;
+    bool paused, owes_drain, has_shut_down, peer_is_loopback, requires_own_user;
     size_t frame_bytes_max, unsent_at_last_tick;
     unsigned state_ms, silent_ms, silence_ms_max, stalled_ms;
     struct rt_error *reason;
@@ -36,6 +37,13 @@ struct connection {
 static uv_stream_t *stream_of(const struct connection *connection)
 {
     return (uv_stream_t *)connection->socket;
+}
+
+static int descriptor_of(const struct connection *connection)
+{
+    uv_os_fd_t fd = -1;
+    uv_fileno((const uv_handle_t *)connection->socket, &fd);
+    return fd;
 }
 
 static void enter_state(struct connection *connection, enum connection_state state)
@@ -177,6 +185,10 @@ static void receive(struct connection *connection, const uint8_t *data, size_t s
     struct rt_error err;
     bool ok = channel_receive(&connection->channel, data, size, &err);
     if (connection->state == SHAKING_HANDS && connection->channel.is_open) {
+        if (connection->requires_own_user && !local_user_check_master(descriptor_of(connection), &err)) {
+            connection_abort(connection, &err);
+            return;
+        }
         enter_state(connection, OPEN);
         if (connection->events->on_open) {
             connection->events->on_open(connection);
@@ -366,6 +378,16 @@ const char *connection_peer(const struct connection *connection)
 bool connection_peer_is_loopback(const struct connection *connection)
 {
     return connection->peer_is_loopback;
+}
+
+bool connection_check_peer_user(const struct connection *connection, struct rt_error *err)
+{
+    return local_user_check(descriptor_of(connection), err);
+}
+
+void connection_require_own_user(struct connection *connection)
+{
+    connection->requires_own_user = true;
 }
 
 void connection_set_silence_limit(struct connection *connection, unsigned silence_ms)

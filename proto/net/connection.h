@@ -39,6 +39,11 @@ void connection_set_context(struct connection *connection, void *context);
 /* HOST:PORT of the other side. */
 const char *connection_peer(const struct connection *connection);
 bool connection_peer_is_loopback(const struct connection *connection);
+/* For an accepted connection that is open: local_user_check of proto/net/local_user.h. */
+bool connection_check_peer_user(const struct connection *connection, struct rt_error *err);
+/* For a dialler that has neither a key nor an address from its user, before the loop runs on: the connection opens
+ * only if local_user_check_master passes. */
+void connection_require_own_user(struct connection *connection);
 
 /* Copies one frame into the queue. Does nothing unless the connection is open. */
 void connection_send(struct connection *connection, const void *data, size_t size);

@@ -142,11 +142,11 @@ def test_a_newer_store_is_refused_and_left_as_it_is(farm, scene):
         with contextlib.closing(sqlite3.connect(database)) as connection:
             connection.execute(f"PRAGMA user_version = {version}")
 
-    set_version(2)
+    set_version(3)
     before = database.read_bytes()
-    assert "format 2, newer than the 1" in start_another(farm)
+    assert "format 3, newer than the 2" in start_another(farm)
     assert database.read_bytes() == before
-    set_version(1)
+    set_version(2)
     assert finish_and_count_tiles(farm, job, scene) == TILE_COUNT - 40
 
 

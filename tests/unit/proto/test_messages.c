@@ -1,4 +1,4 @@
-/* The bytes here are released: a peer of protocol version 1 sends exactly these. */
+/* The bytes here are released: a peer of protocol version 2 sends exactly these. */
 #include "tests/unit/unit.h"
 
 #include "proto/messages/messages.h"
@@ -26,9 +26,11 @@ static void assert_travels_as(struct message message, const char *expected, size
 static void messages_keep_their_bytes(void **state)
 {
     (void)state;
-    assert_travels_as((struct message){.kind = MESSAGE_HELLO, .hello = {1, ROLE_WORKER, 2, 8, "w", "avx2", 9}},
-                      BYTES("\x98\x00\x01\x00\x02\x08\xa1w\xa4"
+    assert_travels_as((struct message){.kind = MESSAGE_HELLO, .hello = {2, ROLE_WORKER, 2, 8, "w", "avx2", 9}},
+                      BYTES("\x98\x00\x02\x00\x02\x08\xa1w\xa4"
                             "avx2\x09"));
+    assert_travels_as((struct message){.kind = MESSAGE_WELCOME, .welcome = {"s", "r"}}, BYTES("\x93\x02\xa1s\xa1r"));
+    assert_travels_as((struct message){.kind = MESSAGE_WARNING, .warning = "odd"}, BYTES("\x92\x19\xa3odd"));
     assert_travels_as((struct message){.kind = MESSAGE_BYE, .error = {RT_REFUSED, "no"}}, BYTES("\x93\x01\x07\xa2no"));
     assert_travels_as((struct message){.kind = MESSAGE_TILE, .tile = {5, 6, 7, 8, 300, {(const uint8_t *)"xy", 2}}},
                       BYTES("\x97\x08\x05\x06\x07\x08\xcd\x01\x2c\xc4\x02xy"));
@@ -43,8 +45,8 @@ static void later_fields_and_other_versions_can_be_read(void **state)
     struct rt_error err;
     assert_true(message_decode(&message, BYTES("\x93\x07\x05\xa3new"), &err));
     assert_int_equal(message.lease_id, 5);
-    assert_true(message_decode(&message, BYTES("\x93\x00\x02\xa5other"), &err));
-    assert_int_equal(message.hello.protocol_version, 2);
+    assert_true(message_decode(&message, BYTES("\x93\x00\x01\xa5other"), &err));
+    assert_int_equal(message.hello.protocol_version, 1);
 }
 
 static void values_out_of_range_are_refused(void **state)
