@@ -1,6 +1,7 @@
 /* rtctl: finds the command and runs it. */
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/base/new_file.h"
 #include "common/cli/manual.h"
 #include "rtctl/commands/command.h"
 #include "rtctl/farm/options.h"
@@ -231,6 +232,7 @@ static const struct command completion_command = {"completion", "Print the bash 
 int main(int argc, char **argv)
 {
     rt_program_start("rtctl");
+    rt_remove_temporaries_on_signals();
     argv[0] = "rtctl"; /* for getopt's messages */
     int first = argc;
     if (argp_parse(&root_argp, argc, argv, ARGP_IN_ORDER, NULL, &first) != 0 || first >= argc) {

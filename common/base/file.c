@@ -1,7 +1,6 @@
 #include "common/base/file.h"
 
 #include "common/base/memory.h"
-#include "common/base/random.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,6 +36,23 @@ bool rt_read_all(int fd, void *data, size_t size)
     return true;
 }
 
+bool rt_read_in_pieces(int fd, uint64_t size, void (*on_bytes)(void *context, const void *data, size_t size),
+                       void *context)
+{
+    enum { PIECE_BYTES = 256 << 10 };
+    void *piece = rt_alloc_bulk(RT_MIN(size, PIECE_BYTES) + 1, 1);
+    bool ok = true;
+    for (uint64_t done = 0; ok && done < size; done += PIECE_BYTES) {
+        size_t count = RT_MIN(size - done, PIECE_BYTES);
+        ok = rt_read_all(fd, piece, count);
+        if (ok) {
+            on_bytes(context, piece, count);
+        }
+    }
+    free(piece);
+    return ok;
+}
+
 static bool read_open_file(struct rt_buffer *out, int fd, const char *path, size_t bytes_max, struct rt_error *err)
 {
     struct stat status;
@@ -68,44 +84,19 @@ bool rt_read_file(struct rt_buffer *out, const char *path, size_t bytes_max, str
     return ok;
 }
 
+/* A folder that we may search but not list cannot be opened, and some network file systems sync none. Neither is a
+ * reason to stop, as nothing more can be done. */
 bool rt_sync_parent(const char *path, struct rt_error *err)
 {
     char *folder = rt_path_folder(path);
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = (fd >= 0 && fsync(fd) == 0) || rt_fail_errno(err, "%s", folder);
+    bool ok = (fd >= 0 && fsync(fd) == 0) || errno == EACCES || errno == EINVAL || errno == ENOTSUP ||
+              errno == ENOSYS || rt_fail_errno(err, "%s", folder);
     if (fd >= 0) {
         close(fd);
     }
     free(folder);
     return ok;
-}
-
-/* Not mkstemp, whose files ignore the umask. */
-static char *temporary_path_beside(const char *path)
-{
-    unsigned long long tag = rt_random_u64();
-    char *folder = rt_path_folder(path);
-    char *temporary = rt_format("%s/.rtfarm-%016llx.tmp", folder, tag);
-    free(folder);
-    return temporary;
-}
-
-bool rt_write_file(const char *path, const void *data, size_t size, enum rt_durability durability, struct rt_error *err)
-{
-    bool synced = durability == RT_WRITE_SYNCED;
-    char *temporary = temporary_path_beside(path);
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool ok =
-        (fd >= 0 && rt_write_all(fd, data, size) && (!synced || fsync(fd) == 0)) || rt_fail_errno(err, "%s", path);
-    if (fd >= 0 && close(fd) != 0 && ok) {
-        ok = rt_fail_errno(err, "%s", path);
-    }
-    ok = ok && (rename(temporary, path) == 0 || rt_fail_errno(err, "%s", path));
-    if (!ok) {
-        unlink(temporary);
-    }
-    free(temporary);
-    return ok && (!synced || rt_sync_parent(path, err));
 }
 
 bool rt_make_folder(const char *path, mode_t mode, struct rt_error *err)

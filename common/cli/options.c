@@ -18,6 +18,7 @@ void rt_program_start(const char *name)
     argp_program_version = version;
     argp_err_exit_status = 2;
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 int64_t rt_option_integer(struct argp_state *state, const char *flag, const char *text, int64_t min, int64_t max)

@@ -6,7 +6,8 @@
 #include <argp.h>
 #include <stdint.h>
 
-/* Call first in main: ignores SIGPIPE, and sets argp's --version text and its exit status for wrong usage. */
+/* Call first in main: makes a closed pipe or a file size limit an error rather than a signal, and sets argp's
+ * --version text and its exit status for wrong usage. */
 void rt_program_start(const char *name);
 
 int64_t rt_option_integer(struct argp_state *state, const char *flag, const char *text, int64_t min, int64_t max);

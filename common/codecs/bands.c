@@ -24,7 +24,10 @@ struct coder {
     uint8_t block[2 * BAND_BYTES_MAX], check[BAND_BYTES_MAX];
 };
 
-struct bands {
+struct rt_bands {
+    struct rt_pool *pool;
+    uint32_t sum; /* Adler-32 of the rows so far */
+    bool has_begun;
     const uint8_t *rows;
     size_t size, band_size;
     struct coder **coders;    /* one for each thread, made when it first takes a band */
@@ -86,7 +89,7 @@ static void append_blocks(struct coder *coder, const uint8_t *band, size_t size,
 
 static void compress_band(void *context, size_t index, unsigned thread_index)
 {
-    struct bands *bands = context;
+    struct rt_bands *bands = context;
     const uint8_t *band = bands->rows + index * bands->band_size;
     size_t size = RT_MIN(bands->band_size, bands->size - index * bands->band_size);
     if (index && size == bands->band_size && memcmp(band, band - size, size) == 0) {
@@ -98,33 +101,51 @@ static void compress_band(void *context, size_t index, unsigned thread_index)
     append_blocks(bands->coders[thread_index], band, size, &bands->blocks[index]);
 }
 
-void rt_compress_in_bands(const uint8_t *rows, size_t size, size_t row_size, struct rt_pool *pool,
-                          struct rt_buffer *out)
+struct rt_bands *rt_bands_new(size_t row_size, struct rt_pool *pool)
 {
-    size_t band_size = BAND_BYTES_MAX - (row_size < BAND_BYTES_MAX ? BAND_BYTES_MAX % row_size : 0);
-    size_t count = (size + band_size - 1) / band_size;
-    unsigned thread_count = rt_pool_thread_count(pool);
-    struct bands bands = {rows, size, band_size, rt_alloc(thread_count, sizeof *bands.coders),
-                          rt_alloc(count, sizeof *bands.blocks)};
-    rt_pool_for(pool, count, compress_band, &bands);
+    struct rt_bands *bands = rt_alloc(1, sizeof *bands);
+    bands->pool = pool;
+    bands->sum = 1;
+    bands->band_size = BAND_BYTES_MAX - (row_size < BAND_BYTES_MAX ? BAND_BYTES_MAX % row_size : 0);
+    bands->coders = rt_alloc(rt_pool_thread_count(pool), sizeof *bands->coders);
+    return bands;
+}
 
-    rt_buffer_append(out, "\x78\x01", 2); /* deflate with a 32 KiB window */
+void rt_bands_free(struct rt_bands *bands)
+{
+    for (unsigned index = 0; index < rt_pool_thread_count(bands->pool); index++) {
+        coder_free(bands->coders[index]);
+    }
+    free(bands->coders);
+    free(bands);
+}
+
+void rt_bands_compress(struct rt_bands *bands, const uint8_t *rows, size_t size, bool is_last, struct rt_buffer *out)
+{
+    size_t count = (size + bands->band_size - 1) / bands->band_size;
+    bands->rows = rows;
+    bands->size = size;
+    bands->blocks = rt_alloc(count, sizeof *bands->blocks);
+    rt_pool_for(bands->pool, count, compress_band, bands);
+
+    if (!bands->has_begun) {
+        rt_buffer_append(out, "\x78\x01", 2); /* deflate with a 32 KiB window */
+    }
+    bands->has_begun = true;
     struct rt_buffer latest = {0};
     for (size_t index = 0; index < count; index++) {
-        if (bands.blocks[index].size) {
+        if (bands->blocks[index].size) {
             rt_buffer_release(&latest);
-            latest = bands.blocks[index];
+            latest = bands->blocks[index];
         }
         rt_buffer_append(out, latest.data, latest.size);
     }
-    uint32_t sum = libdeflate_adler32(1, rows, size);
-    const uint8_t ending[] = {BLOCK_FINAL, 0, 0, 0xff, 0xff, sum >> 24, sum >> 16, sum >> 8, sum};
-    rt_buffer_append(out, ending, sizeof ending);
-
-    for (unsigned index = 0; index < thread_count; index++) {
-        coder_free(bands.coders[index]);
-    }
     rt_buffer_release(&latest);
-    free(bands.coders);
-    free(bands.blocks);
+    free(bands->blocks);
+
+    uint32_t sum = bands->sum = libdeflate_adler32(bands->sum, rows, size);
+    if (is_last) {
+        const uint8_t ending[] = {BLOCK_FINAL, 0, 0, 0xff, 0xff, sum >> 24, sum >> 16, sum >> 8, sum};
+        rt_buffer_append(out, ending, sizeof ending);
+    }
 }

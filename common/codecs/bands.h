@@ -4,6 +4,10 @@
 #include "common/base/buffer.h"
 #include "common/base/pool.h"
 
-/* Appends the stream. The size is above 0, and the pool may be NULL. */
-void rt_compress_in_bands(const uint8_t *rows, size_t size, size_t row_size, struct rt_pool *pool,
-                          struct rt_buffer *out);
+struct rt_bands;
+
+/* Borrows the pool, which may be NULL. */
+struct rt_bands *rt_bands_new(size_t row_size, struct rt_pool *pool);
+void rt_bands_free(struct rt_bands *bands);
+/* Appends the next part of the stream. The size is above 0. */
+void rt_bands_compress(struct rt_bands *bands, const uint8_t *rows, size_t size, bool is_last, struct rt_buffer *out);

@@ -1,70 +1,172 @@
 #include "common/codecs/encode.h"
 
+#include "common/base/memory.h"
 #include "common/codecs/bands.h"
-#include "common/film/pixels.h"
 
+#include <endian.h>
+#include <inttypes.h>
 #include <libdeflate.h>
 #include <stdlib.h>
 
-enum { PNG_FILTER_SUB = 1 }; /* packs rendered pictures best, and trying all five on each row is far slower */
-
-/* stb's hook takes no context. */
-static _Thread_local struct {
-    struct rt_pool *pool;
-    size_t row_size;
-} png;
-
-static unsigned char *compress_rows(unsigned char *rows, int size, int *compressed_size, int quality)
-{
-    (void)quality;
-    struct rt_buffer stream = {0};
-    rt_compress_in_bands(rows, size, png.row_size, png.pool, &stream);
-    *compressed_size = (int)stream.size;
-    return stream.data;
-}
-
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
-#define STBIW_MALLOC(size) rt_alloc_picture(size)
-#define STBIW_REALLOC(block, size) rt_realloc(block, size, 1)
-#define STBIW_FREE(block) free(block)
-#define STBIW_ZLIB_COMPRESS compress_rows
-#define STBIW_CRC32(bytes, size) libdeflate_crc32(0, bytes, size)
 #include <stb/stb_image_write.h>
 
-/* stb keeps the filter in a global, which is set before any thread can read it. */
-__attribute__((constructor)) static void choose_png_filter(void)
+enum { PNG_FILTER_SUB = 1 }; /* packs rendered pictures best, and trying all five on each row is far slower */
+enum { PNG_RGB = 2, PNG_RGBA = 6, PNG_STRIP_BYTES = 2 << 20 };
+enum { BMP_SIZE_OFFSET = 2, HDR_SIZE_DIGITS = 12 };
+
+/* Takes the text. */
+static void append_text(struct rt_sink *sink, char *text)
 {
-    stbi_write_force_png_filter = PNG_FILTER_SUB;
+    rt_sink_append(sink, text, strlen(text));
+    free(text);
 }
 
-static void append(void *buffer, void *data, int size)
+static void append_from_stb(void *sink, void *data, int size)
 {
-    rt_buffer_append(buffer, data, size);
+    rt_sink_append(sink, data, size);
 }
 
-void rt_encode_picture_in_pool(const struct rt_picture *picture, enum rt_file_format format, struct rt_pool *pool,
-                               struct rt_buffer *out)
+static void append_comment(struct rt_sink *sink, const struct rt_stamp *stamp)
 {
-    int width = (int)picture->width, height = (int)picture->height, components = (int)picture->component_count;
+    if (stamp) {
+        append_text(sink, rt_format(RT_STAMP_COMMENT "%s\n", rt_stamp_hex(stamp).text));
+    }
+}
+
+static void append_chunk(struct rt_sink *sink, const char type[4], const void *data, size_t size)
+{
+    uint32_t length = htobe32(size), sum = htobe32(libdeflate_crc32(libdeflate_crc32(0, type, 4), data, size));
+    rt_sink_append(sink, &length, sizeof length);
+    rt_sink_append(sink, type, 4);
+    rt_sink_append(sink, data, size);
+    rt_sink_append(sink, &sum, sizeof sum);
+}
+
+struct strip {
+    const struct rt_picture *picture;
+    size_t first_row, row_size; /* a row starts with its filter */
+    uint8_t *rows;
+};
+
+static void filter_row(void *context, size_t index, unsigned thread_index)
+{
+    (void)thread_index;
+    const struct strip *strip = context;
+    size_t size = strip->row_size - 1, step = strip->picture->component_count;
+    const uint8_t *restrict from = strip->picture->bytes + (strip->first_row + index) * size;
+    uint8_t *restrict to = strip->rows + index * strip->row_size;
+    *to++ = PNG_FILTER_SUB;
+    memcpy(to, from, step);
+    for (size_t at = step; at < size; at++) {
+        to[at] = from[at] - from[at - step];
+    }
+}
+
+static void append_png_pixels(const struct rt_picture *picture, struct rt_pool *pool, struct rt_sink *sink)
+{
+    size_t row_size = 1 + (size_t)picture->width * picture->component_count;
+    size_t row_count = RT_MIN(RT_MAX(PNG_STRIP_BYTES / row_size, 1), picture->height);
+    struct strip strip = {picture, 0, row_size, rt_alloc_bulk(row_count, row_size)};
+    struct rt_bands *bands = rt_bands_new(row_size, pool);
+    struct rt_buffer stream = {0};
+    for (; strip.first_row < picture->height; strip.first_row += row_count) {
+        size_t count = RT_MIN(row_count, picture->height - strip.first_row);
+        rt_pool_for(pool, count, filter_row, &strip);
+        rt_bands_compress(bands, strip.rows, count * row_size, strip.first_row + count == picture->height, &stream);
+        append_chunk(sink, "IDAT", stream.data, stream.size);
+        rt_buffer_truncate(&stream, 0);
+    }
+    rt_buffer_release(&stream);
+    rt_bands_free(bands);
+    free(strip.rows);
+}
+
+static void write_png(const struct rt_picture *picture, const struct rt_stamp *stamp, struct rt_pool *pool,
+                      struct rt_sink *sink)
+{
+    uint8_t header[13] = {[8] = 8, picture->component_count == 4 ? PNG_RGBA : PNG_RGB};
+    memcpy(header, (uint32_t[]){htobe32(picture->width), htobe32(picture->height)}, 8);
+    rt_sink_append(sink, "\x89PNG\r\n\x1a\n", 8);
+    append_chunk(sink, "IHDR", header, sizeof header);
+    if (stamp) {
+        char text[sizeof RT_STAMP_NAME + sizeof(struct rt_stamp_text)];
+        int size = snprintf(text, sizeof text, RT_STAMP_NAME "%c%s", 0, rt_stamp_hex(stamp).text);
+        append_chunk(sink, "tEXt", text, size);
+    }
+    append_png_pixels(picture, pool, sink);
+    append_chunk(sink, "IEND", "", 0);
+}
+
+static void write_bmp(const struct rt_picture *picture, const struct rt_stamp *stamp, struct rt_sink *sink)
+{
+    uint64_t start = sink->size;
+    stbi_write_bmp_to_func(append_from_stb, sink, (int)picture->width, (int)picture->height,
+                           (int)picture->component_count, picture->bytes);
+    append_comment(sink, stamp);
+    uint32_t size = htole32(sink->size - start);
+    rt_sink_write(sink, start + BMP_SIZE_OFFSET, &size, sizeof size);
+}
+
+void rt_write_picture(const struct rt_picture *picture, enum rt_file_format format, const struct rt_stamp *stamp,
+                      struct rt_pool *pool, struct rt_sink *sink)
+{
     if (format == RT_FORMAT_PNG) {
-        png.pool = pool;
-        png.row_size = 1 + (size_t)width * components;
-        stbi_write_png_to_func(append, out, width, height, components, picture->bytes, 0);
+        write_png(picture, stamp, pool, sink);
     } else if (format == RT_FORMAT_BMP) {
-        stbi_write_bmp_to_func(append, out, width, height, components, picture->bytes);
+        write_bmp(picture, stamp, sink);
     } else {
-        rt_buffer_printf(out, "P6\n%d %d\n255\n", width, height);
-        rt_buffer_append(out, picture->bytes, (size_t)width * height * 3);
+        rt_sink_append(sink, "P6\n", 3);
+        append_comment(sink, stamp);
+        append_text(sink, rt_format("%u %u\n255\n", picture->width, picture->height));
+        rt_sink_append(sink, picture->bytes, (size_t)picture->width * picture->height * 3);
     }
 }
 
 void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out)
 {
-    rt_encode_picture_in_pool(picture, format, NULL, out);
+    struct rt_sink sink = rt_buffer_sink(out);
+    rt_write_picture(picture, format, NULL, NULL, &sink);
 }
 
-void rt_encode_hdr(const float *rgb, uint32_t width, uint32_t height, struct rt_buffer *out)
+void rt_write_hdr(const struct rt_float_rows *rows, struct rt_sink *sink)
 {
-    stbi_write_hdr_to_func(append, out, (int)width, (int)height, 3, rgb);
+    uint64_t start = sink->size;
+    append_text(sink, rt_strdup("#?RADIANCE\n"));
+    if (rows->stamp) {
+        append_text(sink, rt_format(RT_STAMP_COMMENT "%s %0*d\n", rt_stamp_hex(rows->stamp).text, HDR_SIZE_DIGITS, 0));
+    }
+    uint64_t comment_end = sink->size - 1;
+    append_text(sink, rt_format("FORMAT=32-bit_rle_rgbe\n\n-Y %u +X %u\n", rows->height, rows->width));
+    float *row = rt_alloc(rows->width, 3 * sizeof *row);
+    uint8_t *scratch = rt_alloc(rows->width, 4);
+    stbi__write_context writer = {0};
+    stbi__start_write_callbacks(&writer, append_from_stb, sink);
+    for (uint32_t y = 0; y < rows->height; y++) {
+        rows->fill_row(rows->context, y, row);
+        stbiw__write_hdr_scanline(&writer, (int)rows->width, 3, scratch, row);
+    }
+    free(scratch);
+    free(row);
+    if (rows->stamp) {
+        char *size = rt_format("%0*" PRIu64, HDR_SIZE_DIGITS, sink->size - start);
+        rt_sink_write(sink, comment_end - HDR_SIZE_DIGITS, size, HDR_SIZE_DIGITS);
+        free(size);
+    }
+}
+
+/* Rows run upward, and a negative scale marks little-endian. */
+void rt_write_pfm(const struct rt_float_rows *rows, struct rt_sink *sink)
+{
+    append_text(sink, rt_format("P%c\n%u %u\n%s%s\n", rows->component_count == 3 ? 'F' : 'f', rows->width, rows->height,
+                                rows->stamp ? RT_STAMP_PFM_SCALE : "-1.0",
+                                rows->stamp ? rt_stamp_decimal(rows->stamp).text : ""));
+    size_t count = (size_t)rows->width * rows->component_count;
+    float *row = rt_alloc(count, sizeof *row);
+    for (uint32_t y = rows->height; y-- > 0;) {
+        rows->fill_row(rows->context, y, row);
+        rt_sink_append(sink, row, count * sizeof *row);
+    }
+    free(row);
 }

@@ -1,21 +1,35 @@
-/* common/codecs/encode.h: files from interleaved pixels, row by row from the top. Each call appends to out. */
+/* common/codecs/encode.h: files from interleaved pixels, made a few rows at a time. Each call appends to its sink. */
 #pragma once
 
 #include "common/base/buffer.h"
 #include "common/base/pool.h"
-#include "common/scene/camera.h"
+#include "common/base/sink.h"
+#include "common/codecs/stamp.h"
+#include "common/scene/output.h"
+
+/* What an encoder holds at most, beside its input. */
+enum { RT_ENCODER_BYTES_MAX = 16 << 20 };
 
 struct rt_picture {
     uint32_t width, height;
     uint32_t component_count; /* 3, or 4 in a PNG or BMP */
-    uint8_t *bytes;
+    uint8_t *bytes;           /* row by row from the top */
 };
 
-/* PNG, BMP or PPM. */
+/* PNG, BMP or PPM. The stamp and the pool may be NULL, and the pool never changes the bytes. */
+void rt_write_picture(const struct rt_picture *picture, enum rt_file_format format, const struct rt_stamp *stamp,
+                      struct rt_pool *pool, struct rt_sink *sink);
 void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out);
-/* The same bytes, sooner. */
-void rt_encode_picture_in_pool(const struct rt_picture *picture, enum rt_file_format format, struct rt_pool *pool,
-                               struct rt_buffer *out);
+
+struct rt_float_rows {
+    uint32_t width, height;
+    uint32_t component_count; /* 3, or 1 in a PFM */
+    void (*fill_row)(void *context, uint32_t y, float *out);
+    void *context;
+    const struct rt_stamp *stamp; /* may be NULL */
+};
+
 /* Radiance HDR, which holds values from 0 to RT_HDR_VALUE_MAX. */
 #define RT_HDR_VALUE_MAX 1e38
-void rt_encode_hdr(const float *rgb, uint32_t width, uint32_t height, struct rt_buffer *out);
+void rt_write_hdr(const struct rt_float_rows *rows, struct rt_sink *sink);
+void rt_write_pfm(const struct rt_float_rows *rows, struct rt_sink *sink);

@@ -1,11 +1,13 @@
 #include "common/film/film.h"
 
+#include "common/base/new_file.h"
 #include "common/codecs/encode.h"
 #include "common/film/float_file.h"
 #include "common/film/measure.h"
 #include "common/film/pixels.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +23,7 @@ struct rt_film {
     struct rt_camera camera;
     struct rt_tile floats;
     struct print prints[RT_OUTPUTS_MAX];
+    atomic_size_t added_pixel_count;
 };
 
 static uint32_t float_channels(const struct rt_camera *camera)
@@ -43,15 +46,24 @@ static bool is_printed_at_once(const struct rt_output *output, uint32_t kept_cha
 size_t rt_film_bytes(const struct rt_camera *camera)
 {
     uint32_t kept = float_channels(camera);
-    size_t held = rt_first_plane(kept, RT_CHANNEL_COUNT) * sizeof(float), encoding = 0;
+    size_t held = rt_first_plane(kept, RT_CHANNEL_COUNT) * sizeof(float), printed_late = 0;
     for (uint32_t index = 0; index < camera->output_count; index++) {
         const struct rt_output *output = &camera->outputs[index];
-        size_t pixel_bytes = rt_output_component_count(output) * (rt_format_has_floats(output->format) ? 4 : 1);
-        /* At worst nothing compresses, and an encoder holds two copies beside its input and the file. */
-        held += is_printed_at_once(output, kept) ? pixel_bytes : 0;
-        encoding = RT_MAX(encoding, pixel_bytes * (is_printed_at_once(output, kept) ? 2 : 3));
+        size_t print_bytes = rt_format_has_floats(output->format) ? 0 : rt_output_component_count(output);
+        held += is_printed_at_once(output, kept) ? print_bytes : 0;
+        printed_late = RT_MAX(printed_late, is_printed_at_once(output, kept) ? 0 : print_bytes);
     }
-    return sizeof(struct rt_film) + rt_pixel_count(camera->region) * (held + encoding);
+    size_t count = rt_pixel_count(camera->region);
+    return sizeof(struct rt_film) + count * (held + printed_late) + RT_MIN(count * 48, RT_ENCODER_BYTES_MAX);
+}
+
+size_t rt_film_file_bytes(const struct rt_camera *camera, uint32_t output_index)
+{
+    enum { HEADER_BYTES_MAX = 4096, ROW_EXTRA_BYTES_MAX = 16 };
+    const struct rt_output *output = &camera->outputs[output_index];
+    size_t pixel_bytes = rt_output_component_count(output) * (rt_format_has_floats(output->format) ? sizeof(float) : 1);
+    size_t row_bytes = camera->region.width * pixel_bytes;
+    return HEADER_BYTES_MAX + camera->region.height * (row_bytes + row_bytes / 256 + ROW_EXTRA_BYTES_MAX);
 }
 
 static void *alloc_black(size_t bytes)
@@ -138,6 +150,7 @@ void rt_film_add(struct rt_film *film, const struct rt_tile *tile)
             rt_tone_row(print->tone, tile, row, print_pixel(print, left, top + row));
         }
     }
+    film->added_pixel_count += rt_pixel_count(tile->rect);
 }
 
 void rt_film_measure(const struct rt_film *film, struct rt_pool *pool, struct rt_tonemap *tonemap)
@@ -160,27 +173,60 @@ static void print_row(void *context, size_t row, unsigned thread_index)
     rt_tone_row(printing->print.tone, printing->frame, row, print_pixel(&printing->print, 0, row));
 }
 
-static void encode_bytes(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out)
+/* NULL for an output with no fingerprint. */
+static const struct rt_stamp *stamp_of(const struct rt_film *film, const struct rt_output *output, struct rt_stamp *own)
 {
-    const struct rt_output *output = &film->camera.outputs[output_index];
-    if (film->prints[output_index].tone) {
-        rt_encode_picture_in_pool(&film->prints[output_index].picture, output->format, pool, out);
-        return;
+    if (film->added_pixel_count < rt_pixel_count(film->camera.region)) {
+        return &RT_STAMP_UNFINISHED;
     }
-    struct printing printing = {&film->floats, print_make(film, output, pool)};
-    rt_pool_for(pool, film->floats.rect.height, print_row, &printing);
-    rt_encode_picture_in_pool(&printing.print.picture, output->format, pool, out);
-    print_release(&printing.print);
+    *own = (struct rt_stamp){0};
+    (void)output;
+    return memcmp(own, &(struct rt_stamp){0}, sizeof *own) != 0 ? own : NULL;
+}
+
+static bool encode(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_sink *sink,
+                   struct rt_error *err)
+{
+    assert(output_index < film->camera.output_count);
+    const struct rt_output *output = &film->camera.outputs[output_index];
+    struct rt_stamp own;
+    const struct rt_stamp *stamp = stamp_of(film, output, &own);
+    if (rt_format_has_floats(output->format)) {
+        return rt_write_float_file(&film->floats, output, stamp, sink, err);
+    }
+    struct printing printing = {&film->floats, film->prints[output_index]};
+    bool is_printed_late = !printing.print.tone;
+    if (is_printed_late) {
+        printing.print = print_make(film, output, pool);
+        rt_pool_for(pool, film->floats.rect.height, print_row, &printing);
+    }
+    rt_write_picture(&printing.print.picture, output->format, stamp, pool, sink);
+    if (is_printed_late) {
+        print_release(&printing.print);
+    }
+    return true;
 }
 
 bool rt_film_encode(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out,
                     struct rt_error *err)
 {
-    assert(output_index < film->camera.output_count);
-    const struct rt_output *output = &film->camera.outputs[output_index];
-    if (rt_format_has_floats(output->format)) {
-        return rt_encode_float_file(&film->floats, output, out, err);
+    struct rt_sink sink = rt_buffer_sink(out);
+    return encode(film, output_index, pool, &sink, err);
+}
+
+bool rt_film_write(const struct rt_film *film, uint32_t output_index, const char *path,
+                   const struct rt_film_writing *writing, struct rt_error *err)
+{
+    struct rt_new_file *file = rt_new_file_open(path, err);
+    if (file && !encode(film, output_index, writing->pool, rt_new_file_sink(file), err)) {
+        rt_new_file_free(file);
+        return rt_wrap(err, "%s", film->camera.outputs[output_index].name);
     }
-    encode_bytes(film, output_index, pool, out);
-    return true;
+    bool ok = file && (!writing->on_bytes || rt_new_file_read_back(file, writing->on_bytes, writing->context, err)) &&
+              rt_new_file_commit(file, writing->durability, err);
+    rt_new_file_free(file);
+    if (!ok) {
+        err->code = RT_IO;
+    }
+    return ok;
 }

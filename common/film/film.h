@@ -1,23 +1,38 @@
 /* common/film/film.h: gathers one frame's tiles and makes its files.
  *
- * The bytes depend on the camera and the pixels alone: never on the tiles' size or order, nor on the threads. */
+ * The bytes depend on the camera and the pixels alone: never on the tiles' size or order, nor on the threads.
+ * Each file is stamped with its output's fingerprint or, if any tile is missing, as unfinished. */
 #pragma once
 
-#include "common/base/buffer.h"
+#include "common/base/file.h"
 #include "common/base/pool.h"
 #include "common/film/tone.h"
 #include "common/scene/tile.h"
 
 struct rt_film;
 
-/* The memory that such a film needs at its peak, encoding included. */
+/* The memory that such a film needs at its peak, while rt_film_write encodes its files. */
 size_t rt_film_bytes(const struct rt_camera *camera);
+/* The most that one of its files can take. */
+size_t rt_film_file_bytes(const struct rt_camera *camera, uint32_t output_index);
 /* Covers the camera's region, and copies the camera. Pixels that no tile covers are black. */
 struct rt_film *rt_film_new(const struct rt_camera *camera);
 void rt_film_free(struct rt_film *film);
 /* The tile lies inside the region and has the camera's channels. Threads may add different tiles at once. */
 void rt_film_add(struct rt_film *film, const struct rt_tile *tile);
-/* Appends the file of one of the camera's outputs. The pool may be NULL. */
+
+struct rt_film_writing {
+    struct rt_pool *pool; /* may be NULL */
+    enum rt_durability durability;
+    /* If set, sees the whole file in order before it takes its name. */
+    void (*on_bytes)(void *context, const void *data, size_t size);
+    void *context;
+};
+
+/* Writes the file of one of the camera's outputs, as common/base/new_file.h says. RT_IO means trouble with the disk. */
+bool rt_film_write(const struct rt_film *film, uint32_t output_index, const char *path,
+                   const struct rt_film_writing *writing, struct rt_error *err);
+/* Appends the same bytes. */
 bool rt_film_encode(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out,
                     struct rt_error *err);
 /* Sets the tonemap's fixed_log_average and fixed_white to what its operator measures on this film, so that other

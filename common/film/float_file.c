@@ -13,20 +13,37 @@ static double float_gain(const struct rt_output *output)
     return output->channel == RT_CHANNEL_COLOR ? rt_exposure_gain(output->tonemap.exposure) : 1;
 }
 
+struct source {
+    const struct rt_tile *frame;
+    const struct rt_output *output;
+};
+
 /* The format has no sign, so normals go in as (n + 1) / 2. */
-static void encode_hdr(const struct rt_tile *frame, const struct rt_output *output, struct rt_buffer *out)
+static void fill_hdr_row(void *context, uint32_t y, float *out)
 {
-    size_t count = rt_pixel_count(frame->rect), step = rt_channel_plane_count(output->channel) == 3 ? count : 0;
-    const float *values = rt_tile_row(frame, output->channel, 0);
-    double offset = output->channel == RT_CHANNEL_NORMAL ? 0.5 : 0, gain = float_gain(output) - offset;
-    float *rgb = rt_alloc_bulk(count, 3 * sizeof *rgb);
-    for (size_t pixel = 0; pixel < count; pixel++) {
+    const struct source *source = context;
+    enum rt_channel channel = source->output->channel;
+    size_t step = rt_channel_plane_count(channel) == 3 ? rt_pixel_count(source->frame->rect) : 0;
+    const float *values = rt_tile_row(source->frame, channel, y);
+    double offset = channel == RT_CHANNEL_NORMAL ? 0.5 : 0, gain = float_gain(source->output) - offset;
+    for (size_t x = 0; x < source->frame->rect.width; x++) {
         for (size_t part = 0; part < 3; part++) {
-            rgb[3 * pixel + part] = (float)rt_clamped(values[part * step + pixel] * gain + offset, 0, RT_HDR_VALUE_MAX);
+            *out++ = (float)rt_clamped(values[part * step + x] * gain + offset, 0, RT_HDR_VALUE_MAX);
         }
     }
-    rt_encode_hdr(rgb, frame->rect.width, frame->rect.height, out);
-    free(rgb);
+}
+
+static void fill_pfm_row(void *context, uint32_t y, float *out)
+{
+    const struct source *source = context;
+    size_t step = rt_pixel_count(source->frame->rect), plane_count = rt_channel_plane_count(source->output->channel);
+    const float *values = rt_tile_row(source->frame, source->output->channel, y);
+    double gain = float_gain(source->output);
+    for (size_t x = 0; x < source->frame->rect.width; x++) {
+        for (size_t plane = 0; plane < plane_count; plane++) {
+            *out++ = rt_finite(values[plane * step + x] * gain);
+        }
+    }
 }
 
 /* Colour stays multiplied by alpha, as the format has it. Normals and albedo are R, G and B, which denoisers expect. */
@@ -61,34 +78,24 @@ static bool encode_exr(const struct rt_tile *frame, const struct rt_output *outp
     return ok;
 }
 
-/* The one format that Open Image Denoise's own program always reads. Rows run upward; -1 marks little-endian. */
-static void encode_pfm(const struct rt_tile *frame, const struct rt_output *output, struct rt_buffer *out)
-{
-    size_t count = rt_pixel_count(frame->rect), plane_count = rt_channel_plane_count(output->channel);
-    double gain = float_gain(output);
-    rt_buffer_printf(out, "P%c\n%u %u\n-1.0\n", plane_count == 3 ? 'F' : 'f', frame->rect.width, frame->rect.height);
-    uint8_t *to = rt_buffer_extend(out, count * plane_count * sizeof(float));
-    for (uint32_t row = frame->rect.height; row-- > 0;) {
-        const float *values = rt_tile_row(frame, output->channel, row);
-        for (size_t x = 0; x < frame->rect.width; x++) {
-            for (size_t plane = 0; plane < plane_count; plane++) {
-                float value = rt_finite(values[plane * count + x] * gain);
-                to = mempcpy(to, &value, sizeof value);
-            }
-        }
-    }
-}
-
-bool rt_encode_float_file(const struct rt_tile *frame, const struct rt_output *output, struct rt_buffer *out,
-                          struct rt_error *err)
+bool rt_write_float_file(const struct rt_tile *frame, const struct rt_output *output, const struct rt_stamp *stamp,
+                         struct rt_sink *sink, struct rt_error *err)
 {
     if (output->format == RT_FORMAT_EXR) {
-        return encode_exr(frame, output, out, err);
+        struct rt_buffer bytes = {0};
+        bool ok = encode_exr(frame, output, &bytes, err);
+        rt_sink_append(sink, bytes.data, bytes.size);
+        rt_buffer_release(&bytes);
+        return ok;
     }
+    struct source source = {frame, output};
+    struct rt_float_rows rows = {frame->rect.width, frame->rect.height, 3, fill_hdr_row, &source, stamp};
     if (output->format == RT_FORMAT_HDR) {
-        encode_hdr(frame, output, out);
+        rt_write_hdr(&rows, sink);
     } else {
-        encode_pfm(frame, output, out);
+        rows.component_count = rt_channel_plane_count(output->channel);
+        rows.fill_row = fill_pfm_row;
+        rt_write_pfm(&rows, sink);
     }
     return true;
 }

@@ -18,6 +18,18 @@ static void fill(uint8_t *data, size_t size, unsigned short seed[3])
     }
 }
 
+static void compress_in_two_parts(const uint8_t *data, size_t size, size_t row_size, struct rt_pool *pool,
+                                  struct rt_buffer *out)
+{
+    struct rt_bands *bands = rt_bands_new(row_size, pool);
+    size_t first = size / 3;
+    if (first) {
+        rt_bands_compress(bands, data, first, false, out);
+    }
+    rt_bands_compress(bands, data + first, size - first, true, out);
+    rt_bands_free(bands);
+}
+
 /* By two decoders that share no code; libdeflate's also checks the sum and the stream's end. */
 static void assert_decodes_to(const struct rt_buffer *stream, const uint8_t *data, size_t size)
 {
@@ -45,8 +57,8 @@ static void any_bytes_come_back_whatever_the_threads(void **state)
         uint8_t *data = rt_alloc(size, 1);
         fill(data, size, seed);
         struct rt_buffer alone = {0}, pooled = {0};
-        rt_compress_in_bands(data, size, row_size, NULL, &alone);
-        rt_compress_in_bands(data, size, row_size, pool, &pooled);
+        compress_in_two_parts(data, size, row_size, NULL, &alone);
+        compress_in_two_parts(data, size, row_size, pool, &pooled);
         assert_decodes_to(&alone, data, size);
         assert_true(pooled.size == alone.size && memcmp(pooled.data, alone.data, alone.size) == 0);
         rt_buffer_release(&alone);
@@ -62,7 +74,7 @@ static void a_plain_picture_packs_small(void **state)
     enum { ROW_SIZE = 2401, SIZE = 800 * ROW_SIZE };
     uint8_t *data = rt_alloc(SIZE, 1);
     struct rt_buffer stream = {0};
-    rt_compress_in_bands(data, SIZE, ROW_SIZE, NULL, &stream);
+    compress_in_two_parts(data, SIZE, ROW_SIZE, NULL, &stream);
     assert_decodes_to(&stream, data, SIZE);
     assert_true(stream.size < SIZE / 300);
     rt_buffer_release(&stream);
