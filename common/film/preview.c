@@ -10,12 +10,14 @@
 enum source { SOURCE_NONE, SOURCE_COARSE, SOURCE_TILE };
 
 struct dot {
-    uint16_t values[3]; /* the top halves of floats: the full range, to about the precision of a byte */
+    uint16_t values[3]; /* the top halves of three floats, which is about a byte's precision; or one whole float */
     uint8_t alpha;
     uint8_t source; /* enum source */
 };
 
+/* One channel, and a chain of the others. */
 struct rt_preview {
+    struct rt_preview *next;
     struct rt_output output;
     struct rt_rect region;
     uint32_t frame_width, frame_height;
@@ -49,10 +51,27 @@ static uint8_t alpha_byte(float alpha)
     return (uint8_t)rt_clamped(alpha * 255 + 0.5F, 0, 255);
 }
 
-/* Colour before a pass, and a tone-mapped file before a float one. */
 static int merit(const struct rt_output *output)
 {
     return 2 * (output->channel == RT_CHANNEL_COLOR) + !rt_format_has_floats(output->format);
+}
+
+const struct rt_output *rt_preview_main(const struct rt_camera *camera)
+{
+    const struct rt_output *best = &camera->outputs[0];
+    for (uint32_t index = 1; index < camera->output_count; index++) {
+        best = merit(&camera->outputs[index]) > merit(best) ? &camera->outputs[index] : best;
+    }
+    return best;
+}
+
+const struct rt_output *rt_preview_look(const struct rt_camera *camera, uint32_t output_index)
+{
+    const struct rt_output *best = &camera->outputs[output_index];
+    for (const struct rt_output *other = camera->outputs; other < camera->outputs + camera->output_count; other++) {
+        best = other->channel == best->channel && merit(other) > merit(best) ? other : best;
+    }
+    return best;
 }
 
 static size_t size_of(uint32_t width, uint32_t height)
@@ -62,33 +81,46 @@ static size_t size_of(uint32_t width, uint32_t height)
 
 struct rt_preview *rt_preview_new(const struct rt_camera *camera, uint32_t side_max)
 {
-    const struct rt_output *shown = &camera->outputs[0];
-    for (uint32_t index = 1; index < camera->output_count; index++) {
-        shown = merit(&camera->outputs[index]) > merit(shown) ? &camera->outputs[index] : shown;
-    }
     struct rt_rect region = camera->region;
     uint32_t factor = divide_up(RT_MAX(region.width, region.height), side_max);
     uint32_t width = divide_up(region.width, factor), height = divide_up(region.height, factor);
     struct rt_preview *preview = rt_alloc(1, size_of(width, height));
-    *preview = (struct rt_preview){*shown, region, camera->width, camera->height, factor, width, height};
-    preview->output.format = RT_FORMAT_PNG;
-    preview->output.transparent = true;
+    *preview = (struct rt_preview){
+        NULL, *rt_preview_main(camera), region, camera->width, camera->height, factor, width, height};
     return preview;
+}
+
+bool rt_preview_watch(struct rt_preview *preview, const struct rt_output *output)
+{
+    while (preview->next && preview->output.channel != output->channel) {
+        preview = preview->next;
+    }
+    if (preview->output.channel == output->channel) {
+        return false;
+    }
+    struct rt_preview *added = rt_alloc(1, size_of(preview->width, preview->height));
+    *added = *preview;
+    added->output = *output;
+    preview->next = added;
+    return true;
 }
 
 size_t rt_preview_bytes(const struct rt_preview *preview)
 {
-    return size_of(preview->width, preview->height);
-}
-
-struct rt_preview *rt_preview_copy(const struct rt_preview *preview)
-{
-    return memcpy(rt_alloc_bulk(1, rt_preview_bytes(preview)), preview, rt_preview_bytes(preview));
+    size_t bytes = 0;
+    for (; preview; preview = preview->next) {
+        bytes += size_of(preview->width, preview->height);
+    }
+    return bytes;
 }
 
 void rt_preview_free(struct rt_preview *preview)
 {
-    free(preview);
+    while (preview) {
+        struct rt_preview *next = preview->next;
+        free(preview);
+        preview = next;
+    }
 }
 
 /* A tile's planes as the preview reads them. Alpha may be NULL. */
@@ -105,8 +137,20 @@ static struct planes planes_of(const struct rt_preview *preview, const struct rt
                            tile->rect.width};
 }
 
+/* Depths and ids are picked rather than averaged: between two objects, a mean would be neither. */
+static struct dot picked_dot(const struct planes *planes, size_t x, size_t y, enum source source)
+{
+    size_t at = y * planes->row_step + x;
+    struct dot dot = {.alpha = planes->alpha ? alpha_byte(planes->alpha[at]) : 255, .source = source};
+    memcpy(dot.values, &planes->values[at], sizeof(float));
+    return dot;
+}
+
 static struct dot mean_dot(const struct planes *planes, struct rt_rect block)
 {
+    if (planes->plane_step == 0) {
+        return picked_dot(planes, block.x, block.y, SOURCE_TILE);
+    }
     float red = 0, green = 0, blue = 0, alpha = 0, weight = 1 / (float)(block.width * block.height);
     for (size_t y = block.y; y < block.y + block.height; y++) {
         for (size_t at = y * planes->row_step + block.x, end = at + block.width; at < end; at++) {
@@ -122,7 +166,7 @@ static struct dot mean_dot(const struct planes *planes, struct rt_rect block)
 }
 
 /* A dot belongs to the tile that holds its first pixel, and is the mean of as much of it as that tile holds. */
-void rt_preview_add(struct rt_preview *preview, const struct rt_tile *tile)
+static void add_to_channel(struct rt_preview *preview, const struct rt_tile *tile)
 {
     struct planes planes = planes_of(preview, tile);
     uint32_t factor = preview->factor, left = tile->rect.x - preview->region.x, top = tile->rect.y - preview->region.y;
@@ -133,6 +177,13 @@ void rt_preview_add(struct rt_preview *preview, const struct rt_tile *tile)
                                     RT_MIN(factor, bottom - y * factor)};
             preview->dots[(size_t)y * preview->width + x] = mean_dot(&planes, block);
         }
+    }
+}
+
+void rt_preview_add(struct rt_preview *preview, const struct rt_tile *tile)
+{
+    for (; preview; preview = preview->next) {
+        add_to_channel(preview, tile);
     }
 }
 
@@ -169,6 +220,9 @@ static float blend(const float *plane, size_t row_step, const struct taps *acros
 
 static struct dot coarse_dot(const struct planes *planes, const struct taps *across, const struct taps *down)
 {
+    if (planes->plane_step == 0) {
+        return picked_dot(planes, across->pixels[1], down->pixels[1], SOURCE_COARSE);
+    }
     struct dot dot = {.alpha = 255, .source = SOURCE_COARSE};
     for (int plane = 0; plane < 3; plane++) {
         dot.values[plane] =
@@ -180,7 +234,7 @@ static struct dot coarse_dot(const struct planes *planes, const struct taps *acr
     return dot;
 }
 
-void rt_preview_add_coarse(struct rt_preview *preview, const struct rt_tile *tile, uint32_t coarse_width,
+static void add_coarse_to_channel(struct rt_preview *preview, const struct rt_tile *tile, uint32_t coarse_width,
                            uint32_t coarse_height)
 {
     struct planes planes = planes_of(preview, tile);
@@ -200,7 +254,15 @@ void rt_preview_add_coarse(struct rt_preview *preview, const struct rt_tile *til
     }
 }
 
-/* The dots as floats, each factor x factor of them averaged. */
+void rt_preview_add_coarse(struct rt_preview *preview, const struct rt_tile *tile, uint32_t coarse_width,
+                           uint32_t coarse_height)
+{
+    for (; preview; preview = preview->next) {
+        add_coarse_to_channel(preview, tile, coarse_width, coarse_height);
+    }
+}
+
+/* The dots as floats, each factor x factor of them made one. */
 static struct rt_tile shrunk(const struct rt_preview *preview, uint32_t factor)
 {
     enum rt_channel channel = preview->output.channel;
@@ -215,8 +277,12 @@ static struct rt_tile shrunk(const struct rt_preview *preview, uint32_t factor)
             const struct dot *dot = &preview->dots[(size_t)y * preview->width + x];
             uint32_t column = x / factor;
             float weight = 1 / (float)(block_height * RT_MIN(factor, preview->width - column * factor));
-            for (uint32_t plane = 0; plane < rt_channel_plane_count(channel); plane++) {
-                values[plane * rt_pixel_count(rect) + column] += widened(dot->values[plane]) * weight;
+            if (rt_channel_plane_count(channel) == 3) {
+                for (uint32_t plane = 0; plane < 3; plane++) {
+                    values[plane * rt_pixel_count(rect) + column] += widened(dot->values[plane]) * weight;
+                }
+            } else if (dot->source != SOURCE_NONE) {
+                memcpy(&values[column], dot->values, sizeof(float));
             }
             alpha[column] += (float)dot->alpha / 255 * weight;
         }
@@ -224,10 +290,17 @@ static struct rt_tile shrunk(const struct rt_preview *preview, uint32_t factor)
     return tile;
 }
 
-void rt_preview_encode(const struct rt_preview *preview, uint32_t side_max, struct rt_buffer *out)
+void rt_preview_encode_as(const struct rt_preview *preview, const struct rt_output *output, uint32_t side_max,
+                          struct rt_buffer *out)
 {
+    while (preview->output.channel != output->channel) {
+        preview = preview->next;
+    }
+    struct rt_output png = *output;
+    png.format = RT_FORMAT_PNG;
+    png.transparent = true;
     struct rt_tile tile = shrunk(preview, divide_up(RT_MAX(preview->width, preview->height), side_max));
-    struct rt_tone *tone = rt_tone_new(&preview->output, &tile, NULL);
+    struct rt_tone *tone = rt_tone_new(&png, &tile, NULL);
     struct rt_picture picture = {tile.rect.width, tile.rect.height, 4, rt_alloc_bulk(rt_pixel_count(tile.rect), 4)};
     for (uint32_t row = 0; row < picture.height; row++) {
         rt_tone_row(tone, &tile, row, picture.bytes + (size_t)row * picture.width * 4);
@@ -236,4 +309,9 @@ void rt_preview_encode(const struct rt_preview *preview, uint32_t side_max, stru
     free(picture.bytes);
     free(tone);
     free(tile.values);
+}
+
+void rt_preview_encode(const struct rt_preview *preview, uint32_t side_max, struct rt_buffer *out)
+{
+    rt_preview_encode_as(preview, &preview->output, side_max, out);
 }

@@ -1,4 +1,5 @@
 #include "master/peers/client.h"
+#include "master/api/views/picture.h"
 
 #include "common/base/memory.h"
 #include "master/api/report.h"
@@ -119,7 +120,7 @@ static void end_task(struct client *client)
     peer_drop(client->peer);
 }
 
-static void send_image(struct client *client, const char *name, const struct control_picture *picture)
+static void send_image(struct client *client, const char *name, const struct picture *picture)
 {
     struct message_file file = {.hash = picture->hash, .size = picture->size};
     snprintf(file.name, sizeof file.name, "%s", name);
@@ -141,7 +142,7 @@ static void on_next_image_found(void *context)
         char *path = store_image_path(client->peer->master->store, client->watch.job_id, image->name);
         client->watch.skip_count++;
         send_image(client, image->name,
-                   &(struct control_picture){.path = path, .size = image->file.size, .hash = image->file.hash});
+                   &(struct picture){.path = path, .size = image->file.size, .hash = image->file.hash});
         free(path);
     } else {
         send_error(client, &client->err);
@@ -199,7 +200,7 @@ static void on_reply(void *context, const cJSON *reply, const struct rt_error *e
     end_task(client);
 }
 
-static void on_picture(void *context, const struct control_picture *picture, const struct rt_error *err)
+static void on_picture(void *context, const struct picture *picture, const struct rt_error *err)
 {
     struct client *client = context;
     if (picture) {
@@ -232,8 +233,7 @@ static bool serve(struct client *client, const struct message *message, struct r
     case MESSAGE_FETCH:
         begin_task(client);
         memcpy(client->image_name, message->fetch.name, sizeof client->image_name);
-        control_picture(master, message->fetch.job_id, client->image_name,
-                        message->fetch.partial ? PICTURE_PARTIAL : PICTURE_FINISHED, 0, on_picture, client);
+        views_get_file(master, message->fetch.job_id, client->image_name, message->fetch.partial, on_picture, client);
         return true;
     case MESSAGE_WATCH:
         start_watching(client, &message->watch);

@@ -4,6 +4,7 @@
 #include "master/store/json.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -232,4 +233,16 @@ void exchange_add_header(struct exchange *exchange, const char *name, const char
     vsnprintf(value, sizeof value, format, arguments);
     va_end(arguments);
     MHD_add_response_header(exchange->response, name, value);
+}
+
+/* RFC 8187: every byte that could mean something in a header is escaped. */
+void exchange_add_file_name(struct exchange *exchange, const char *disposition, const char *prefix, const char *name)
+{
+    struct rt_buffer escaped = {0};
+    rt_buffer_printf(&escaped, "%s; filename*=UTF-8''%s", disposition, prefix);
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        rt_buffer_printf(&escaped, isalnum(*at) || strchr("._-", *at) ? "%c" : "%%%02X", *at);
+    }
+    MHD_add_response_header(exchange->response, MHD_HTTP_HEADER_CONTENT_DISPOSITION, (char *)escaped.data);
+    rt_buffer_release(&escaped);
 }

@@ -46,3 +46,5 @@ bool exchange_answer_json(struct exchange *exchange, unsigned status, const cJSO
 bool exchange_fail(struct exchange *exchange, unsigned status, const char *format, ...) RT_PRINTF(3, 4);
 void exchange_fail_with(struct exchange *exchange, const struct rt_error *err);
 void exchange_add_header(struct exchange *exchange, const char *name, const char *format, ...) RT_PRINTF(3, 4);
+/* What a browser saves the answer as. The disposition is "inline" or "attachment". */
+void exchange_add_file_name(struct exchange *exchange, const char *disposition, const char *prefix, const char *name);

@@ -174,6 +174,10 @@ paths:
           description: The file, in the format that its name gives.
           headers:
             ETag: {description: The SHA-256 of a finished file., schema: {type: string}}
+            Content-Disposition:
+              description: The image's name, after `partial-` if it is not finished.
+              required: true
+              schema: {type: string}
           content:
             image/png: {}
             image/bmp: {}
@@ -188,12 +192,12 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/name"}]
     get:
       operationId: getPreview
-      summary: A small picture of the image's frame in any state, coarse pass included
+      summary: The image as a PNG to look at, in any format and state, coarse pass included
       parameters:
         - name: size
           in: query
-          description: The most pixels on a side. A finished frame has one stored preview, of at most 320.
-          schema: {type: integer, minimum: 1, maximum: 960, default: 960}
+          description: The most pixels on a side. An unfinished image has at most 960; none has over 36 million in all.
+          schema: {type: integer, minimum: 1, maximum: 65535, default: 960}
       responses:
         "200": {description: Transparent where nothing is rendered yet., content: {image/png: {}}}
         "304": {description: If-None-Match holds the ETag of a finished frame's preview.}

@@ -2,14 +2,15 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "master/api/views/picture.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
 enum {
-    PREVIEW_SIDE_MAX = 960,
+    PREVIEW_SIDE_DEFAULT = 960,
+    PREVIEW_SIDE_MAX = 65535,
     PARTIALS_MAX = 4, /* each is a whole film */
 };
 
@@ -32,7 +33,7 @@ static const char *media_type(const char *name)
     return "application/octet-stream";
 }
 
-static bool answer_file(struct exchange *exchange, const struct control_picture *picture, const char *type)
+static bool answer_file(struct exchange *exchange, const struct picture *picture, const char *type)
 {
     int fd = open(picture->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
@@ -44,7 +45,7 @@ static bool answer_file(struct exchange *exchange, const struct control_picture 
 }
 
 /* Whether a picture, or word that the client's copy is good, is on its way. */
-static bool answer(struct exchange *exchange, const struct control_picture *picture, const char *type)
+static bool answer(struct exchange *exchange, const struct picture *picture, const char *type)
 {
     struct hash_text tag = hash_to_text(&picture->hash);
     const char *known_tags = exchange_header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH);
@@ -62,19 +63,7 @@ static bool answer(struct exchange *exchange, const struct control_picture *pict
     return ok;
 }
 
-/* RFC 8187: every byte that could mean something in a header is escaped. */
-static void add_file_name(struct exchange *exchange)
-{
-    struct rt_buffer escaped = {0};
-    for (const unsigned char *at = (unsigned char *)exchange->request.name; *at; at++) {
-        rt_buffer_printf(&escaped, isalnum(*at) || strchr("._-", *at) ? "%c" : "%%%02X", *at);
-    }
-    exchange_add_header(exchange, MHD_HTTP_HEADER_CONTENT_DISPOSITION, "inline; filename*=UTF-8''%s",
-                        (char *)escaped.data);
-    rt_buffer_release(&escaped);
-}
-
-static void on_image(void *context, const struct control_picture *picture, const struct rt_error *err)
+static void on_image(void *context, const struct picture *picture, const struct rt_error *err)
 {
     struct exchange *exchange = context;
     if (!exchange_resume(exchange)) {
@@ -83,11 +72,11 @@ static void on_image(void *context, const struct control_picture *picture, const
     if (!picture) {
         exchange_fail_with(exchange, err);
     } else if (answer(exchange, picture, media_type(exchange->request.name))) {
-        add_file_name(exchange);
+        exchange_add_file_name(exchange, "inline", picture->finished ? "" : "partial-", exchange->request.name);
     }
 }
 
-static void on_partial(void *context, const struct control_picture *picture, const struct rt_error *err)
+static void on_partial(void *context, const struct picture *picture, const struct rt_error *err)
 {
     struct exchange *exchange = context;
     if (exchange->server) {
@@ -96,7 +85,7 @@ static void on_partial(void *context, const struct control_picture *picture, con
     on_image(exchange, picture, err);
 }
 
-static void on_preview(void *context, const struct control_picture *picture, const struct rt_error *err)
+static void on_preview(void *context, const struct picture *picture, const struct rt_error *err)
 {
     struct exchange *exchange = context;
     if (!exchange_resume(exchange)) {
@@ -118,20 +107,20 @@ void pictures_serve_image(struct exchange *exchange)
         return;
     }
     if (!partial) {
-        control_picture(server->master, request->job_id, request->name, PICTURE_FINISHED, 0, on_image, exchange);
+        views_get_file(server->master, request->job_id, request->name, false, on_image, exchange);
     } else if (server->partial_count == PARTIALS_MAX) {
         exchange_fail(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many partial pictures are being made; try again");
     } else {
         server->partial_count++;
-        control_picture(server->master, request->job_id, request->name, PICTURE_PARTIAL, 0, on_partial, exchange);
+        views_get_file(server->master, request->job_id, request->name, true, on_partial, exchange);
     }
 }
 
 void pictures_serve_preview(struct exchange *exchange)
 {
-    int64_t side_max = PREVIEW_SIDE_MAX;
+    int64_t side_max = PREVIEW_SIDE_DEFAULT;
     if (exchange_integer(exchange, "size", 1, PREVIEW_SIDE_MAX, &side_max)) {
-        control_picture(exchange->server->master, exchange->request.job_id, exchange->request.name, PICTURE_PREVIEW,
+        views_get_preview(exchange->server->master, exchange->request.job_id, exchange->request.name,
                         (uint32_t)side_max, on_preview, exchange);
     }
 }

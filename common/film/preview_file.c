@@ -1,0 +1,172 @@
+#include "common/film/preview_file.h"
+
+#include "common/codecs/decode.h"
+#include "common/codecs/encode.h"
+#include "common/codecs/exr.h"
+#include "common/film/pixels.h"
+#include "common/film/tone.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COMPONENT_COUNT = 4,
+    SHOWN_PIXELS_MAX = 36000000, /* more would take a browser tab's memory just to be shrunk there */
+};
+
+/* Interleaved, and not always aligned. */
+struct floats {
+    uint32_t width, height, component_count;
+    const uint8_t *bytes;
+    bool runs_upward;
+};
+
+uint64_t rt_preview_of_file_bytes(const struct rt_output *output, struct rt_rect region)
+{
+    /* The decoder and the encoder each hold two copies; floats are also rearranged, and measured. */
+    return rt_pixel_count(region) * COMPONENT_COUNT * (rt_format_has_floats(output->format) ? 3 * sizeof(float) : 4);
+}
+
+/* Undoes what float_file.c did. The caller frees the values. */
+static struct rt_tile tile_of(const struct floats *floats, const struct rt_output *output)
+{
+    bool has_alpha = output->transparent && floats->component_count == 4;
+    double offset = output->format == RT_FORMAT_HDR && output->channel == RT_CHANNEL_NORMAL ? 0.5 : 0;
+    double gain = (output->channel == RT_CHANNEL_COLOR ? rt_exposure_gain(output->tonemap.exposure) : 1) - offset;
+    struct rt_rect rect = {0, 0, floats->width, floats->height};
+    struct rt_tile tile = {rect, 1U << output->channel | (uint32_t)has_alpha << RT_CHANNEL_ALPHA, NULL};
+    tile.values = rt_alloc_bulk(rt_tile_value_count(rect, tile.channels), sizeof(float));
+    const uint8_t *from = floats->bytes;
+    for (uint32_t step = 0; step < rect.height; step++) {
+        uint32_t row = floats->runs_upward ? rect.height - 1 - step : step;
+        float *values = rt_tile_row(&tile, output->channel, row), *alpha = rt_tile_row(&tile, RT_CHANNEL_ALPHA, row);
+        for (uint32_t x = 0; x < rect.width; x++, from += floats->component_count * sizeof(float)) {
+            float pixel[COMPONENT_COUNT] = {0};
+            memcpy(pixel, from, floats->component_count * sizeof(float));
+            for (uint32_t plane = 0; plane < rt_channel_plane_count(output->channel); plane++) {
+                values[plane * rt_pixel_count(rect) + x] = rt_finite((pixel[plane] - offset) / gain);
+            }
+            if (alpha) {
+                alpha[x] = rt_finite(pixel[3]);
+            }
+        }
+    }
+    return tile;
+}
+
+static bool read_pfm(struct floats *out, const struct rt_buffer *file, struct rt_error *err)
+{
+    if (file->size > 2) {
+        char *at = (char *)file->data + 2;
+        *out = (struct floats){.component_count = file->data[1] == 'F' ? 3 : 1, .runs_upward = true};
+        out->width = (uint16_t)strtoul(at, &at, 10);
+        out->height = (uint16_t)strtoul(at, &at, 10);
+        size_t size = (size_t)out->width * out->height * out->component_count * sizeof(float);
+        if (size > 0 && size < file->size) {
+            out->bytes = file->data + file->size - size;
+            return true;
+        }
+    }
+    rt_fail(err, RT_IO, "the PFM file is cut off");
+    return false;
+}
+
+static bool read_floats(struct rt_tile *out, const struct rt_buffer *file, const struct rt_output *output,
+                        struct rt_error *err)
+{
+    struct rt_exr_pixels exr = {0};
+    struct rt_image *hdr = NULL;
+    struct floats floats = {0};
+    if (output->format == RT_FORMAT_PFM) {
+        read_pfm(&floats, file, err);
+    } else if (output->format == RT_FORMAT_HDR) {
+        hdr = rt_image_decode(file->data, file->size, err);
+        floats = hdr ? (struct floats){hdr->width, hdr->height, 3, hdr->texels, false} : floats;
+    } else if (rt_exr_decode(&exr, file->data, file->size, UINT32_MAX, err)) {
+        floats = (struct floats){exr.width, exr.height, 4, (const uint8_t *)exr.rgba, false};
+    }
+    bool ok = floats.bytes != NULL;
+    if (ok) {
+        *out = tile_of(&floats, output);
+    }
+    rt_image_drop(hdr);
+    free(exr.rgba);
+    return ok;
+}
+
+static struct rt_picture develop(const struct rt_tile *tile, const struct rt_output *look, struct rt_pool *pool)
+{
+    struct rt_output png = *look;
+    png.format = RT_FORMAT_PNG;
+    png.transparent = tile->channels >> RT_CHANNEL_ALPHA & 1;
+    struct rt_tone *tone = rt_tone_new(&png, tile, pool);
+    struct rt_picture picture = {tile->rect.width, tile->rect.height, rt_output_component_count(&png), NULL};
+    picture.bytes = rt_alloc_bulk(rt_pixel_count(tile->rect), picture.component_count);
+    for (uint32_t row = 0; row < picture.height; row++) {
+        rt_tone_row(tone, tile, row, picture.bytes + (size_t)row * picture.width * picture.component_count);
+    }
+    free(tone);
+    return picture;
+}
+
+/* Weighted by alpha, so that what is transparent does not darken an edge. */
+static void average_block(const struct rt_picture *from, uint32_t left, uint32_t top, uint32_t side, uint8_t *out)
+{
+    uint64_t sums[3] = {0}, weight = 0;
+    uint32_t width = RT_MIN(side, from->width - left), height = RT_MIN(side, from->height - top);
+    for (size_t y = top; y < top + height; y++) {
+        const uint8_t *pixel = from->bytes + (y * from->width + left) * from->component_count;
+        for (uint32_t x = 0; x < width; x++, pixel += from->component_count) {
+            uint64_t alpha = from->component_count == 4 ? pixel[3] : 255;
+            for (int part = 0; part < 3; part++) {
+                sums[part] += pixel[part] * alpha;
+            }
+            weight += alpha;
+        }
+    }
+    for (int part = 0; part < 3; part++) {
+        out[part] = weight ? (uint8_t)((sums[part] + weight / 2) / weight) : 0;
+    }
+    out[3] = (uint8_t)((double)weight / width / height + 0.5);
+}
+
+static void encode_shrunk(const struct rt_picture *large, uint32_t side_max, struct rt_buffer *out)
+{
+    uint32_t factor = (RT_MAX(large->width, large->height) + side_max - 1) / side_max;
+    while ((uint64_t)large->width * large->height > (uint64_t)SHOWN_PIXELS_MAX * factor * factor) {
+        factor++;
+    }
+    struct rt_picture small = {(large->width + factor - 1) / factor, (large->height + factor - 1) / factor,
+                               COMPONENT_COUNT, NULL};
+    uint8_t *pixel = small.bytes = rt_alloc_bulk((size_t)small.width * small.height, COMPONENT_COUNT);
+    for (uint32_t top = 0; top < large->height; top += factor) {
+        for (uint32_t left = 0; left < large->width; left += factor, pixel += COMPONENT_COUNT) {
+            average_block(large, left, top, factor, pixel);
+        }
+    }
+    rt_encode_picture(&small, RT_FORMAT_PNG, out);
+    free(small.bytes);
+}
+
+bool rt_preview_of_file(const struct rt_buffer *file, const struct rt_output *output, const struct rt_output *look,
+                        uint32_t side_max, struct rt_pool *pool, struct rt_buffer *out, struct rt_error *err)
+{
+    if (!rt_format_has_floats(output->format)) {
+        struct rt_image *image = rt_image_decode(file->data, file->size, err);
+        if (!image) {
+            return false;
+        }
+        encode_shrunk(&(struct rt_picture){image->width, image->height, 4, image->texels}, side_max, out);
+        rt_image_drop(image);
+        return true;
+    }
+    struct rt_tile tile;
+    if (!read_floats(&tile, file, output, err)) {
+        return false;
+    }
+    struct rt_picture picture = develop(&tile, look, pool);
+    free(tile.values);
+    encode_shrunk(&picture, side_max, out);
+    free(picture.bytes);
+    return true;
+}
