@@ -235,7 +235,7 @@ static struct dot coarse_dot(const struct planes *planes, const struct taps *acr
 }
 
 static void add_coarse_to_channel(struct rt_preview *preview, const struct rt_tile *tile, uint32_t coarse_width,
-                           uint32_t coarse_height)
+                                  uint32_t coarse_height)
 {
     struct planes planes = planes_of(preview, tile);
     double x_scale = (double)coarse_width / preview->frame_width,

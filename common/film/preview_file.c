@@ -59,10 +59,10 @@ static bool read_pfm(struct floats *out, const struct rt_buffer *file, struct rt
     if (file->size > 2) {
         char *at = (char *)file->data + 2;
         *out = (struct floats){.component_count = file->data[1] == 'F' ? 3 : 1, .runs_upward = true};
-        out->width = (uint16_t)strtoul(at, &at, 10);
-        out->height = (uint16_t)strtoul(at, &at, 10);
+        out->width = (uint32_t)strtoul(at, &at, 10);
+        out->height = (uint32_t)strtoul(at, &at, 10);
         size_t size = (size_t)out->width * out->height * out->component_count * sizeof(float);
-        if (size > 0 && size < file->size) {
+        if (RT_MAX(out->width, out->height) <= RT_IMAGE_SIDE_MAX && size > 0 && size < file->size) {
             out->bytes = file->data + file->size - size;
             return true;
         }

@@ -4,7 +4,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "master/api/report.h"
-#include "master/api/views.h"
+#include "master/api/views/tiles.h"
 #include "master/jobs/cleanup.h"
 #include "master/peers/worker.h"
 #include "master/store/json.h"

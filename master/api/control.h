@@ -18,9 +18,9 @@
  *   stats    id, tiles, rays, thread_s, wall_s, elapsed_s,
  *            stages: {fetch_s, load_s, build_s, trace_s, assemble_s},
  *            workers: [{name, tiles, rays, thread_s, fetch_s, load_s, build_s, trace_s}]
- *   tiles    frame, width, height, tile_side, columns, rows, workers: [name], and three arrays over the tiles, row by
- *            row: state (0 queued, 1 leased, 2 done), worker (an index into workers, or -1), cost_us.
- *            Where a frame has over 16384 tiles, neighbours are merged and tile_side says so.
+ *   tiles    frame, frame_number, width, height, tile_side, columns, rows, workers: [name], and three arrays over the
+ *            tiles, row by row: state (0 queued, 1 leased, 2 done), worker (an index into workers, or -1),
+ *            cost_us. Where a frame has over 16384 tiles, neighbours are merged and tile_side says so.
  *   removal  jobs_removed, bytes_freed
  *   farm     version, renderer_revision, state_id, run_id, address, keyed, started_at, store_error (or null),
  *            worker_count, thread_count, rays_per_s, jobs: {queued, running, paused, done, failed, cancelled} */
@@ -39,26 +39,6 @@ bool control_admits_all_users(const struct master *master);
 /* proto/messages/messages.h lists the verbs. */
 void control_request(struct master *master, const struct message_request *request, control_on_reply *on_reply,
                      void *context);
-
-enum control_picture_kind {
-    PICTURE_FINISHED,
-    PICTURE_PARTIAL, /* the finished file if there is one, or else the picture so far in the same format */
-    PICTURE_PREVIEW, /* a small PNG of the image's frame, in any state; transparent where nothing is rendered */
-};
-
-struct control_picture {
-    const char *path; /* of a finished file; NULL if the bytes are here */
-    const uint8_t *data;
-    uint64_t size;
-    struct hash hash;
-    bool finished; /* it will never change */
-};
-
-typedef void control_on_picture(void *context, const struct control_picture *picture, const struct rt_error *err);
-
-/* side_max bounds a preview, which is never larger than 960 pixels; a finished frame's is at most 320. */
-void control_picture(struct master *master, uint64_t job_id, const char *image_name, enum control_picture_kind kind,
-                     uint32_t side_max, control_on_picture *on_picture, void *context);
 
 struct control_metrics {
     /* Counted since the master started. */

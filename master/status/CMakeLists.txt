@@ -1,5 +1,4 @@
-# The functions of master/api/control.h come from the program that links this.
-rt_library(rt_status LINKS rt_store PACKAGES libmicrohttpd libcjson)
+rt_library(rt_status LINKS rt_master PACKAGES libmicrohttpd libcjson)
 
 file(GLOB assets CONFIGURE_DEPENDS ../web/*.html ../web/*.css ../web/*.js ../web/*.svg openapi.yaml)
 add_custom_command(

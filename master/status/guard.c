@@ -2,14 +2,24 @@
 
 #include "master/status/pages.h"
 #include "proto/net/address.h"
+#include "proto/net/local_user.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <openssl/crypto.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { COOKIE_AGE_S = 30 * 24 * 3600, COOKIE_NAME_BYTES = 32 };
+
+bool guard_check_user(struct exchange *exchange)
+{
+    struct rt_error err;
+    int fd = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return control_admits_all_users(exchange->server->master) || local_user_check(fd, &err) ||
+           exchange_fail(exchange, MHD_HTTP_FORBIDDEN, "%s", err.message);
+}
 
 static bool parse_host(const struct exchange *exchange, struct address *out)
 {
@@ -82,24 +92,44 @@ bool guard_is_authorised(const struct exchange *exchange)
     return is_token(server, MHD_lookup_connection_value(exchange->connection, MHD_COOKIE_KIND, name));
 }
 
+static void set_cookie(struct exchange *exchange, const char *token, int age_s)
+{
+    char name[COOKIE_NAME_BYTES];
+    name_cookie(exchange, name);
+    exchange_add_header(exchange, MHD_HTTP_HEADER_SET_COOKIE, "%s=%s; Max-Age=%d; HttpOnly; SameSite=Lax", name, token,
+                        age_s);
+}
+
+/* People paste the whole login link as often as the token, and either may bring spaces or quotes along. */
+static const char *token_in(char *pasted)
+{
+    for (char *at = pasted; *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
+    char *in_link = strstr(pasted, "token="), *rest;
+    return strtok_r(in_link ? in_link + strlen("token=") : pasted, " \t\r\n\"'<>&#", &rest);
+}
+
 void guard_serve_login(struct exchange *exchange)
 {
     const struct status_server *server = exchange->server;
-    char text[RT_NAME_BYTES] = "", *rest;
+    char text[RT_NAME_BYTES] = "";
     if (!exchange_text(exchange, "token", text)) {
         return;
     }
-    /* A pasted token often brings spaces along. */
-    if (server->token && !is_token(server, strtok_r(text, " \t\r\n", &rest))) {
+    if (server->token && !is_token(server, token_in(text))) {
         pages_serve_login(exchange, text[0] != 0);
         return;
     }
     exchange_answer_bytes(exchange, MHD_HTTP_SEE_OTHER, "text/plain", "", 0);
     exchange_add_header(exchange, MHD_HTTP_HEADER_LOCATION, "./");
     if (server->token) {
-        char name[COOKIE_NAME_BYTES];
-        name_cookie(exchange, name);
-        exchange_add_header(exchange, MHD_HTTP_HEADER_SET_COOKIE, "%s=%s; Max-Age=%d; HttpOnly; SameSite=Lax", name,
-                            server->token, COOKIE_AGE_S);
+        set_cookie(exchange, server->token, COOKIE_AGE_S);
     }
+}
+
+void guard_serve_logout(struct exchange *exchange)
+{
+    exchange_answer_bytes(exchange, MHD_HTTP_OK, "text/plain", "", 0);
+    set_cookie(exchange, "", 0);
 }

@@ -4,7 +4,8 @@ info:
   version: "1"
   description: >-
     Reads and drives an rtmaster. Times are Unix seconds. Every GET also answers HEAD. No route reads a request body.
-    Later versions may add fields and routes, and will not change or remove these.
+    Later versions may add fields and routes, and will not change or remove these. A request whose `Rtfarm-State-Id`
+    header is not the farm's `state_id` is refused with 409.
   license: {name: MIT, identifier: MIT}
 servers:
   - url: http://127.0.0.1:7480
@@ -34,10 +35,18 @@ paths:
       operationId: logIn
       summary: Trades the token for a cookie, which stands in for the bearer header
       security: []
-      parameters: [{name: token, in: query, schema: {type: string}}]
+      parameters: [{name: token, in: query, description: The token or the whole login link., schema: {type: string}}]
       responses:
         "303": {description: On to the dashboard., content: {text/plain: {}}}
         "401": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Error"}
+  /logout:
+    post:
+      operationId: logOut
+      summary: Clears the cookie
+      security: []
+      responses:
+        "200": {description: The browser is logged out., content: {text/plain: {}}}
         default: {$ref: "#/components/responses/Error"}
   /healthz:
     get:
@@ -197,7 +206,7 @@ paths:
         - name: size
           in: query
           description: The most pixels on a side. An unfinished image has at most 960; none has over 36 million in all.
-          schema: {type: integer, minimum: 1, maximum: 65535, default: 960}
+          schema: {type: integer, minimum: 1, maximum: 65536, default: 960}
       responses:
         "200": {description: Transparent where nothing is rendered yet., content: {image/png: {}}}
         "304": {description: If-None-Match holds the ETag of a finished frame's preview.}
@@ -240,8 +249,9 @@ components:
     Page: {description: A page for a browser., content: {text/html: {}}}
     Error:
       description: >-
-        400 a bad value; 401 no token or a wrong one; 403 a foreign Host or Origin; 404 no such job, image, worker or
-        path; 405 another method; 409 not in the job's state; 413 a body; 503 busy, or the disk fails.
+        400 a bad value, or a picture too large for the master's memory; 401 no token or a wrong one; 403 a foreign Host
+        or Origin, or another user of a machine whose farm has no key; 404 no such job, image, worker or path; 405
+        another method; 409 not in the job's state, or another state folder; 413 a body; 503 busy, or the disk fails.
       content:
         application/json:
           schema: {type: object, required: [error], properties: {error: {type: string}}}
@@ -250,7 +260,8 @@ components:
     Job:
       type: object
       required: [id, name, state, progress, eta_s, error, waiting, priority, submitted_at, started_at, ended_at,
-                 frame_count, frames_done, image_count, images_done, tile_count, tiles_done, rays, worker_count, images]
+                 elapsed_s, frame_count, frames_done, first_frame_number, last_frame_number, image_count, images_done,
+                 tile_count, tiles_done, rays, worker_count, warning_count, warnings, images]
       properties:
         id: {type: integer}
         name: {type: string}
@@ -263,21 +274,31 @@ components:
         submitted_at: {type: number}
         started_at: {type: [number, "null"]}
         ended_at: {type: [number, "null"]}
+        elapsed_s: &elapsed {type: number, description: "Time spent running: not paused, ended or with no master."}
         frame_count: {type: integer}
         frames_done: {type: integer}
+        first_frame_number: {type: integer}
+        last_frame_number: {type: integer}
         image_count: {type: integer, description: Of the whole job; `images` holds a page of them.}
         images_done: {type: integer}
         tile_count: {type: integer}
         tiles_done: {type: integer}
         rays: {type: integer}
         worker_count: {type: integer, description: Workers on the job now.}
+        warning_count: {type: integer}
+        warnings:
+          type: array
+          items: {type: string}
+          description: What was amiss in the scene. The first 100; in a list of jobs, the first 4.
         images: {type: array, items: {$ref: "#/components/schemas/Image"}}
     Image:
       type: object
-      required: [name, frame, width, height, done, progress, bytes, sha256]
+      required: [name, frame, frame_number, channel, width, height, done, progress, bytes, sha256]
       properties:
         name: {type: string}
-        frame: {type: integer, description: Counted from 0. A frame may have several images.}
+        frame: {type: integer, description: "Its frame's place in the job, from 0. A frame may have several images."}
+        frame_number: {type: integer, description: "That frame's own number, such as 1001."}
+        channel: {type: string, description: "`color`, or a pass: `depth`, `normal`, `albedo` or `id`."}
         width: {type: integer}
         height: {type: integer}
         done: {type: boolean}
@@ -286,8 +307,8 @@ components:
         sha256: {type: [string, "null"]}
     Worker:
       type: object
-      required: [id, name, address, state, phase, threads, isa, job, frame, tiles_done, rays, rays_per_s,
-                 scene_bytes_received, connected_at]
+      required: [id, name, address, state, phase, threads, isa, job, frame, frame_number, tiles_done, rays,
+                 rays_per_s, scene_bytes_received, connected_at]
       properties:
         id: {type: integer}
         name: {type: string}
@@ -298,6 +319,7 @@ components:
         isa: {type: string}
         job: {type: [integer, "null"]}
         frame: {type: [integer, "null"]}
+        frame_number: {type: [integer, "null"]}
         tiles_done: {type: integer}
         rays: {type: integer}
         rays_per_s: {type: number}
@@ -313,13 +335,14 @@ components:
         message: {type: string}
     Stats:
       type: object
-      required: [id, tiles, rays, thread_s, wall_s, stages, workers]
+      required: [id, tiles, rays, thread_s, wall_s, elapsed_s, stages, workers]
       properties:
         id: {type: integer}
         tiles: {type: integer}
         rays: {type: integer}
         thread_s: {type: number, description: Tracing time summed over threads.}
-        wall_s: {type: number}
+        wall_s: {type: number, description: From the job's start to its end or to now.}
+        elapsed_s: *elapsed
         stages:
           type: object
           required: [fetch_s, load_s, build_s, trace_s, assemble_s]
@@ -346,9 +369,10 @@ components:
     Tiles:
       type: object
       description: The last three arrays go over the tiles row by row. Past 16384 tiles, neighbours are merged.
-      required: [frame, width, height, tile_side, columns, rows, workers, state, worker, cost_us]
+      required: [frame, frame_number, width, height, tile_side, columns, rows, workers, state, worker, cost_us]
       properties:
         frame: {type: integer}
+        frame_number: {type: integer}
         width: {type: integer}
         height: {type: integer}
         tile_side: {type: integer}
@@ -375,11 +399,13 @@ components:
         busy_worker_count: {type: integer}
     Farm:
       type: object
-      required: [version, renderer_revision, address, keyed, started_at, store_error, worker_count, thread_count,
-                 rays_per_s, jobs]
+      required: [version, renderer_revision, state_id, run_id, address, keyed, started_at, store_error, worker_count,
+                 thread_count, rays_per_s, jobs]
       properties:
         version: {type: string}
         renderer_revision: {type: integer}
+        state_id: {type: string, description: Names the state folder. Job ids hold within it.}
+        run_id: {type: string, description: Names this run of the master. Worker ids hold within it.}
         address: {type: string, description: Where the master listens for workers and rtctl.}
         keyed: {type: boolean}
         started_at: {type: number}

@@ -50,15 +50,16 @@ void pages_serve_openapi(struct exchange *exchange)
     serve(exchange, "openapi.yaml");
 }
 
-/* The page can fetch nothing without the token, so its style is inline. */
+/* The page can fetch nothing without the token, so its style and script are inline. It quotes no request. */
 void pages_serve_login(struct exchange *exchange, bool token_was_wrong)
 {
-    const char *notice = token_was_wrong ? "<p role=\"alert\">That is not this farm's token.</p>" : "";
-    char *page = rt_format("%s%s", find("login.html")->data, notice);
+    char *page = rt_format("%s<p id=\"refusal\" role=\"alert\">%s</p><script type=\"module\">%s</script>",
+                           find("login.html")->data, token_was_wrong ? "That is not this farm's token." : "",
+                           find("login.js")->data);
     exchange_answer_bytes(exchange, MHD_HTTP_UNAUTHORIZED, HTML, page, strlen(page));
     free(page);
     const char *policy = MHD_get_response_header(exchange->response, "Content-Security-Policy");
-    char *widened = rt_format("%s; style-src 'unsafe-inline'; img-src data:", policy);
+    char *widened = rt_format("%s; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:", policy);
     MHD_del_response_header(exchange->response, "Content-Security-Policy", policy);
     MHD_add_response_header(exchange->response, "Content-Security-Policy", widened);
     free(widened);

@@ -10,7 +10,6 @@
 
 enum {
     PREVIEW_SIDE_DEFAULT = 960,
-    PREVIEW_SIDE_MAX = 65535,
     PARTIALS_MAX = 4, /* each is a whole film */
 };
 
@@ -119,8 +118,8 @@ void pictures_serve_image(struct exchange *exchange)
 void pictures_serve_preview(struct exchange *exchange)
 {
     int64_t side_max = PREVIEW_SIDE_DEFAULT;
-    if (exchange_integer(exchange, "size", 1, PREVIEW_SIDE_MAX, &side_max)) {
+    if (exchange_integer(exchange, "size", 1, RT_IMAGE_SIDE_MAX, &side_max)) {
         views_get_preview(exchange->server->master, exchange->request.job_id, exchange->request.name,
-                        (uint32_t)side_max, on_preview, exchange);
+                          (uint32_t)side_max, on_preview, exchange);
     }
 }

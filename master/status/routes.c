@@ -27,6 +27,7 @@ static const struct route routes[] = {
     {"GET", "/", .serve = pages_serve_dashboard},
     {"GET", "/assets/{name}", .serve = pages_serve_asset},
     {"GET", "/login", .serve = guard_serve_login},
+    {"POST", "/logout", .serve = guard_serve_logout},
     {"GET", "/healthz", .serve = serve_health},
     {"GET", "/metrics", .serve = metrics_serve},
     {"GET", "/api/v1/openapi.yaml", .serve = pages_serve_openapi},
@@ -95,9 +96,24 @@ static const struct route *find_route(struct exchange *exchange, const char *met
     return NULL;
 }
 
+/* A health check tells nothing, and may come from any user's monitor. */
+static bool check_user(struct exchange *exchange, const struct route *route)
+{
+    return (route && route->serve == serve_health) || guard_check_user(exchange);
+}
+
+/* Ids start again with each state folder, so a client may say which folder's it means. */
+static bool check_state_id(struct exchange *exchange)
+{
+    const char *meant = exchange_header(exchange, "Rtfarm-State-Id");
+    return !meant || strcmp(meant, control_state_id(exchange->server->master)) == 0 ||
+           exchange_fail(exchange, MHD_HTTP_CONFLICT, "the master has another state folder now, so nothing was done");
+}
+
 static bool check_token(struct exchange *exchange, const struct route *route)
 {
-    bool is_open = route && (route->serve == serve_health || route->serve == guard_serve_login);
+    bool is_open = route && (route->serve == serve_health || route->serve == guard_serve_login ||
+                             route->serve == guard_serve_logout);
     if (is_open || guard_is_authorised(exchange)) {
         return true;
     }
@@ -113,7 +129,8 @@ void routes_serve(struct exchange *exchange, const char *method, const char *pat
 {
     struct rt_buffer allowed = {0};
     const struct route *route = find_route(exchange, method, path, &allowed);
-    if (guard_check_site(exchange) && check_token(exchange, route)) {
+    if (check_user(exchange, route) && guard_check_site(exchange) && check_token(exchange, route) &&
+        check_state_id(exchange)) {
         if (route) {
             route->serve(exchange);
         } else if (allowed.size) {

@@ -41,14 +41,16 @@ static void on_found(struct view *view)
     if (view->ok && !view->image.done && !file->so_far) {
         view->ok = rt_fail(&view->err, RT_REFUSED, "%s of job %" PRIu64 " is not finished", view->name, view->job_id);
     }
+    uint64_t bytes =
+        view->ok ? rt_film_bytes(&view->camera) + rt_film_file_bytes(&view->camera, view->output_index) : 0;
     if (view->ok && view->image.done) {
         char *path = store_image_path(view->master->store, view->job_id, view->image.name);
         drawing_answer(&file->drawing, path);
         free(path);
-    } else if (view->ok && drawing_fits(&file->drawing, rt_film_bytes(&view->camera))) {
+    } else if (view->ok && drawing_fits(&file->drawing, bytes)) {
         file->snapshot = frame_begin_reading(view->frame);
         file->entries = tile_table_copy_entries(&view->frame->tiles);
-        film_queue_add(&view->master->films, rt_film_bytes(&view->camera), &steps, file);
+        film_queue_add(&view->master->films, bytes, &steps, file);
     } else {
         drawing_answer(&file->drawing, NULL);
     }

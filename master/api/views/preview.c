@@ -58,8 +58,8 @@ static void draw_from_thumbnail(void *context)
     static const struct rt_output png = {.format = RT_FORMAT_PNG};
     struct preview_view *preview = context;
     struct view *view = &preview->drawing.view;
-    view->ok = rt_preview_of_file(&view->keepsake, &png, &png, preview->side_max, NULL, &preview->drawing.bytes,
-                                  &view->err);
+    view->ok =
+        rt_preview_of_file(&view->keepsake, &png, &png, preview->side_max, NULL, &preview->drawing.bytes, &view->err);
     drawing_seal(&preview->drawing);
 }
 
@@ -94,8 +94,8 @@ static void draw_finished(struct preview_view *preview)
     const struct rt_output *output = &view->camera.outputs[view->output_index];
     uint64_t bytes = view->image.file.size + rt_preview_of_file_bytes(output, view->camera.region);
     bool fits = drawing_fits(&preview->drawing, bytes);
-    bool has_thumbnail = view->keepsake.size > 0 &&
-                         rt_preview_look(&view->camera, view->output_index) == rt_preview_main(&view->camera);
+    bool has_thumbnail =
+        view->keepsake.size > 0 && rt_preview_look(&view->camera, view->output_index) == rt_preview_main(&view->camera);
     if (has_thumbnail && (preview->side_max <= THUMBNAIL_SIDE || !fits)) {
         work_queue_add(view->master->view_queue, draw_from_thumbnail, on_thumbnail_drawn, preview);
     } else if (fits) {

@@ -52,7 +52,7 @@ static void on_found(struct view *view)
         view->ok = map || rt_fail(&view->err, RT_IO, "the stored map of tiles is damaged");
     }
     if (view->ok) {
-        /*NUMBER*/
+        json_add_count(map, "frame_number", view->image.frame_number);
     }
     tiles->on_reply(tiles->context, map, &view->err);
     cJSON_Delete(map);

@@ -26,11 +26,9 @@ static void tiles_are_averaged_and_the_rest_is_transparent(void **state)
     struct rt_camera camera = camera_of(4, 1, RT_TONE_BYTES);
     struct rt_preview *preview = rt_preview_new(&camera, 2);
     rt_preview_add(preview, &(struct rt_tile){{2, 0, 2, 1}, COLOR, (float[]){10, 30, 0, 100, 255, 255}});
-    struct rt_preview *copy = rt_preview_copy(preview);
+    assert_shows(preview, 100, (uint8_t[]){0, 0, 0, 0, 20, 50, 255, 255}, 8);
+    assert_shows(preview, 1, (uint8_t[]){20, 50, 255, 128}, 4);
     rt_preview_free(preview);
-    assert_shows(copy, 100, (uint8_t[]){0, 0, 0, 0, 20, 50, 255, 255}, 8);
-    assert_shows(copy, 1, (uint8_t[]){20, 50, 255, 128}, 4);
-    rt_preview_free(copy);
 }
 
 static void the_coarse_pass_is_smoothed_and_never_covers_a_tile(void **state)
