@@ -64,6 +64,9 @@ static void complete_from_store(void *context)
     } else if (request->verb == REQUEST_LOGS) {
         call->ok =
             store_report_events(store, request->job_id, request->offset, request->limit, call->reply, &call->err);
+    } else if (request->verb == REQUEST_INPUTS) {
+        call->ok =
+            store_report_inputs(store, request->job_id, request->offset, request->limit, call->reply, &call->err);
     } else if (request->verb == REQUEST_STATS) {
         call->ok = store_report_stats(store, request->job_id, call->assemble_ns, call->reply, &call->err);
     } else {
@@ -205,6 +208,10 @@ static bool serve_for_job(struct call *call, struct job *job)
     case REQUEST_LOGS:
         call->reply = cJSON_CreateArray();
         journal_write(master, RT_WRITE_FAST, on_caught_up, call);
+        return true;
+    case REQUEST_INPUTS:
+        call->reply = cJSON_CreateArray();
+        ask_store(call);
         return true;
     case REQUEST_STATS:
         report_stats(call, job);

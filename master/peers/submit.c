@@ -64,6 +64,7 @@ static void forget_gathered(struct submit *submit)
 {
     rt_list_free_items(&submit->staging.frames);
     rt_list_free_items(&submit->staging.small_blobs);
+    rt_list_free_items(&submit->staging.inputs);
     rt_buffer_release(&submit->staging.offered);
     submit->gathered_bytes = 0;
 }
@@ -280,6 +281,15 @@ static void receive_warning(struct staging *staging, const char *text)
     }
 }
 
+static bool receive_input(struct submit *submit, const char *mark, struct rt_error *err)
+{
+    if (submit->staging.input_count == MESSAGE_JOB_INPUTS_MAX) {
+        return rt_fail(err, RT_LIMIT, "the job is over the limit of %d input files", MESSAGE_JOB_INPUTS_MAX);
+    }
+    submit->staging.input_count++;
+    return gather(submit, &submit->staging.inputs, rt_strdup(mark), MESSAGE_INPUT_BYTES);
+}
+
 bool submit_receive(struct submit *submit, const struct message *message, struct rt_error *err)
 {
     struct staging *staging = &submit->staging;
@@ -291,6 +301,9 @@ bool submit_receive(struct submit *submit, const struct message *message, struct
     if (message->kind == MESSAGE_WARNING) {
         receive_warning(staging, message->warning);
         return true;
+    }
+    if (message->kind == MESSAGE_INPUT) {
+        return receive_input(submit, message->input, err);
     }
     if (message->kind == MESSAGE_FRAME) {
         return receive_frame(submit, &message->frame, err);

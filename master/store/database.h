@@ -57,7 +57,3 @@ struct hash db_column_hash(sqlite3_stmt *query, int column);
 
 /* As the images table spells it. */
 const char *store_channel_name(enum rt_channel channel);
-/* reading.c: one that may not be read counts as missing, so that its job fails and the next submit replaces it. */
-bool store_find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err);
-/* sweep.c: does away with the submits and files that a killed master left half made. */
-void store_drop_leftovers(struct store *store);

@@ -1,15 +1,11 @@
 /* Records for the master's own use. */
-#include "master/store/database.h"
+#include "master/store/files.h"
 
 #include "common/base/memory.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static enum job_state state_of_name(const char *name)
 {
@@ -147,19 +143,6 @@ bool store_read_keepsake(struct store *store, uint64_t job_id, uint32_t frame_in
         db_column_append(query, kind == KEEPSAKE_THUMBNAIL ? 0 : 1, out);
     }
     return db_end(store, found || fail_no_frame(job_id, frame_index, err), err);
-}
-
-bool store_find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err)
-{
-    char *path = store_blob_path(store, hash);
-    struct stat status = {0};
-    bool found = (access(path, R_OK) == 0 && stat(path, &status) == 0) || rt_fail_errno(err, "%s", path);
-    if (!found && err->code == RT_IO) {
-        err->code = RT_NOT_FOUND;
-    }
-    free(path);
-    *size = (uint64_t)status.st_size;
-    return found;
 }
 
 bool store_read_blob(struct store *store, const struct hash *hash, uint64_t *size, struct rt_buffer *small,

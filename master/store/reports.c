@@ -35,14 +35,28 @@ bool store_report_images(struct store *store, uint64_t job_id, uint32_t offset, 
     return db_end(store, true, err);
 }
 
-bool store_report_warnings(struct store *store, uint64_t job_id, uint32_t limit, cJSON *array, struct rt_error *err)
+static bool report_texts(struct store *store, sqlite3_stmt *query, cJSON *array, struct rt_error *err)
 {
-    sqlite3_stmt *query = db_query(store, "SELECT message FROM warnings WHERE job = ? ORDER BY rowid LIMIT ?",
-                                   DB_VALUES(db_number(job_id), db_number(limit)));
     while (db_next_row(store, query)) {
         cJSON_AddItemToArray(array, json_text(db_column_text(query, 0)));
     }
     return db_end(store, true, err);
+}
+
+bool store_report_warnings(struct store *store, uint64_t job_id, uint32_t limit, cJSON *array, struct rt_error *err)
+{
+    sqlite3_stmt *query = db_query(store, "SELECT message FROM warnings WHERE job = ? ORDER BY rowid LIMIT ?",
+                                   DB_VALUES(db_number(job_id), db_number(limit)));
+    return report_texts(store, query, array, err);
+}
+
+bool store_report_inputs(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,
+                         struct rt_error *err)
+{
+    sqlite3_stmt *query =
+        db_query(store, "SELECT mark FROM inputs WHERE job = ? AND number >= ? ORDER BY number LIMIT ?",
+                 DB_VALUES(db_number(job_id), db_number(offset), db_number(limit)));
+    return report_texts(store, query, array, err);
 }
 
 bool store_report_events(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,

@@ -44,6 +44,9 @@ static const char to_format_2[] =
     "INSERT INTO identity VALUES (lower(hex(randomblob(8))));"
     "CREATE TABLE warnings (" OF_A_JOB ", message TEXT);"
     "CREATE INDEX warnings_by_job ON warnings (job);"
+    "CREATE TABLE inputs (" OF_A_JOB ", number INTEGER, mark TEXT, PRIMARY KEY (job, number)) WITHOUT ROWID;"
+    /* The files of a removed job that have yet to be deleted. No other file under images/ ever is. */
+    "CREATE TABLE removed_images (job INTEGER, name TEXT);"
     "ALTER TABLE jobs ADD warning_count INTEGER DEFAULT 0;"
     "ALTER TABLE jobs ADD first_frame_number INTEGER DEFAULT 1;"
     "ALTER TABLE jobs ADD last_frame_number INTEGER;"

@@ -14,6 +14,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are written as they lie in memory");
 
+#define MAGIC "RTSPOOL\n"
+
 enum { SPOOL_FORMAT = 1, WRITE_BLOCKS_MAX = 256 };
 
 struct record_head {
@@ -33,9 +35,8 @@ struct block {
 
 void spool_init(struct spool *spool, char *path, uint64_t job_id, uint32_t frame_index, uint32_t tile_side)
 {
-    *spool = (struct spool){.path = path,
-                            .header = {"RTSPOOL\n", SPOOL_FORMAT, RT_RENDERER_REVISION, job_id, frame_index, tile_side},
-                            .fd = -1};
+    *spool = (struct spool){
+        .path = path, .header = {MAGIC, SPOOL_FORMAT, RT_RENDERER_REVISION, job_id, frame_index, tile_side}, .fd = -1};
 }
 
 void spool_release(struct spool *spool)
@@ -215,6 +216,18 @@ bool spool_read(const struct spool *snapshot, uint64_t offset, struct rt_buffer 
     uint8_t *pixels = rt_buffer_extend(scratch, size);
     out->pixels.data = pixels;
     return pread(snapshot->fd, pixels, size, (off_t)(out->next_offset - size)) == (ssize_t)size;
+}
+
+bool spool_is_at(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) {
+        return false;
+    }
+    char start[sizeof MAGIC - 1];
+    ssize_t size = pread(fd, start, sizeof start, 0);
+    close(fd);
+    return size >= 0 && memcmp(start, MAGIC, (size_t)size) == 0;
 }
 
 bool spool_recover(struct spool *spool, void (*on_record)(void *context, const struct spool_record *record),

@@ -41,6 +41,8 @@ enum { SPOOL_FIRST_OFFSET = sizeof(struct spool_header) };
 /* Takes the path. Touches no file. */
 void spool_init(struct spool *spool, char *path, uint64_t job_id, uint32_t frame_index, uint32_t tile_side);
 void spool_release(struct spool *spool);
+/* Blocks. Whether a master wrote this file, or began to. */
+bool spool_is_at(const char *path);
 /* Blocks. Reports each record of the file, without its pixels, and cuts off what is not valid. */
 bool spool_recover(struct spool *spool, void (*on_record)(void *context, const struct spool_record *record),
                    void *context, bool *was_of_other_revision, struct rt_error *err);

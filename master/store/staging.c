@@ -1,9 +1,11 @@
 /* A submit, a step at a time, so that neither memory nor the store's thread is held by a long one. */
-#include "master/store/database.h"
+#include "master/store/files.h"
 
 #include "common/base/file.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool has_blob(struct store *store, const struct hash *hash)
 {
@@ -119,13 +121,38 @@ static bool commit(struct store *store, struct staging *staging, struct rt_error
     return check_blobs(store, job->id, err) && sync_blob_folder(store, err);
 }
 
+static bool has_image_folder(const struct store *store, uint64_t job_id)
+{
+    char *path = store_image_path(store, job_id, "");
+    bool exists = access(path, F_OK) == 0 || errno == ENOTDIR;
+    free(path);
+    return exists;
+}
+
+/* An id whose folder is taken is passed over, as after jobs.db was restored from a backup older than the images. */
+static uint64_t add_job_row(struct store *store)
+{
+    for (;;) {
+        db_run(store, "INSERT INTO jobs DEFAULT VALUES", NULL);
+        uint64_t id = (uint64_t)sqlite3_last_insert_rowid(store->db);
+        if (store->failure || !has_image_folder(store, id)) {
+            return id;
+        }
+        db_run(store, "DELETE FROM jobs WHERE id = ?", DB_VALUES(db_number(id)));
+    }
+}
+
 bool store_stage(struct store *store, struct staging *staging, struct rt_error *err)
 {
     uint64_t earlier_id = staging->job.id;
     db_begin(store, staging->commit);
     if (earlier_id == 0) {
-        db_run(store, "INSERT INTO jobs DEFAULT VALUES", NULL);
-        staging->job.id = (uint64_t)sqlite3_last_insert_rowid(store->db);
+        staging->job.id = add_job_row(store);
+    }
+    for (size_t index = 0; index < staging->inputs.count; index++) {
+        uint32_t number = staging->input_count - (uint32_t)(staging->inputs.count - index);
+        db_run(store, "INSERT INTO inputs VALUES (?, ?, ?)",
+               DB_VALUES(db_number(staging->job.id), db_number(number), db_text(staging->inputs.items[index])));
     }
     for (size_t index = 0; index < staging->small_blobs.count; index++) {
         const struct staged_blob *blob = staging->small_blobs.items[index];

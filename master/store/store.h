@@ -15,7 +15,8 @@ enum {
 
 struct store;
 
-/* Makes the folder if need be. Refuses one that another master holds, or that is of a newer format. */
+/* Makes the folder if need be. Refuses, and leaves as it is, one that holds other files and no store, that another
+ * master holds, or that is of a newer format. */
 struct store *store_open(const char *folder, struct rt_error *err);
 void store_close(struct store *store);
 
@@ -25,6 +26,8 @@ const char *store_id(const struct store *store);
 /* Paths, for any thread. The caller frees them. */
 char *store_image_path(const struct store *store, uint64_t job_id, const char *name);
 char *store_spool_path(const struct store *store, uint64_t job_id, uint32_t frame_index);
+/* Beside the spool: a byte for each assembly of the frame that began and did not end. */
+char *store_tries_path(const struct store *store, uint64_t job_id, uint32_t frame_index);
 char *store_blob_path(const struct store *store, const struct hash *hash);
 char *store_incoming_path(const struct store *store, uint64_t serial);
 
@@ -92,6 +95,8 @@ bool store_read_blob(struct store *store, const struct hash *hash, uint64_t *siz
 bool store_report_images(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,
                          struct rt_error *err);
 bool store_report_warnings(struct store *store, uint64_t job_id, uint32_t limit, cJSON *array, struct rt_error *err);
+bool store_report_inputs(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,
+                         struct rt_error *err);
 bool store_report_events(struct store *store, uint64_t job_id, uint32_t offset, uint32_t limit, cJSON *array,
                          struct rt_error *err);
 bool store_report_stats(struct store *store, uint64_t job_id, uint64_t assemble_ns, cJSON *stats, struct rt_error *err);
@@ -130,6 +135,8 @@ struct staging {
     const char *token;
     uint64_t replace_job_id;
     struct rt_list frames, small_blobs;
+    struct rt_list inputs;    /* texts */
+    uint32_t input_count;     /* with those of earlier steps */
     struct rt_list warnings;  /* texts; the commit stores them, and puts them in the job's log */
     struct rt_buffer offered; /* hashes; the step leaves those that the store lacks */
     bool commit;
@@ -140,10 +147,12 @@ bool store_stage(struct store *store, struct staging *staging, struct rt_error *
 /* Its blobs stay until the next sweep, for another try. */
 void store_unstage(struct store *store, uint64_t job_id);
 
-/* Cleaning. */
+/* Cleaning. Only files that a master made are deleted, whatever else is in the folder. */
 
 /* Removes the jobs, and moves all files that no job needs to the trash. Adds the bytes of blobs that were rows. */
 bool store_sweep(struct store *store, const uint64_t *job_ids, size_t job_count, uint64_t *freed_bytes,
                  struct rt_error *err);
+/* Any thread. For an image that was written after its job had been removed. */
+void store_discard_image(const struct store *store, uint64_t job_id, const char *name);
 /* Any thread, beside other calls. Returns the bytes freed. */
 uint64_t store_empty_trash(const struct store *store);

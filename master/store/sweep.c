@@ -1,95 +1,161 @@
-/* Doing away with jobs, and with the files that no job needs. */
-#include "master/store/database.h"
+/* Doing away with jobs, and with the files that no job needs.
+ *
+ * A file goes only on evidence that a master made it: an image by its row, a spool by its name and its first bytes, a
+ * blob or a temporary file by its name. Anything else in the folder is someone's own, and stays. */
+#include "master/store/sweep.h"
 
 #include "common/base/memory.h"
+#include "common/base/new_file.h"
+#include "common/base/random.h"
+#include "master/store/files.h"
+#include "master/store/spool.h"
 
-#include <dirent.h>
-#include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static uint64_t empty_subfolder(const struct store *store, const char *name)
+static bool is_a_number(const char *name)
 {
-    char *roots[] = {rt_format("%s/%s", store->folder, name), NULL};
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_COMFOLLOW, NULL);
+    return !name[strspn(name, "0123456789")];
+}
+
+/* Returns the bytes freed. */
+static uint64_t delete_matching(const char *folder, bool (*matches)(const char *name))
+{
+    struct rt_list names = store_list_folder(folder);
     uint64_t freed_bytes = 0;
-    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (entry->fts_level > 0 && entry->fts_info != FTS_D && remove(entry->fts_path) == 0) {
-            freed_bytes += entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0;
+    for (size_t index = 0; index < names.count; index++) {
+        if (matches(names.items[index])) {
+            char *path = rt_format("%s/%s", folder, (const char *)names.items[index]);
+            struct stat status;
+            freed_bytes += lstat(path, &status) == 0 && unlink(path) == 0 ? (uint64_t)status.st_size : 0;
+            free(path);
         }
     }
-    if (walk) {
-        fts_close(walk);
-    }
-    free(roots[0]);
+    rt_list_free_items(&names);
+    return freed_bytes;
+}
+
+static uint64_t delete_in_subfolder(const struct store *store, const char *name, bool (*matches)(const char *name))
+{
+    char *folder = rt_format("%s/%s", store->folder, name);
+    uint64_t freed_bytes = delete_matching(folder, matches);
+    free(folder);
     return freed_bytes;
 }
 
 uint64_t store_empty_trash(const struct store *store)
 {
-    return empty_subfolder(store, "trash");
+    return delete_in_subfolder(store, "trash", rt_is_temporary_name);
 }
 
-typedef bool is_needed(struct store *store, const char *file_name);
-
-static bool is_of_a_job(struct store *store, const char *file_name)
+/* Renaming is quick however large a file is, which deleting is not. A full disk may have no room for the name. */
+static void move_to_trash(const struct store *store, const char *path)
 {
-    return db_run(store, "SELECT 1 FROM jobs WHERE id = ?", DB_VALUES(db_number(strtoll(file_name, NULL, 10))));
-}
-
-static bool is_of_an_unfinished_frame(struct store *store, const char *file_name)
-{
-    char *end;
-    int64_t job_id = strtoll(file_name, &end, 10);
-    return *end != '-' || db_run(store, "SELECT 1 FROM frames WHERE job = ? AND number = ? AND NOT done",
-                                 DB_VALUES(db_number(job_id), db_number(strtoll(end + 1, NULL, 10))));
-}
-
-static bool is_a_blob_of_a_job(struct store *store, const char *file_name)
-{
-    struct hash hash;
-    return !hash_from_text(&hash, file_name) ||
-           db_run(store, "SELECT 1 FROM job_blobs WHERE hash = ?", DB_VALUES(db_hash(&hash)));
-}
-
-/* Renaming is quick however much a folder holds, which deleting is not. */
-static void move_to_trash(const struct store *store, const char *subfolder, const char *file_name)
-{
-    char *path = rt_format("%s/%s/%s", store->folder, subfolder, file_name);
-    char *trashed = rt_format("%s/trash/%s-%s", store->folder, subfolder, file_name);
-    rename(path, trashed);
-    free(trashed);
-    free(path);
-}
-
-static void sweep_subfolder(struct store *store, const char *name, is_needed *needed)
-{
-    char *path = rt_format("%s/%s", store->folder, name);
-    DIR *folder = opendir(path);
-    free(path);
-    if (!folder) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISDIR(status.st_mode)) {
         return;
     }
-    for (struct dirent *entry; (entry = readdir(folder));) {
-        if (entry->d_name[0] != '.' && !needed(store, entry->d_name) && !store->failure) {
-            move_to_trash(store, name, entry->d_name);
-        }
+    char *trashed = rt_format("%s/trash/" STORE_SCRATCH_NAME, store->folder, rt_random_u64());
+    if (rename(path, trashed) != 0) {
+        unlink(path);
     }
-    closedir(folder);
+    free(trashed);
+}
+
+/* The folder goes too if that leaves it empty. */
+static void tidy_image_folder(const struct store *store, uint64_t job_id)
+{
+    char *folder = store_image_path(store, job_id, "");
+    delete_matching(folder, rt_is_temporary_name);
+    rmdir(folder);
+    free(folder);
+}
+
+void store_discard_image(const struct store *store, uint64_t job_id, const char *name)
+{
+    char *path = store_image_path(store, job_id, name);
+    unlink(path);
+    free(path);
+    tidy_image_folder(store, job_id);
+}
+
+static void tidy_image_folders(struct store *store, sqlite3_stmt *job_ids)
+{
+    while (db_next_row(store, job_ids)) {
+        tidy_image_folder(store, db_column_number(job_ids, 0));
+    }
+}
+
+static void sweep_removed_images(struct store *store)
+{
+    sqlite3_stmt *query = db_query(store, "SELECT job, name FROM removed_images", NULL);
+    while (db_next_row(store, query)) {
+        char *path = store_image_path(store, db_column_number(query, 0), db_column_text(query, 1));
+        move_to_trash(store, path);
+        free(path);
+    }
+    tidy_image_folders(store, db_query(store, "SELECT DISTINCT job FROM removed_images", NULL));
+    db_run(store, "DELETE FROM removed_images", NULL);
+}
+
+static bool is_unneeded_spool(struct store *store, const char *path, const char *name)
+{
+    char *end;
+    uint64_t job_id = strtoull(name, &end, 10);
+    if (*end != '-') {
+        return false;
+    }
+    uint32_t frame_index = (uint32_t)strtoul(end + 1, NULL, 10);
+    char *spool_path = store_spool_path(store, job_id, frame_index);
+    char *tries_path = store_tries_path(store, job_id, frame_index);
+    bool is_spool = strcmp(path, spool_path) == 0, is_tries = strcmp(path, tries_path) == 0;
+    free(spool_path);
+    free(tries_path);
+    return (is_spool || is_tries) &&
+           !db_run(store, "SELECT 1 FROM frames WHERE job = ? AND number = ? AND NOT done",
+                   DB_VALUES(db_number(job_id), db_number(frame_index))) &&
+           (is_tries || spool_is_at(path));
+}
+
+static bool is_unneeded_blob(struct store *store, const char *path, const char *name)
+{
+    (void)path;
+    struct hash hash;
+    return hash_from_text(&hash, name) &&
+           !db_run(store, "SELECT 1 FROM job_blobs WHERE hash = ?", DB_VALUES(db_hash(&hash)));
+}
+
+static void sweep_subfolder(struct store *store, const char *subfolder,
+                            bool (*is_unneeded)(struct store *store, const char *path, const char *name))
+{
+    char *folder = rt_format("%s/%s", store->folder, subfolder);
+    struct rt_list names = store_list_folder(folder);
+    for (size_t index = 0; index < names.count; index++) {
+        char *path = rt_format("%s/%s", folder, (const char *)names.items[index]);
+        if (is_unneeded(store, path, names.items[index]) && !store->failure) {
+            move_to_trash(store, path);
+        }
+        free(path);
+    }
+    rt_list_free_items(&names);
+    free(folder);
 }
 
 static void sweep_job_files(struct store *store)
 {
-    sweep_subfolder(store, "images", is_of_a_job);
-    sweep_subfolder(store, "spools", is_of_an_unfinished_frame);
+    sweep_subfolder(store, "spools", is_unneeded_spool);
+    sweep_removed_images(store);
 }
 
 static void delete_jobs(struct store *store, const uint64_t *job_ids, size_t job_count)
 {
     db_begin(store, true);
     for (size_t index = 0; index < job_count; index++) {
+        db_run(store, "INSERT INTO removed_images SELECT job, name FROM images WHERE job = ?",
+               DB_VALUES(db_number(job_ids[index])));
         db_run(store, "DELETE FROM jobs WHERE id = ?", DB_VALUES(db_number(job_ids[index])));
     }
 }
@@ -128,19 +194,24 @@ bool store_sweep(struct store *store, const uint64_t *job_ids, size_t job_count,
     }
     /* What fails from here on is left for the next sweep. */
     struct rt_error ignored;
+    sweep_subfolder(store, "blobs", is_unneeded_blob);
     sweep_job_files(store);
-    sweep_subfolder(store, "blobs", is_a_blob_of_a_job);
     db_end(store, true, &ignored);
     delete_small_blobs(store, freed_bytes);
     return true;
 }
 
-void store_drop_leftovers(struct store *store)
+void sweep_leftovers(struct store *store, bool after_format_1)
 {
     struct rt_error ignored;
-    empty_subfolder(store, "incoming");
+    delete_in_subfolder(store, "incoming", rt_is_temporary_name);
+    if (after_format_1) {
+        delete_in_subfolder(store, "incoming", is_a_number);
+    }
+    tidy_image_folders(store, db_query(store, "SELECT id FROM jobs WHERE state IS NOT NULL AND (state != 'done' OR ?)",
+                                       DB_VALUES(db_number(after_format_1))));
     db_run(store, "DELETE FROM jobs WHERE state IS NULL", NULL);
-    sweep_subfolder(store, "spools", is_of_an_unfinished_frame);
+    sweep_job_files(store);
     db_end(store, true, &ignored);
     store_empty_trash(store);
 }

@@ -87,6 +87,7 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                         UP_TO(watch.no_wait, 1)}},
     [MESSAGE_PROGRESS] = {"progress", {BYTES(json, UINT32_MAX)}},
     [MESSAGE_WARNING] = {"warning", {TEXT(warning)}},
+    [MESSAGE_INPUT] = {"input", {TEXT(input)}},
 };
 
 static void pack_tile_indices(struct rt_buffer *out, const struct message_lease *lease)

@@ -16,6 +16,7 @@
  * Submit     -> SUBMIT, then in any order and number:
  *              -> OFFER  <- WANT, one for each OFFER and in order.  -> a file for each wanted blob.
  *              -> WARNING, about the job as a whole.
+ *              -> INPUT, a mark by which a client knows a file of the job again. The master only keeps it.
  *              -> FRAME, whose scene has been offered (its WANT need not have come yet).
  *            -> COMMIT once every wanted blob is sent.  <- ACCEPTED.
  *            A submit that fails gets BYE, at any point. Nothing is queued before COMMIT. After a lost connection,
@@ -41,6 +42,8 @@ enum {
     MESSAGE_ISA_BYTES = 16,
     MESSAGE_ID_BYTES = 17,
     MESSAGE_WARNING_BYTES = 1024,
+    MESSAGE_INPUT_BYTES = 65,
+    MESSAGE_JOB_INPUTS_MAX = 1 << 22,
     MESSAGE_JOB_WARNINGS_MAX = 100, /* that are kept; more are only counted */
     MESSAGE_JOB_FRAMES_MAX = 100000,
     MESSAGE_PRIORITY_MAX = 1000000, /* and its negative is the least */
@@ -74,6 +77,7 @@ enum message_kind {
     MESSAGE_WATCH,
     MESSAGE_PROGRESS,
     MESSAGE_WARNING,
+    MESSAGE_INPUT,
     MESSAGE_KIND_COUNT,
 };
 
@@ -187,6 +191,7 @@ enum request_verb {
     REQUEST_GC,       /* value: jobs that ended at least this many seconds ago go; -1 for the master's retention */
     REQUEST_DRAIN,    /* name of a worker -> [worker] of that name */
     REQUEST_UNDRAIN,  /* likewise */
+    REQUEST_INPUTS,   /* job_id, offset, limit -> [text], as they were submitted */
     REQUEST_VERB_COUNT,
 };
 
@@ -235,6 +240,7 @@ struct message {
         struct message_submit submit;
         struct message_hashes blobs; /* OFFER, WANT */
         struct message_frame frame;
+        char input[MESSAGE_INPUT_BYTES];
         char warning[MESSAGE_WARNING_BYTES];
         uint64_t job_id; /* ACCEPTED */
         struct message_request request;

@@ -18,7 +18,7 @@ from support.relay import GREETING, Kind, Outcome, Relay, lose_all_after_tiles
 from support.waiting import PATIENCE_S, wait_until
 
 Verb = enum.IntEnum("Verb", "FARM JOBS JOB WORKERS LOGS STATS TILES PAUSE RESUME CANCEL RETRY PRIORITY REMOVE GC DRAIN "
-                    "UNDRAIN", start=0)
+                    "UNDRAIN INPUTS", start=0)
 
 PROTOCOL_VERSION = 2
 REVISION = int(re.findall(r"REVISION = (\d+)", (ROOT / "common/scene/revision.h").read_text())[0])
