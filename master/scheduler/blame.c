@@ -5,13 +5,14 @@
  * If those that were left go away or turn out useless, the barred ones get another try: only a try can fail a job.
  *
  * A worker that is unable to take a job, as when its cache has no room for the scene, is excused from it for a while.
- * That is no try, and leaves it free for other jobs. */
+ * That is no try, and leaves it free for other jobs. However many there are, it retries them in turn, and in no more
+ * than a share of its time. */
 #include "master/scheduler/state.h"
 
 #include "common/base/memory.h"
 
 enum { STRIKES_MAX = 3, CRASH_BARRED_MAX = 8, PARDON_MS = 15000 };
-enum { EXCUSE_MS = 1000 /* doubled each time in a row */, UNABLE_COUNT_MAX = 6 };
+enum { EXCUSE_MS = 1000 /* doubled each time in a row */, UNABLE_COUNT_MAX = 6, RETRY_SPACING_FACTOR = 8 };
 
 static struct strikes *find_strikes(const struct scheduled_job *job, const struct scheduled_worker *worker)
 {
@@ -40,13 +41,23 @@ bool blame_bars(const struct scheduled_job *job, const struct scheduled_worker *
     return strikes && (strikes->count >= STRIKES_MAX || strikes->excused_until_ms != 0);
 }
 
+bool blame_doubts(const struct scheduled_job *job, const struct scheduled_worker *worker)
+{
+    const struct strikes *strikes = find_strikes(job, worker);
+    return strikes && strikes->unable_count > 0;
+}
+
+bool blame_may_try(const struct scheduled_job *job, const struct scheduled_worker *worker)
+{
+    const struct strikes *strikes = find_strikes(job, worker);
+    bool is_hopeless = strikes && (strikes->count >= STRIKES_MAX || strikes->unable_count > 0);
+    return !worker->draining && !worker->stalled && !worker->fruitless && !is_hopeless;
+}
+
 static bool any_worker_may_try(const struct scheduler *scheduler, const struct scheduled_job *job)
 {
     for (size_t index = 0; index < scheduler->workers.count; index++) {
-        const struct scheduled_worker *worker = scheduler->workers.items[index];
-        const struct strikes *strikes = find_strikes(job, worker);
-        bool is_hopeless = strikes && (strikes->count >= STRIKES_MAX || strikes->unable_count > 0);
-        if (!worker->draining && !worker->stalled && !worker->fruitless && !is_hopeless) {
+        if (blame_may_try(job, scheduler->workers.items[index])) {
             return true;
         }
     }
@@ -63,12 +74,14 @@ bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, con
     return job->crash_barred_count >= CRASH_BARRED_MAX || !any_worker_may_try(scheduler, job);
 }
 
-void blame_excuse(struct scheduled_job *job, const struct scheduled_worker *worker, uint64_t now_ms)
+void blame_excuse(struct scheduled_job *job, struct scheduled_worker *worker, uint64_t wasted_ms, uint64_t now_ms)
 {
     struct strikes *strikes = find_or_add_strikes(job, worker);
     if (strikes->excused_until_ms == 0) {
         strikes->unable_count = RT_MIN(strikes->unable_count + 1, UNABLE_COUNT_MAX);
-        strikes->excused_until_ms = now_ms + ((uint64_t)EXCUSE_MS << strikes->unable_count);
+        worker->next_retry_ms = RT_MAX(worker->next_retry_ms, now_ms) + RETRY_SPACING_FACTOR * wasted_ms;
+        strikes->excused_until_ms =
+            RT_MAX(worker->next_retry_ms, now_ms + ((uint64_t)EXCUSE_MS << strikes->unable_count));
     }
 }
 

@@ -81,18 +81,23 @@ static double service_ms(const struct scheduler *scheduler, const struct schedul
 }
 
 /* Among jobs above the given priority that have not been passed over in this choice. */
-static struct scheduled_job *choose_job(const struct scheduler *scheduler, const struct scheduled_worker *worker,
+static struct scheduled_job *choose_job(struct scheduler *scheduler, const struct scheduled_worker *worker,
                                         int64_t priority_to_beat)
 {
     struct scheduled_job *best = NULL;
     double best_turn = INFINITY;
-    for (size_t index = 0; index < active_job_count(scheduler); index++) {
+    for (size_t index = 0, able_count = 0; index < scheduler->jobs.count && able_count < SCHEDULER_ACTIVE_JOBS_MAX;
+         index++) {
         struct scheduled_job *job = scheduler->jobs.items[index];
         if (job->priority <= priority_to_beat || (best && job->priority < best->priority)) {
             break;
         }
+        scheduler->reached_job_count = RT_MAX(scheduler->reached_job_count, index + 1);
+        bool is_doubted = blame_doubts(job, worker), is_barred = blame_bars(job, worker);
+        able_count += !is_doubted && !is_barred;
         bool may_have_work = job->free_count > 0 || job->unopened_count > 0 || job_awaits_first_frame(job);
-        if (!may_have_work || job->passed_over_serial == scheduler->choice_serial || blame_bars(job, worker)) {
+        if (!may_have_work || job->passed_over_serial == scheduler->choice_serial || is_barred ||
+            (is_doubted && priority_to_beat != INT64_MIN)) {
             continue;
         }
         double turn = floor((service_ms(scheduler, job) + (job->id == worker->job_id ? 0 : stay_ms(job))) / TURN_MS);
@@ -208,9 +213,12 @@ void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *wo
     }
     for (uint32_t slot = worker->lease_count; slot-- > 0;) {
         struct lease *lease = worker->leases[slot];
-        if (lease->live && priority_of(lease) < frame->job->priority) {
+        if (lease->live && priority_of(lease) < frame->job->priority && !blame_doubts(frame->job, worker)) {
             lease_revoke(scheduler, worker, lease, now_ms);
         }
+    }
+    if (losses_keep_apart(worker, frame)) {
+        return;
     }
     /* One of a job's last tiles would wait behind this worker's lease while another worker fell idle. */
     if (worker->live_count > 0 && frame->job->worker_count > 1 && tiles_per_worker(scheduler, frame->job) < 2) {

@@ -36,7 +36,7 @@ static bool may_give_way(const struct scheduled_worker *worker, const struct sch
     return !has_given_way && lease->job->priority == job->priority &&
            samples <= SMALL_FACTOR * lease->frame->plan.tile_samples &&
            (job->free_count > 0 || worker_holds_lease_of(worker, job)) && !blame_bars(job, worker) &&
-           SMALL_FACTOR * samples < samples_left(lease->job);
+           !blame_doubts(job, worker) && SMALL_FACTOR * samples < samples_left(lease->job);
 }
 
 /* Says whether a worker gave way: the one with the least to lose. */

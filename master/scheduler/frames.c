@@ -136,6 +136,7 @@ void frame_close(struct scheduler *scheduler, struct scheduled_frame *frame)
     job->free_count -= frame->free_count + frame->coarse_left_count;
     job->unattended_count -= frame->live_lease_count == 0;
     rt_list_remove(&job->frames, frame);
+    losses_clear(scheduler, frame);
     frame->job = NULL;
     frame_free_if_unused(scheduler, frame);
 }

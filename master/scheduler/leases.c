@@ -148,6 +148,12 @@ uint32_t lease_undone_count(const struct lease *lease)
     return count;
 }
 
+struct lease_verdict lease_verdict_on(const struct lease *lease)
+{
+    return (struct lease_verdict){.frame = lease->frame->owner,
+                                  .tile_index = lease->tiles[RT_MIN(lease->delivered_count, lease->tile_count - 1)]};
+}
+
 static struct lease *find_lease(const struct scheduled_worker *worker, uint64_t lease_id)
 {
     for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
@@ -201,6 +207,7 @@ enum tile_verdict scheduler_tile(struct scheduler *scheduler, struct scheduled_w
     worker->heard_ms = worker->moved_ms = now_ms;
     worker->fruitless = false;
     worker->stuck_count = 0;
+    losses_clear(scheduler, frame);
 
     if (lease->kind == LEASE_COARSE) {
         return frame->job ? TILE_COARSE : TILE_UNWANTED;
@@ -240,13 +247,14 @@ struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct sch
         return (struct lease_verdict){0};
     }
     struct scheduled_job *job = lease->job;
-    struct lease_verdict verdict = {.frame = lease->frame->owner};
+    struct lease_verdict verdict = lease_verdict_on(lease);
+    uint64_t spent_ms = lease->live ? now_ms - RT_MAX(lease->granted_ms, worker->started_ms) : 0;
     bool whole = lease->delivered_count == lease->tile_count;
     bool blames_job = job && (end->outcome == LEASE_CRASHED || end->outcome == LEASE_OUT_OF_MEMORY);
     if (whole && lease->live) {
         cost_note_lease(worker, lease, &end->stages, now_ms);
         blame_note_success(job, worker);
-    } else if (lease->live && !blames_job) {
+    } else if (lease->live && !blames_job && end->outcome != LEASE_UNABLE) {
         worker->rest_until_ms = now_ms + RETURNED_REST_MS;
     }
     worker->heard_ms = worker->moved_ms = now_ms;
@@ -256,7 +264,7 @@ struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct sch
     if (blames_job) {
         verdict.job_fails = blame_job(scheduler, job, worker, end->outcome);
     } else if (job && end->outcome == LEASE_UNABLE) {
-        blame_excuse(job, worker, now_ms);
+        blame_excuse(job, worker, spent_ms, now_ms);
     }
     if (job && blame_bars(job, worker)) {
         revoke_leases_of_job(scheduler, worker, job, now_ms);

@@ -16,6 +16,7 @@ void scheduler_free(struct scheduler *scheduler)
     assert(scheduler->jobs.count == 0 && scheduler->workers.count == 0);
     rt_list_release(&scheduler->jobs);
     rt_list_release(&scheduler->workers);
+    rt_list_release(&scheduler->suspect_frames);
     free(scheduler->actions);
     free(scheduler);
 }
@@ -98,7 +99,7 @@ void scheduler_set_held(struct scheduler *scheduler, bool held)
 
 size_t active_job_count(const struct scheduler *scheduler)
 {
-    return RT_MIN(scheduler->jobs.count, SCHEDULER_ACTIVE_JOBS_MAX);
+    return RT_MIN(scheduler->jobs.count, RT_MAX(scheduler->reached_job_count, SCHEDULER_ACTIVE_JOBS_MAX));
 }
 
 static void insert_job(struct scheduler *scheduler, struct scheduled_job *job)
@@ -111,7 +112,7 @@ static void insert_job(struct scheduler *scheduler, struct scheduled_job *job)
         }
     }
     rt_list_insert(&scheduler->jobs, index, job);
-    scheduler->wake_all |= index < SCHEDULER_ACTIVE_JOBS_MAX;
+    scheduler->wake_all |= index < SCHEDULER_ACTIVE_JOBS_MAX || index <= scheduler->reached_job_count;
 }
 
 struct scheduled_job *scheduler_add_job(struct scheduler *scheduler, void *owner, uint64_t id, int64_t priority,
@@ -144,6 +145,7 @@ void scheduler_remove_job(struct scheduler *scheduler, struct scheduled_job *job
     }
     drop_actions_about(scheduler, job->owner);
     rt_list_remove(&scheduler->jobs, job);
+    scheduler->reached_job_count -= scheduler->reached_job_count > 0;
     rt_list_release(&job->frames);
     free(job->strikes);
     free(job);

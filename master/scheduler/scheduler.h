@@ -5,7 +5,8 @@
  * even from a revoked lease, because every worker computes the same bits.
  *
  * A job of higher priority goes first, and takes workers from lower ones in mid-lease. Jobs of one priority take turns
- * of equal farm time, oldest first. Only the first SCHEDULER_ACTIVE_JOBS_MAX jobs in that order take part.
+ * of equal farm time, oldest first. A worker chooses among the first SCHEDULER_ACTIVE_JOBS_MAX jobs in that order
+ * that it is able to take.
  *
  * An owner is the caller's own object, which the scheduler only hands back. */
 #pragma once
@@ -99,12 +100,20 @@ enum tile_verdict scheduler_tile(struct scheduler *scheduler, struct scheduled_w
                                  const struct message_tile *tile, uint64_t now_ms);
 
 struct lease_verdict {
-    void *frame;    /* its owner, or NULL if the worker had no such lease */
-    bool job_fails; /* the job has used up its tries: remove it */
+    void *frame;         /* its owner, or NULL if the worker had no such lease */
+    uint32_t tile_index; /* the first that it did not deliver, or else its last */
+    bool job_fails;      /* the job has used up its tries: remove it */
 };
 
 struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct scheduled_worker *worker,
                                          const struct message_lease_end *end, uint64_t now_ms);
+
+/* For a worker that has gone without a word, before scheduler_remove_worker. The phase is that of its last heartbeat.
+ * A frame that keeps taking workers with it fails its job. */
+struct lease_verdict scheduler_blame_loss(struct scheduler *scheduler, struct scheduled_worker *worker,
+                                          uint64_t instance_id, enum worker_phase phase, uint64_t now_ms);
+/* That process has connected, so if it was taken for lost, only its connection was. */
+void scheduler_forgive_loss(struct scheduler *scheduler, uint64_t instance_id);
 
 struct worker_view {
     bool stalled;

@@ -10,6 +10,8 @@ enum {
     LEASES_LIVE_MAX = 4,
     LEASES_MAX = 2 * LEASES_LIVE_MAX, /* with those that are revoked and not yet ended */
     FIRST_FRAME_TICKS_MAX = 5,        /* for which workers wait for a job's first frame to open */
+    LOSSES_MAX = 5,
+    LOSSES_MAX_WITH_SURVIVORS = 12, /* while a worker that was there before the first loss has not had its try */
 };
 
 /* How long jobs of one priority run before the next has its turn. */
@@ -21,6 +23,13 @@ struct tile_state {
     uint8_t doubt_count; /* how often a lease of it was overdue */
 };
 
+/* Of whole workers, since a frame's latest tile. Ids of workers and leases rise with time, so they also tell when. */
+struct losses {
+    uint32_t count;
+    uint64_t instance_ids[LOSSES_MAX_WITH_SURVIVORS];
+    uint64_t first_id, latest_id; /* the scheduler's last id at the first and the latest loss */
+};
+
 struct scheduled_frame {
     void *owner;
     struct scheduled_job *job; /* NULL once complete or removed; the frame then lasts as long as its leases */
@@ -29,6 +38,7 @@ struct scheduled_frame {
     uint32_t *stack; /* the next free tile is on top; tiles that were done meanwhile are skipped */
     uint32_t stack_count, free_count, undone_count, coarse_left_count;
     uint32_t live_lease_count, lease_count;
+    struct losses losses;
 };
 
 struct strikes {
@@ -99,6 +109,7 @@ struct scheduled_worker {
     uint64_t heard_ms, moved_ms, work_count;
     uint64_t started_ms;    /* when it began on its oldest lease */
     uint64_t rest_until_ms; /* 0 unless resting */
+    uint64_t next_retry_ms; /* the latest time handed to a job that it was unable to take */
 
     uint64_t displaced_job_id;  /* whose tile it gave up, until it delivers one */
     uint64_t displacing_job_id; /* for whom */
@@ -109,8 +120,9 @@ struct scheduled_worker {
 };
 
 struct scheduler {
-    struct rt_list jobs; /* by priority, then age */
-    struct rt_list workers;
+    struct rt_list jobs;      /* by priority, then age */
+    size_t reached_job_count; /* how far down the jobs a worker has had to look */
+    struct rt_list workers, suspect_frames;
     struct scheduled_worker *first_hungry, *last_hungry;
     bool wake_all, held;
     uint64_t thread_count, last_id, choice_serial, ticked_ms;
@@ -122,6 +134,7 @@ struct scheduler {
 
 /* scheduler.c */
 void push_action(struct scheduler *scheduler, struct action action);
+/* The first jobs, which any worker may have been offered. */
 size_t active_job_count(const struct scheduler *scheduler);
 /* Has scheduler_next_action look for work for it. */
 void wake_worker(struct scheduler *scheduler, struct scheduled_worker *worker);
@@ -151,16 +164,25 @@ bool worker_holds_lease_of(const struct scheduled_worker *worker, const struct s
 void worker_revoke_all(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms);
 /* How many of its tiles nobody has delivered. */
 uint32_t lease_undone_count(const struct lease *lease);
+struct lease_verdict lease_verdict_on(const struct lease *lease);
 
 /* blame.c */
+bool blame_may_try(const struct scheduled_job *job, const struct scheduled_worker *worker);
+/* Whether the worker was unable to take the job the last time. Such a job waits for room, and displaces nothing. */
+bool blame_doubts(const struct scheduled_job *job, const struct scheduled_worker *worker);
 bool blame_bars(const struct scheduled_job *job, const struct scheduled_worker *worker);
 /* Says whether the job has used up its tries. */
 bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, const struct scheduled_worker *worker,
                enum lease_outcome outcome);
-/* The worker was unable to take a lease of the job. */
-void blame_excuse(struct scheduled_job *job, const struct scheduled_worker *worker, uint64_t now_ms);
+/* The worker was unable to take a lease of the job, and found that out in this long. */
+void blame_excuse(struct scheduled_job *job, struct scheduled_worker *worker, uint64_t wasted_ms, uint64_t now_ms);
 void blame_note_success(struct scheduled_job *job, const struct scheduled_worker *worker);
 void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms);
+
+/* losses.c */
+/* Whether a lease of the frame must wait until the worker has ended those that it holds. */
+bool losses_keep_apart(const struct scheduled_worker *worker, const struct scheduled_frame *frame);
+void losses_clear(struct scheduler *scheduler, struct scheduled_frame *frame);
 
 /* cost.c */
 void cost_note_tile(struct scheduled_job *job, const struct scheduled_frame *frame, uint64_t thread_ns);

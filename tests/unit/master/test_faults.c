@@ -43,6 +43,9 @@ static void draw_workers(struct schedule *schedule)
         worker->latency_ms = between(schedule, 0.05, 150);
         worker->join_ms = one_in(schedule, 3) ? between(schedule, 100, 20000) : 0;
         worker->is_small = index > 0 && one_in(schedule, 6);
+        worker->is_cramped = index > 0 && one_in(schedule, 4);
+        worker->is_fragile = one_in(schedule, 3);
+        worker->restart_ms = between(schedule, 100, 30000);
     }
 }
 
@@ -59,6 +62,8 @@ static double draw_job(struct schedule *schedule, size_t index)
     job->encode_ms = between(schedule, 1, 500);
     job->frames_share_scene = one_in(schedule, 2);
     job->is_large = one_in(schedule, 8);
+    job->is_bulky = one_in(schedule, 6);
+    job->is_heavy = one_in(schedule, 10);
     job->is_poisoned = one_in(schedule, 12);
     job->tile_ms = schedule->tile_ms[index];
     double typical_ms = between(schedule, 2, 600), frame_ms = job->setup_ms;
@@ -137,7 +142,8 @@ static const char *judge_job(const struct sim_scenario *scenario, size_t index, 
     if (job->is_poisoned && !result->failed) {
         return "a job that crashes every renderer did not fail";
     }
-    if (result->failed && !job->is_poisoned && !(job->is_large && has_small_worker(scenario))) {
+    if (result->failed && !job->is_poisoned && result->kill_count == 0 &&
+        !(job->is_large && has_small_worker(scenario))) {
         return "a sound job failed";
     }
     /* A worker that connects anew, or a job that is resumed, starts with a clean sheet. */

@@ -6,12 +6,12 @@
 
 #include <stdlib.h>
 
-enum { WORKERS_MAX = 64, JOBS_MAX = 400, TILES_MAX = 10000, COSTS_MAX = 4 };
+enum { WORKERS_MAX = 64, JOBS_MAX = 700, TILES_MAX = 10000, COSTS_MAX = 4, FAULTS_MAX = 256 };
 
 struct farm {
     struct sim_worker_spec workers[WORKERS_MAX];
     struct sim_job_spec jobs[JOBS_MAX];
-    struct sim_fault faults[2];
+    struct sim_fault faults[FAULTS_MAX];
     float tile_ms[COSTS_MAX][TILES_MAX];
     size_t cost_count;
     struct sim_scenario scenario;
@@ -233,6 +233,131 @@ static void small_workers_cannot_fail_a_job_that_one_can_render(void **state)
     assert_false(run(farm)[0].failed);
 }
 
+static void add_copies(struct farm *farm, const struct sim_job_spec *job, size_t count)
+{
+    while (count-- > 0) {
+        farm->jobs[farm->scenario.job_count++] = *job;
+    }
+}
+
+static void add_bulky_jobs(struct farm *farm, size_t count, double setup_ms)
+{
+    struct sim_job_spec *bulky = add_job(farm, 0, 10, 10);
+    bulky->is_bulky = bulky->is_background = true;
+    bulky->priority = 1;
+    bulky->setup_ms = setup_ms;
+    add_copies(farm, bulky, count - 1);
+    farm->workers[0].is_cramped = true;
+}
+
+static void a_job_passes_any_number_that_the_worker_cannot_cache(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    add_job(farm, 0, 100, 10);
+    add_bulky_jobs(farm, 600, 5);
+    assert_in_range(run(farm)[0].ended_ms, 1000, 10000);
+}
+
+static void slow_retries_take_a_small_share_and_cut_no_tile_short(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    add_job(farm, 2e6, 4, 200000);
+    add_bulky_jobs(farm, 150, 5000);
+    assert_in_range(run(farm)[0].ended_ms - 2e6, 800000, 1000000);
+}
+
+static void jobs_that_waited_for_room_all_end_once_there_is_some(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    add_copies(farm, add_job(farm, 0, 2, 10), 600);
+    farm->faults[farm->scenario.fault_count++] = (struct sim_fault){SIM_UNABLE, 0, 200000, 0};
+    run(farm);
+    assert_in_range(farm->result.ended_ms, 200000, 290000);
+}
+
+static struct farm *new_fragile_farm(void **state, size_t worker_count)
+{
+    struct farm *farm = new_farm(state, worker_count);
+    for (size_t index = 0; index < worker_count; index++) {
+        farm->workers[index].is_fragile = true;
+        farm->workers[index].restart_ms = 200 + 70 * (double)index;
+    }
+    struct sim_job_spec *heavy = add_job(farm, 0, 100, 100);
+    heavy->is_heavy = true;
+    heavy->setup_ms = 1500;
+    return farm;
+}
+
+static void a_job_that_takes_its_worker_with_it_fails_and_its_neighbours_do_not(void **state)
+{
+    struct farm *farm = new_fragile_farm(state, 1);
+    add_job(farm, 0, 3, 5000)->setup_ms = 100;
+    add_job(farm, 0, 300, 10);
+    const struct sim_job_result *jobs = run(farm);
+    assert_true(jobs[0].failed && !jobs[1].failed && !jobs[2].failed);
+    assert_in_range(jobs[0].kill_count, 4, 5);
+}
+
+static void an_animation_that_takes_a_whole_farm_with_it_fails(void **state)
+{
+    struct farm *farm = new_fragile_farm(state, 30);
+    farm->jobs[0].frame_count = 1000;
+    const struct sim_job_result *job = run(farm);
+    assert_true(job->failed);
+    assert_in_range(job->kill_count, 5, 6 * 30);
+}
+
+static void fragile_workers_cannot_fail_a_job_that_a_slow_one_can_render(void **state)
+{
+    struct farm *farm = new_fragile_farm(state, 4);
+    farm->workers[3] = (struct sim_worker_spec){.speed = 0.02};
+    farm->jobs[0].tile_count = 8;
+    assert_false(run(farm)[0].failed);
+}
+
+/* Each worker, over and over. */
+static void add_outages(struct farm *farm, enum sim_fault_kind kind, size_t round_count, double period_ms)
+{
+    for (size_t round = 1; round <= round_count; round++) {
+        for (size_t target = 0; target < farm->scenario.worker_count; target++) {
+            farm->faults[farm->scenario.fault_count++] =
+                (struct sim_fault){kind, (double)round * period_ms, 100, target};
+        }
+    }
+}
+
+static void workers_killed_between_tiles_fail_no_job(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    add_job(farm, 0, 200, 100);
+    add_outages(farm, SIM_KILL, 200, 400);
+    assert_false(run(farm)[0].failed);
+}
+
+static void workers_preempted_in_long_tiles_fail_no_job(void **state)
+{
+    struct farm *farm = new_farm(state, 2);
+    add_job(farm, 0, 2, 100000);
+    add_outages(farm, SIM_KILL, 20, 60000);
+    assert_false(run(farm)[0].failed);
+}
+
+static void a_farm_that_loses_power_in_a_long_build_counts_as_one_loss(void **state)
+{
+    struct farm *farm = new_farm(state, WORKERS_MAX);
+    add_job(farm, 0, 1000, 10)->setup_ms = 100000;
+    add_outages(farm, SIM_KILL, 4, 60000);
+    assert_false(run(farm)[0].failed);
+}
+
+static void a_flapping_network_fails_no_job(void **state)
+{
+    struct farm *farm = new_farm(state, 3);
+    add_job(farm, 0, 10, 10)->setup_ms = 5000;
+    add_outages(farm, SIM_CUT, 50, 1000);
+    assert_false(run(farm)[0].failed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +378,16 @@ int main(void)
         cmocka_unit_test_teardown(long_builds_and_tiles_are_left_alone, free_farm),
         cmocka_unit_test_teardown(a_crashing_scene_fails_after_few_tries_on_a_large_farm, free_farm),
         cmocka_unit_test_teardown(small_workers_cannot_fail_a_job_that_one_can_render, free_farm),
+        cmocka_unit_test_teardown(a_job_passes_any_number_that_the_worker_cannot_cache, free_farm),
+        cmocka_unit_test_teardown(slow_retries_take_a_small_share_and_cut_no_tile_short, free_farm),
+        cmocka_unit_test_teardown(jobs_that_waited_for_room_all_end_once_there_is_some, free_farm),
+        cmocka_unit_test_teardown(a_job_that_takes_its_worker_with_it_fails_and_its_neighbours_do_not, free_farm),
+        cmocka_unit_test_teardown(an_animation_that_takes_a_whole_farm_with_it_fails, free_farm),
+        cmocka_unit_test_teardown(fragile_workers_cannot_fail_a_job_that_a_slow_one_can_render, free_farm),
+        cmocka_unit_test_teardown(workers_killed_between_tiles_fail_no_job, free_farm),
+        cmocka_unit_test_teardown(workers_preempted_in_long_tiles_fail_no_job, free_farm),
+        cmocka_unit_test_teardown(a_farm_that_loses_power_in_a_long_build_counts_as_one_loss, free_farm),
+        cmocka_unit_test_teardown(a_flapping_network_fails_no_job, free_farm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

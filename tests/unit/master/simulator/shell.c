@@ -163,6 +163,25 @@ static struct sim_worker *sender_of(const struct world *world, const struct even
     return worker;
 }
 
+static void carry_out(struct world *world, struct lease_verdict verdict)
+{
+    struct sim_frame *frame = verdict.frame;
+    if (frame && verdict.job_fails) {
+        frame->job->result->failed = true;
+        end_job(world, frame->job);
+    }
+}
+
+void shell_lose_worker(struct world *world, struct sim_worker *worker)
+{
+    if (worker->scheduled) {
+        struct lease_verdict verdict = scheduler_blame_loss(world->scheduler, worker->scheduled, worker->instance_id,
+                                                            worker->phase, clock_ms(world));
+        worker_disconnect(world, worker);
+        carry_out(world, verdict);
+    }
+}
+
 void shell_on_tile(struct world *world, const struct event *event)
 {
     struct sim_worker *worker = sender_of(world, event);
@@ -196,16 +215,14 @@ void shell_on_lease_end(struct world *world, const struct event *event)
     if (frame && end.outcome >= LEASE_CRASHED) {
         frame->job->result->failure_count++;
     }
-    if (frame && verdict.job_fails) {
-        frame->job->result->failed = true;
-        end_job(world, frame->job);
-    }
+    carry_out(world, verdict);
 }
 
 void shell_on_heartbeat(struct world *world, const struct event *event)
 {
     struct sim_worker *worker = sender_of(world, event);
     if (worker) {
+        worker->phase = event->number;
         scheduler_heartbeat(world->scheduler, worker->scheduled, event->lease_id, clock_ms(world));
     }
 }

@@ -11,10 +11,11 @@ static void on_tick(struct world *world, const struct event *event)
 {
     for (size_t index = 0; index < world->scenario->worker_count; index++) {
         struct sim_worker *worker = &world->workers[index];
-        bool can_dial = world->now_ms >= worker->spec->join_ms && world->outage_count == 0 &&
-                        worker->fault_counts[SIM_KILL] + worker->fault_counts[SIM_FREEZE] == 0;
+        bool can_dial =
+            world->now_ms >= RT_MAX(worker->spec->join_ms, worker->back_ms) && world->outage_count == 0 &&
+            worker->fault_counts[SIM_KILL] + worker->fault_counts[SIM_CUT] + worker->fault_counts[SIM_FREEZE] == 0;
         if (worker->scheduled && world->now_ms - worker->heard_ms > SILENCE_LIMIT_MS) {
-            worker_disconnect(world, worker);
+            shell_lose_worker(world, worker);
         } else if (!worker->scheduled && can_dial) {
             worker_connect(world, worker);
         }
@@ -46,8 +47,9 @@ static void set_outage(struct world *world, int change)
 static void change_worker(struct world *world, struct sim_worker *worker, enum sim_fault_kind kind, int change)
 {
     worker->fault_counts[kind] += change;
-    if (kind == SIM_KILL) {
-        worker_disconnect(world, worker);
+    if (kind == SIM_KILL || kind == SIM_CUT) {
+        shell_lose_worker(world, worker);
+        worker->instance_id += kind == SIM_KILL;
     } else if (kind == SIM_DRAIN && worker->scheduled) {
         scheduler_set_draining(world->scheduler, worker->scheduled, worker->fault_counts[kind] > 0);
     }
@@ -111,6 +113,7 @@ static void set_up(struct world *world, const struct sim_scenario *scenario)
     schedule(world, 0, (struct event){.happen = on_tick});
     for (size_t index = 0; index < scenario->worker_count; index++) {
         world->workers[index] = (struct sim_worker){.spec = &scenario->workers[index],
+                                                    .instance_id = (uint64_t)(index + 1) << 32,
                                                     .fetched_bytes = rt_alloc(scenario->job_count, sizeof(double))};
     }
     for (size_t index = 0; index < scenario->job_count; index++) {

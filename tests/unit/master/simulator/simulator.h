@@ -13,7 +13,10 @@
 struct sim_worker_spec {
     double speed; /* 1 takes a tile's listed time */
     double latency_ms, join_ms;
-    bool is_small; /* it runs out of memory on large jobs */
+    bool is_small;   /* it runs out of memory on large jobs */
+    bool is_cramped; /* its cache has no room for a bulky job, which it finds out in that job's setup time */
+    bool is_fragile; /* loading a heavy job kills it whole, and it is back after restart_ms */
+    double restart_ms;
 };
 
 struct sim_job_spec {
@@ -27,12 +30,14 @@ struct sim_job_spec {
     double encode_ms;   /* of each frame, on one core */
     bool frames_share_scene;
     bool is_large, is_poisoned; /* the last tile of a poisoned job crashes every renderer */
-    bool never_opens;           /* its spool cannot be read */
-    bool is_background;         /* the run does not wait for it */
+    bool is_bulky, is_heavy;
+    bool never_opens;   /* its spool cannot be read */
+    bool is_background; /* the run does not wait for it */
 };
 
 enum sim_fault_kind {
     SIM_KILL,   /* of a worker, which comes back after the duration */
+    SIM_CUT,    /* of its connection, which the same process dials again */
     SIM_FREEZE, /* or a half-open link */
     SIM_SLOW,
     SIM_STUCK,   /* heartbeats, and nothing else */
@@ -73,6 +78,7 @@ struct sim_job_result {
     double work_ms;  /* the listed time of its tiles that were new */
     bool failed;
     uint32_t failure_count, setup_count;
+    uint32_t kill_count; /* of whole workers */
 };
 
 struct sim_result {

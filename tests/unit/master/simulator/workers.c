@@ -94,6 +94,13 @@ static void on_step_done(struct world *world, const struct event *event)
     lease->setup_ms += event->number == STEP_TRACE ? 0 : event->amount;
     if (event->number == STEP_FETCH) {
         worker->fetched_bytes[lease->frame->job->index] += FETCH_CHUNK_BYTES;
+    } else if (event->number == STEP_BUILD && worker->spec->is_cramped && lease->frame->job->spec->is_bulky) {
+        end_lease(world, worker, lease, LEASE_UNABLE);
+    } else if (event->number == STEP_BUILD && worker->spec->is_fragile && lease->frame->job->spec->is_heavy) {
+        lease->frame->job->result->kill_count++;
+        shell_lose_worker(world, worker);
+        worker->instance_id++;
+        worker->back_ms = world->now_ms + worker->spec->restart_ms;
     } else if (event->number == STEP_BUILD) {
         worker->scene_id = lease->frame->scene_id;
         lease->frame->job->result->setup_count++;
@@ -193,13 +200,19 @@ static void on_heartbeat_due(struct world *world, const struct event *event)
         return;
     }
     worker->work_count += worker->is_working || has(worker, SIM_PRETEND);
+    const struct sim_lease *lease = worker->is_working ? worker->leases.items[0] : NULL;
+    enum worker_phase phase = !lease                                       ? PHASE_IDLE
+                              : lease->frame->scene_id == worker->scene_id ? PHASE_TRACING
+                                                                           : PHASE_LOADING;
     send_to_master(world, worker, MESSAGE_BYTES, world->scenario->master.message_ms,
-                   (struct event){.happen = shell_on_heartbeat, .lease_id = worker->work_count});
+                   (struct event){.happen = shell_on_heartbeat, .number = phase, .lease_id = worker->work_count});
     schedule(world, MESSAGE_HEARTBEAT_MS, *event);
 }
 
 void worker_connect(struct world *world, struct sim_worker *worker)
 {
+    scheduler_forgive_loss(world->scheduler, worker->instance_id);
+    worker->phase = PHASE_IDLE;
     worker->scheduled = scheduler_add_worker(world->scheduler, worker, 1, clock_ms(world));
     scheduler_set_draining(world->scheduler, worker->scheduled, has(worker, SIM_DRAIN));
     worker->heard_ms = world->now_ms;

@@ -52,12 +52,13 @@ struct sim_lease {
 struct sim_worker {
     const struct sim_worker_spec *spec;
     struct scheduled_worker *scheduled; /* NULL while not connected */
-    uint64_t epoch, step_epoch;
+    uint64_t epoch, step_epoch, instance_id;
+    enum worker_phase phase;
     struct rt_list leases;
     bool is_working;
     uint64_t work_count, scene_id;
     double *fetched_bytes; /* for each job */
-    double heard_ms, last_arrival_ms;
+    double heard_ms, last_arrival_ms, back_ms;
     uint32_t fault_counts[SIM_FAULT_KIND_COUNT];
 };
 
@@ -103,5 +104,7 @@ void shell_dispatch(struct world *world);
 void shell_update_job(struct world *world, struct sim_job *job);
 void shell_on_tile(struct world *world, const struct event *event);
 void shell_on_lease_end(struct world *world, const struct event *event);
+/* Its connection breaks without a word. */
+void shell_lose_worker(struct world *world, struct sim_worker *worker);
 void shell_on_heartbeat(struct world *world, const struct event *event);
 void shell_lose_newest_tiles(struct sim_job *job);
