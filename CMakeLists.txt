@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(rtfarm VERSION 1.0.0 DESCRIPTION "Distributed ray-tracing render farm" LANGUAGES C CXX)
+project(rtfarm VERSION 2.0.0 DESCRIPTION "Distributed ray-tracing render farm" LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

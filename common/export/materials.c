@@ -4,7 +4,7 @@
 /* The format keeps a BRDF apart from its material. Here each has its own, under the material's id. */
 static bool has_brdf(const struct rt_material *material)
 {
-    return material->brdf != RT_BRDF_BLINN_PHONG && material->kind != RT_MATERIAL_GGX;
+    return material->brdf != RT_BRDF_BLINN_PHONG && material->kind != RT_MATERIAL_LAYERED;
 }
 
 static void export_brdfs(struct layout *json, const struct rt_scene *scene)
@@ -52,7 +52,7 @@ static void export_material(struct layout *json, const struct rt_material *mater
                                         [RT_MATERIAL_CONDUCTOR] = "conductor",
                                         [RT_MATERIAL_DIELECTRIC] = "dielectric",
                                         [RT_MATERIAL_WEIGHTED] = "weighted",
-                                        [RT_MATERIAL_GGX] = "ggx"};
+                                        [RT_MATERIAL_LAYERED] = "ggx"};
     static const char *const fresnels[] = {"exact", "schlick"};
     export_id(json, "_id", index);
     layout_choice(json, "_type", material->kind, kinds);

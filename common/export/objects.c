@@ -57,8 +57,8 @@ static void export_inline_mesh(struct layout *json, const struct rt_mesh *mesh)
     if (mesh->normals) {
         layout_floats(json, "NormalData", (const float *)mesh->normals, 3 * count);
     }
-    if (mesh->uvs) {
-        layout_floats(json, "TexCoordData", (const float *)mesh->uvs, 2 * count);
+    if (mesh->uvs[0]) {
+        layout_floats(json, "TexCoordData", (const float *)mesh->uvs[0], 2 * count);
     }
     struct rt_buffer numbers = {0};
     for (uint32_t index = 0; index < mesh->triangle_count; index++) {

@@ -27,7 +27,7 @@ static void encode_ply(const struct rt_mesh *mesh, struct rt_buffer *out)
                      "element face %u\nproperty list uchar uint vertex_indices\nend_header\n",
                      __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "little" : "big", mesh->vertex_count,
                      mesh->normals ? "property float nx\nproperty float ny\nproperty float nz\n" : "",
-                     mesh->uvs ? "property float u\nproperty float v\n" : "",
+                     mesh->uvs[0] ? "property float u\nproperty float v\n" : "",
                      mesh->colors ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "",
                      mesh->triangle_count);
     for (uint32_t index = 0; index < mesh->vertex_count; index++) {
@@ -35,8 +35,8 @@ static void encode_ply(const struct rt_mesh *mesh, struct rt_buffer *out)
         if (mesh->normals) {
             rt_buffer_append(out, &mesh->normals[index], sizeof *mesh->normals);
         }
-        if (mesh->uvs) {
-            rt_buffer_append(out, mesh->uvs[index], sizeof *mesh->uvs);
+        if (mesh->uvs[0]) {
+            rt_buffer_append(out, mesh->uvs[0][index], sizeof *mesh->uvs[0]);
         }
         if (mesh->colors) {
             rt_buffer_append(out, mesh->colors[index], 3);

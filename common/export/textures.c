@@ -16,7 +16,8 @@ static const char *decal_mode(const struct rt_material *material, enum rt_textur
                                               [RT_SLOT_UNLIT] = "replace_all",
                                               [RT_SLOT_NORMAL] = normal[material->normal_mode],
                                               [RT_SLOT_EMISSION] = "multiply_emission",
-                                              [RT_SLOT_METAL_ROUGHNESS] = "metal_roughness"};
+                                              [RT_SLOT_ROUGHNESS] = "metal_roughness",
+                                              [RT_SLOT_METALLIC] = "metal_roughness"};
     return modes[slot];
 }
 

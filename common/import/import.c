@@ -17,6 +17,8 @@ struct rt_importer {
     struct rt_pool *pool;
     struct rt_asset_cache cache;
     struct rt_warnings warnings;
+    struct rt_import_options options;
+    struct rt_inputs inputs;
 };
 
 struct format {
@@ -39,11 +41,31 @@ struct rt_importer *rt_importer_new(struct rt_pool *pool)
     return importer;
 }
 
+void rt_importer_set_options(struct rt_importer *importer, struct rt_import_options options)
+{
+    importer->options = options;
+}
+
+const struct rt_inputs *rt_importer_inputs(const struct rt_importer *importer)
+{
+    return &importer->inputs;
+}
+
+static struct rt_source source_of(struct rt_importer *importer)
+{
+    return (struct rt_source){.pool = importer->pool,
+                              .cache = &importer->cache,
+                              .warnings = &importer->warnings,
+                              .options = &importer->options,
+                              .inputs = &importer->inputs};
+}
+
 void rt_importer_free(struct rt_importer *importer)
 {
     if (importer) {
         rt_asset_cache_release(&importer->cache);
         rt_warnings_release(&importer->warnings);
+        rt_inputs_release(&importer->inputs);
         free(importer);
     }
 }
@@ -99,7 +121,10 @@ bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const ch
         return false;
     }
     char *folder = rt_path_folder(path);
-    struct rt_source source = {text, size, folder, importer->pool, &importer->cache, &importer->warnings};
+    struct rt_source source = source_of(importer);
+    source.text = text;
+    source.size = size;
+    source.folder = folder;
     struct rt_scene scene = {0};
     bool ok =
         (check_is_text(format, text, size, err) && format->read(&scene, &source, err)) || rt_wrap(err, "%s", path);
@@ -110,7 +135,8 @@ bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const ch
 static bool import_model(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
 {
     struct rt_scene scene = {0};
-    bool ok = rt_model_read(&scene, path, importer->pool, err);
+    struct rt_source parent = source_of(importer);
+    bool ok = rt_model_read(&scene, path, &parent, err);
     if (ok) {
         rt_model_stage(&scene, path);
     }
@@ -119,6 +145,7 @@ static bool import_model(struct rt_importer *importer, struct rt_scene *out, con
 
 bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
 {
+    rt_inputs_add(&importer->inputs, path);
     if (rt_is_model_path(path)) {
         return import_model(importer, out, path, err);
     }

@@ -4,14 +4,24 @@
 #pragma once
 
 #include "common/base/pool.h"
+#include "common/import/inputs.h"
 #include "common/scene/scene.h"
 
 /* Remembers the meshes and images of the last scene it read, so that the frames of an animation share them. */
 struct rt_importer;
 
+struct rt_import_options {
+    bool allow_missing;  /* a texture that cannot be read is left out with a warning, and is no error */
+    const char *variant; /* the glTF material variant to use, or NULL */
+};
+
 /* Borrows the pool, which may be NULL, and uses it only inside rt_import. */
 struct rt_importer *rt_importer_new(struct rt_pool *pool);
+/* Before the first import. The text is borrowed. */
+void rt_importer_set_options(struct rt_importer *importer, struct rt_import_options options);
 void rt_importer_free(struct rt_importer *importer);
+/* Every file read so far. */
+const struct rt_inputs *rt_importer_inputs(const struct rt_importer *importer);
 bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err);
 /* The same for a scene file that is in memory, with text[size] 0. It may overwrite the text.
  * The path gives the format and the folder. */

@@ -6,6 +6,8 @@
 
 #include "common/base/pool.h"
 #include "common/import/assets/cache.h"
+#include "common/import/import.h"
+#include "common/import/inputs.h"
 #include "common/import/warnings.h"
 
 struct rt_source {
@@ -15,6 +17,8 @@ struct rt_source {
     struct rt_pool *pool;
     struct rt_asset_cache *cache;
     struct rt_warnings *warnings;
+    const struct rt_import_options *options;
+    struct rt_inputs *inputs; /* a reader notes here every further file that it opens */
 };
 
 bool rt_read_json_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);

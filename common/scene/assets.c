@@ -4,6 +4,27 @@
 
 #include <stdlib.h>
 
+#define VERTEX_ARRAY(name, member, holds_floats)                                                                       \
+    {                                                                                                                  \
+        name, offsetof(struct rt_mesh, member), sizeof *((struct rt_mesh *)0)->member, holds_floats                    \
+    }
+
+const struct rt_vertex_array RT_VERTEX_ARRAYS[RT_VERTEX_ARRAY_COUNT] = {
+    VERTEX_ARRAY("position", positions, true),
+    VERTEX_ARRAY("normal", normals, true),
+    VERTEX_ARRAY("texture coordinate", uvs[0], true),
+    VERTEX_ARRAY("colour", colors, false),
+    VERTEX_ARRAY("tangent", tangents, true),
+    VERTEX_ARRAY("linear colour", tints, true),
+    VERTEX_ARRAY("texture coordinate 1", uvs[1], true),
+    VERTEX_ARRAY("texture coordinate 2", uvs[2], true),
+    VERTEX_ARRAY("texture coordinate 3", uvs[3], true),
+    VERTEX_ARRAY("texture coordinate 4", uvs[4], true),
+    VERTEX_ARRAY("texture coordinate 5", uvs[5], true),
+    VERTEX_ARRAY("texture coordinate 6", uvs[6], true),
+    VERTEX_ARRAY("texture coordinate 7", uvs[7], true),
+};
+
 struct rt_mesh *rt_mesh_new(void)
 {
     return rt_mesh_hold(rt_alloc(1, sizeof(struct rt_mesh)));
@@ -18,13 +39,21 @@ struct rt_mesh *rt_mesh_hold(struct rt_mesh *mesh)
 void rt_mesh_drop(struct rt_mesh *mesh)
 {
     if (mesh && --mesh->reference_count == 0) {
-        free(mesh->positions);
-        free(mesh->normals);
-        free(mesh->uvs);
-        free(mesh->colors);
+        for (size_t index = 0; index < RT_VERTEX_ARRAY_COUNT; index++) {
+            free(*rt_mesh_array(mesh, index));
+        }
         free(mesh->triangles);
         free(mesh);
     }
+}
+
+size_t rt_mesh_bytes(const struct rt_mesh *mesh)
+{
+    size_t vertex_bytes = 0;
+    for (size_t index = 0; index < RT_VERTEX_ARRAY_COUNT; index++) {
+        vertex_bytes += *rt_mesh_array(mesh, index) ? RT_VERTEX_ARRAYS[index].item_bytes : 0;
+    }
+    return mesh->vertex_count * vertex_bytes + mesh->triangle_count * sizeof *mesh->triangles;
 }
 
 struct rt_box rt_mesh_bounds(const struct rt_mesh *mesh)
@@ -59,5 +88,7 @@ void rt_image_drop(struct rt_image *image)
 
 size_t rt_image_bytes(const struct rt_image *image)
 {
-    return (size_t)image->width * image->height * (image->format == RT_TEXELS_RGBA8 ? 4 : 3 * sizeof(float));
+    static const size_t TEXEL_BYTES[] = {
+        [RT_TEXELS_RGBA8] = 4, [RT_TEXELS_RGB_FLOAT] = 12, [RT_TEXELS_RGBA16] = 8, [RT_TEXELS_RGBA_FLOAT] = 16};
+    return (size_t)image->width * image->height * TEXEL_BYTES[image->format];
 }

@@ -12,6 +12,7 @@ struct rt_rect {
 
 struct rt_camera {
     char name[RT_NAME_BYTES];
+    uint32_t number; /* of the frame, as users know it. RT_NONE where only its place in the job is known */
     struct rt_view view;
     struct rt_vec3 up_hint; /* unit; the upright that the scene gave, about which an orbit turns */
     uint32_t width, height;

@@ -15,6 +15,8 @@ enum {
     RT_LIGHTS_MAX = 1000000,
     RT_TEXTURES_MAX = 65536,
     RT_TEXTURE_PIXELS_MAX = 16384 * 16384,
+    RT_UV_SETS_MAX = 8,
+    RT_NAME_WORDS_MAX = 1 << 27, /* over the names of objects and materials, at 4 bytes a word */
     RT_CAMERAS_MAX = 100000,
     RT_OUTPUTS_MAX = 12, /* files of one camera */
     RT_NAME_BYTES = 256, /* with the terminator */

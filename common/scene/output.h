@@ -41,6 +41,7 @@ struct rt_output {
     uint32_t channel;         /* enum rt_channel, other than alpha */
     uint32_t transparent;     /* adds alpha to colour */
     struct rt_tonemap tonemap;
+    uint8_t fingerprint[16]; /* of all that decides the pixels, for the file to carry; all zero for none */
 };
 
 bool rt_format_has_floats(enum rt_file_format format);

@@ -1,8 +1,10 @@
 #include "common/scene/scene.h"
 
 #include "common/base/memory.h"
+#include "common/scene/records.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define APPEND(items, count, capacity, item)                                                                           \
     ((items) = rt_grow((items), &(capacity), (size_t)(count) + 1, sizeof *(items)), (items)[count] = (item), (count)++)
@@ -42,6 +44,29 @@ uint32_t rt_scene_add_image(struct rt_scene *scene, struct rt_image *image)
     return APPEND(scene->images, scene->image_count, scene->image_capacity, image);
 }
 
+uint32_t rt_scene_add_name(struct rt_scene *scene, const char *text)
+{
+    size_t length = text ? strnlen(text, RT_NAME_BYTES - 1) : 0;
+    while (length && (text[length] & 0xc0) == 0x80) {
+        length--;
+    }
+    if (!length) {
+        return 0;
+    }
+    uint32_t first = scene->name_word_count;
+    scene->name_word_count += length / 4 + 1;
+    scene->name_words =
+        rt_grow(scene->name_words, &scene->name_word_capacity, scene->name_word_count, sizeof *scene->name_words);
+    scene->name_words[scene->name_word_count - 1] = 0;
+    memcpy(scene->name_words + first, text, length);
+    return first + 1;
+}
+
+const char *rt_scene_name(const struct rt_scene *scene, uint32_t name)
+{
+    return name ? (const char *)(scene->name_words + name - 1) : "";
+}
+
 void rt_scene_release(struct rt_scene *scene)
 {
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
@@ -51,10 +76,9 @@ void rt_scene_release(struct rt_scene *scene)
         rt_image_drop(scene->images[index]);
     }
     free(scene->cameras);
-    free(scene->objects);
-    free(scene->materials);
-    free(scene->textures);
-    free(scene->lights);
+    for (enum rt_table table = 0; table < RT_TABLE_COUNT; table++) {
+        free(rt_table_records(scene, table));
+    }
     free(scene->meshes);
     free(scene->images);
     *scene = (struct rt_scene){0};
@@ -63,7 +87,7 @@ void rt_scene_release(struct rt_scene *scene)
 void rt_scene_group_lights(struct rt_scene *scene)
 {
     struct rt_light *grouped = rt_alloc(scene->light_capacity, sizeof *grouped), *next = grouped;
-    for (uint32_t kind = 0; kind <= RT_LIGHT_ENVIRONMENT; kind++) {
+    for (uint32_t kind = 0; kind < RT_LIGHT_KIND_COUNT; kind++) {
         for (uint32_t index = 0; index < scene->light_count; index++) {
             if (scene->lights[index].kind == kind) {
                 *next++ = scene->lights[index];

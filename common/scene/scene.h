@@ -2,24 +2,35 @@
  *
  * Flat arrays of plain records that refer to each other by index. Importers turn each format's conventions into
  * explicit fields, so nothing downstream asks where a scene came from. Records are made of 4-byte fields with no
- * padding. A zeroed scene is empty. */
+ * padding, and records.c describes each field. A zeroed scene is empty. */
 #pragma once
 
 #include "common/base/error.h"
 #include "common/math/transform.h"
 #include "common/scene/assets.h"
 #include "common/scene/camera.h"
+#include "common/scene/light.h"
 #include "common/scene/material.h"
+#include "common/scene/texture.h"
 
 enum rt_shape { RT_SHAPE_MESH, RT_SHAPE_SPHERE, RT_SHAPE_PLANE, RT_SHAPE_CYLINDER };
 
 enum rt_object_flag {
-    RT_OBJECT_CULL_BACK = 1 << 0, /* rays pass through a triangle's back, unless inside glass or aimed at a light */
-    RT_OBJECT_TWO_SIDED = 1 << 1, /* the normal turns to face the ray, and both sides are lit */
-    RT_OBJECT_THIN = 1 << 2,      /* a ray always enters, whichever side it meets */
+    RT_OBJECT_CULL_BACK = 1 << 0,    /* rays pass through a triangle's back, unless inside glass or aimed at a light */
+    RT_OBJECT_TWO_SIDED = 1 << 1,    /* the normal turns to face the ray, and both sides are lit */
+    RT_OBJECT_THIN = 1 << 2,         /* a ray always enters, whichever side it meets */
+    RT_OBJECT_SINGLE_SIDED = 1 << 3, /* as in glTF: the back of a triangle is not seen */
+    /* Rays of these kinds pass through the object. */
+    RT_OBJECT_NO_CAMERA = 1 << 4,
+    RT_OBJECT_NO_SHADOW = 1 << 5,
+    RT_OBJECT_NO_DIFFUSE = 1 << 6,
+    RT_OBJECT_NO_GLOSSY = 1 << 7,
+    RT_OBJECT_NO_TRANSMISSION = 1 << 8,
+    RT_OBJECT_FLAGS_ALL = (1 << 9) - 1,
 };
 
 struct rt_object {
+    uint32_t name;  /* for rt_scene_name */
     uint32_t shape; /* enum rt_shape */
     uint32_t flags; /* enum rt_object_flag bits */
     uint32_t material_index, mesh_index;
@@ -54,6 +65,9 @@ struct rt_scene {
     struct rt_light *lights;
     struct rt_mesh **meshes; /* the scene holds one reference to each mesh and image */
     struct rt_image **images;
+    uint32_t *name_words; /* terminated texts, each padded to whole words */
+    uint32_t name_word_count;
+    size_t name_word_capacity;
     uint32_t camera_count, object_count, material_count, texture_count, light_count, mesh_count, image_count;
     size_t camera_capacity, object_capacity, material_capacity, texture_capacity, light_capacity, mesh_capacity,
         image_capacity;
@@ -68,6 +82,11 @@ uint32_t rt_scene_add_light(struct rt_scene *scene, const struct rt_light *light
 /* These two take the caller's reference. */
 uint32_t rt_scene_add_mesh(struct rt_scene *scene, struct rt_mesh *mesh);
 uint32_t rt_scene_add_image(struct rt_scene *scene, struct rt_image *image);
+/* Returns the value for a record's `name`, which is 0 for NULL or the empty text. Long names are cut between letters.
+ */
+uint32_t rt_scene_add_name(struct rt_scene *scene, const char *text);
+/* The empty text for 0. It lasts until the next name is added. */
+const char *rt_scene_name(const struct rt_scene *scene, uint32_t name);
 void rt_scene_release(struct rt_scene *scene);
 /* Sorts the lights by kind, as a JSON scene has them. Their order sets the noise, which converting must not change. */
 void rt_scene_group_lights(struct rt_scene *scene);

@@ -1,6 +1,7 @@
 #include "common/scene/validate.h"
 
 #include "common/base/memory.h"
+#include "common/scene/records.h"
 
 #include <string.h>
 
@@ -18,19 +19,14 @@ static bool within_limit(uint64_t count, uint64_t limit, const char *what, struc
                                      what, (unsigned long long)limit);
 }
 
-static bool is_amount(float value)
-{
-    return isfinite(value) && value >= 0;
-}
-
 static bool is_unit(struct rt_vec3 vector)
 {
     return fabsf(rt_dot(vector, vector) - 1) <= UNIT_SLACK;
 }
 
-static bool is_index_or_none(uint32_t index, uint32_t count)
+static bool are_perpendicular(struct rt_vec3 a, struct rt_vec3 b)
 {
-    return index < count || index == RT_NONE;
+    return is_unit(a) && is_unit(b) && fabsf(rt_dot(a, b)) <= UNIT_SLACK;
 }
 
 /* The index of the first float that is not finite, or count. Reads exponent bits, to go at the speed of memory. */
@@ -59,10 +55,12 @@ bool rt_mesh_validate(const struct rt_mesh *mesh, struct rt_error *err)
     bool ok = within_limit(mesh->triangle_count, RT_TRIANGLES_MAX, "triangles", err) &&
               within_limit(count, RT_VERTICES_MAX, "vertices", err) &&
               require((mesh->positions || !count) && (mesh->triangles || !mesh->triangle_count),
-                      "a mesh lacks its positions or triangles", err) &&
-              attribute_is_finite(mesh->positions, count, 3, "position", err) &&
-              attribute_is_finite(mesh->normals, count, 3, "normal", err) &&
-              attribute_is_finite(mesh->uvs, count, 2, "texture coordinate", err);
+                      "a mesh lacks its positions or triangles", err);
+    for (size_t index = 0; ok && index < RT_VERTEX_ARRAY_COUNT; index++) {
+        const struct rt_vertex_array *array = &RT_VERTEX_ARRAYS[index];
+        ok = !array->holds_floats || attribute_is_finite(*rt_mesh_array(mesh, index), count,
+                                                         array->item_bytes / sizeof(float), array->name, err);
+    }
     for (uint32_t index = 0; ok && mesh->triangles && index < mesh->triangle_count; index++) {
         const uint32_t *corners = mesh->triangles[index];
         uint32_t last = RT_MAX(corners[0], RT_MAX(corners[1], corners[2]));
@@ -72,15 +70,20 @@ bool rt_mesh_validate(const struct rt_mesh *mesh, struct rt_error *err)
     return ok;
 }
 
+static bool texels_are_finite(const struct rt_image *image)
+{
+    bool has_floats = image->format == RT_TEXELS_RGB_FLOAT || image->format == RT_TEXELS_RGBA_FLOAT;
+    size_t count = has_floats ? rt_image_bytes(image) / sizeof(float) : 0;
+    return first_not_finite(image->texels, count) == count;
+}
+
 bool rt_image_validate(const struct rt_image *image, struct rt_error *err)
 {
     uint64_t pixel_count = (uint64_t)image->width * image->height;
     return require(pixel_count > 0 && image->texels, "an image has no pixels", err) &&
            within_limit(pixel_count, RT_TEXTURE_PIXELS_MAX, "texture pixels", err) &&
-           require(image->format <= RT_TEXELS_RGB_FLOAT, "an image has an unknown texel format", err) &&
-           require(image->format == RT_TEXELS_RGBA8 ||
-                       first_not_finite(image->texels, 3 * pixel_count) == 3 * pixel_count,
-                   "an image holds a value that is not finite", err);
+           require(image->format <= RT_TEXELS_RGBA_FLOAT, "an image has an unknown texel format", err) &&
+           require(texels_are_finite(image), "an image holds a value that is not finite", err);
 }
 
 static bool is_plain_file_name(const char name[RT_NAME_BYTES])
@@ -98,18 +101,11 @@ static bool is_plain_file_name(const char name[RT_NAME_BYTES])
 
 static bool output_validate(const struct rt_output *output, struct rt_error *err)
 {
-    const struct rt_tonemap *tonemap = &output->tonemap;
     return (is_plain_file_name(output->name) ||
             rt_fail(err, RT_INVALID, "the image name \"%.*s\" is not a plain file name", RT_NAME_BYTES - 1,
                     output->name)) &&
-           require(output->format <= RT_FORMAT_PFM, "an output has an unknown file format", err) &&
-           require(output->channel < RT_CHANNEL_COUNT && output->channel != RT_CHANNEL_ALPHA,
-                   "an output has an unknown channel", err) &&
-           require(tonemap->kind <= RT_TONE_ACES, "an output has an unknown tone operator", err) &&
-           require(isfinite(tonemap->exposure) && is_amount(tonemap->key) && is_amount(tonemap->burn_percent) &&
-                       tonemap->burn_percent <= 100 && is_amount(tonemap->saturation) && is_amount(tonemap->gamma) &&
-                       is_amount(tonemap->fixed_log_average) && is_amount(tonemap->fixed_white),
-                   "a tone mapping value is out of range", err);
+           rt_record_check(&RT_OUTPUT_RECORD, output, NULL, err) &&
+           require(output->channel != RT_CHANNEL_ALPHA, "alpha is no output of its own", err);
 }
 
 static bool outputs_validate(const struct rt_camera *camera, struct rt_error *err)
@@ -129,113 +125,78 @@ static bool outputs_validate(const struct rt_camera *camera, struct rt_error *er
 
 static bool view_validate(const struct rt_view *view, struct rt_error *err)
 {
-    return require(rt_is_finite(view->position) && rt_is_finite(view->motion), "the position is not finite", err) &&
-           require(is_unit(view->right) && is_unit(view->up) && is_unit(view->forward) &&
-                       fabsf(rt_dot(view->right, view->up)) <= UNIT_SLACK &&
-                       fabsf(rt_dot(view->right, view->forward)) <= UNIT_SLACK &&
-                       fabsf(rt_dot(view->up, view->forward)) <= UNIT_SLACK,
+    return require(are_perpendicular(view->right, view->up) && are_perpendicular(view->right, view->forward) &&
+                       are_perpendicular(view->up, view->forward),
                    "the view's axes are not perpendicular unit vectors", err) &&
            require(isfinite(view->x_right - view->x_left) && isfinite(view->y_top - view->y_bottom),
                    "the image rectangle is not finite", err) &&
-           require(is_amount(view->lens_side) && is_amount(view->focus_distance), "the lens is out of range", err) &&
+           require(view->clip_far == 0 || view->clip_far > view->clip_near,
+                   "the far clipping distance is not beyond the near one", err) &&
            require(view->lens_side == 0 || view->focus_distance > 0, "a lens needs a focus distance above 0", err);
 }
 
 static bool frame_validate(const struct rt_camera *camera, struct rt_error *err)
 {
     struct rt_rect region = camera->region;
-    return require(camera->width > 0 && camera->height > 0, "the image has no pixels", err) &&
-           within_limit(RT_MAX(camera->width, camera->height), RT_IMAGE_SIDE_MAX, "pixels a side", err) &&
-           within_limit((uint64_t)camera->width * camera->height, RT_IMAGE_PIXELS_MAX, "pixels", err) &&
+    return within_limit((uint64_t)camera->width * camera->height, RT_IMAGE_PIXELS_MAX, "pixels", err) &&
            ((region.width > 0 && region.height > 0 && (uint64_t)region.x + region.width <= camera->width &&
              (uint64_t)region.y + region.height <= camera->height) ||
             rt_fail(err, RT_INVALID, "the region %u,%u,%u,%u is not a part of the %ux%u image", region.x, region.y,
                     region.width, region.height, camera->width, camera->height));
 }
 
-static bool sampling_validate(const struct rt_sampling *sampling, struct rt_error *err)
-{
-    return require(sampling->count > 0, "the camera takes no samples", err) &&
-           within_limit(sampling->count, RT_SAMPLES_MAX, "samples", err) &&
-           within_limit((uint64_t)sampling->grid_side * sampling->grid_side, RT_SAMPLES_MAX, "grid points", err) &&
-           require(sampling->pattern <= RT_PATTERN_RANDOM && sampling->shutter <= RT_SHUTTER_ROLLING,
-                   "the sample pattern or shutter is unknown", err) &&
-           require(is_amount(sampling->value_max) && is_amount(sampling->noise_target),
-                   "the sample cap or noise target is out of range", err);
-}
-
-static bool transport_validate(const struct rt_transport *transport, struct rt_error *err)
-{
-    return require(transport->integrator <= RT_INTEGRATOR_PATH && transport->path_options < 2 * RT_PATH_ROULETTE,
-                   "the integrator or one of its options is unknown", err) &&
-           within_limit(RT_MAX(transport->depth_max, transport->roulette_depth), RT_DEPTH_MAX, "bounces", err) &&
-           require(transport->splitting > 0, "the splitting factor is 0", err) &&
-           within_limit(transport->splitting, RT_SPLITTING_MAX, "split rays", err);
-}
-
 bool rt_camera_validate(const struct rt_camera *camera, struct rt_error *err)
 {
+    uint64_t grid_side = camera->sampling.grid_side;
     return require(memchr(camera->name, 0, RT_NAME_BYTES), "the camera's name is too long", err) &&
-           require(rt_is_finite(camera->up_hint), "the up vector is not finite", err) &&
-           view_validate(&camera->view, err) && frame_validate(camera, err) &&
-           sampling_validate(&camera->sampling, err) && transport_validate(&camera->transport, err) &&
+           rt_record_check(&RT_CAMERA_RECORD, camera, NULL, err) && view_validate(&camera->view, err) &&
+           frame_validate(camera, err) && within_limit(grid_side * grid_side, RT_SAMPLES_MAX, "grid points", err) &&
            outputs_validate(camera, err);
+}
+
+static bool tile_validate(const struct rt_scene *scene, uint32_t index, struct rt_error *err)
+{
+    const struct rt_texture *tile = &scene->textures[index], *next = &scene->textures[tile->next_tile];
+    return require(!tile->udim_tile || (tile->udim_tile > 1000 && tile->kind == RT_TEXTURE_IMAGE),
+                   "it is a UDIM tile under 1001, or one with no image", err) &&
+           require(!tile->next_tile ||
+                       (tile->next_tile > index && tile->udim_tile && next->udim_tile > tile->udim_tile),
+                   "its UDIM tiles are out of order", err);
 }
 
 static bool texture_validate(const struct rt_scene *scene, uint32_t index, struct rt_error *err)
 {
     const struct rt_texture *texture = &scene->textures[index];
     bool is_image = texture->kind == RT_TEXTURE_IMAGE;
-    return require(texture->kind <= RT_TEXTURE_CHECKERBOARD && texture->filter <= RT_FILTER_BILINEAR &&
-                       texture->wrap <= RT_WRAP_MIRROR && texture->curve <= RT_CURVE_SRGB,
-                   "its kind, filter, wrap or curve is unknown", err) &&
-           require(!is_image || texture->image_index < scene->image_count, "its image does not exist", err) &&
-           require(isfinite(texture->normalizer) && (!is_image || isfinite(1 / texture->normalizer)),
-                   "its normalizer is 0 or not finite", err) &&
-           require(isfinite(texture->strength) && isfinite(texture->scale) && isfinite(texture->checker_offset) &&
-                       rt_is_finite(texture->black) && rt_is_finite(texture->white),
-                   "a value is not finite", err) &&
-           within_limit(texture->octave_count, RT_OCTAVES_MAX, "octaves", err);
+    return require(!is_image || texture->image_index < scene->image_count, "its image does not exist", err) &&
+           require(!is_image || isfinite(1 / texture->normalizer), "its normalizer is 0", err) &&
+           require((texture->wrap == RT_WRAP_COURSE) == (texture->wrap_v == RT_WRAP_COURSE),
+                   "it has the course's wrap along one axis only", err) &&
+           tile_validate(scene, index, err);
 }
 
-static bool material_validate(const struct rt_scene *scene, uint32_t index, struct rt_error *err)
+static bool light_axes_validate(const struct rt_light *light, struct rt_error *err)
 {
-    const struct rt_material *material = &scene->materials[index];
-    for (int slot = 0; slot < RT_SLOT_COUNT; slot++) {
-        if (!is_index_or_none(material->textures[slot], scene->texture_count)) {
-            return rt_fail(err, RT_INVALID, "its texture %u does not exist", material->textures[slot]);
-        }
+    if (light->kind == RT_LIGHT_ENVIRONMENT) {
+        return require((rt_is_zero(light->across) && rt_is_zero(light->zenith)) ||
+                           are_perpendicular(light->across, light->zenith),
+                       "its axes are not perpendicular unit vectors", err);
     }
-    return require(material->kind <= RT_MATERIAL_GGX && material->brdf <= RT_BRDF_TORRANCE_SPARROW &&
-                       material->flags < 2 * RT_FRESNEL_SCHLICK && material->diffuse_mode <= RT_DIFFUSE_MULTIPLY &&
-                       material->normal_mode <= RT_NORMAL_BUMP,
-                   "its kind, BRDF, flags or texture modes are unknown", err) &&
-           require(rt_is_finite(material->ambient) && rt_is_finite(material->diffuse) &&
-                       rt_is_finite(material->specular) && rt_is_finite(material->mirror) &&
-                       rt_is_finite(material->transmission) && rt_is_finite(material->absorption) &&
-                       rt_is_finite(material->emission),
-                   "a colour is not finite", err) &&
-           require(isfinite(material->exponent) && isfinite(material->refraction_index) &&
-                       isfinite(material->absorption_index) && isfinite(material->roughness) &&
-                       isfinite(material->metallic),
-                   "a value is not finite", err);
+    return require(light->kind == RT_LIGHT_POINT || is_unit(light->direction), "its direction is not a unit vector",
+                   err) &&
+           require(light->kind != RT_LIGHT_RECTANGLE || are_perpendicular(light->across, light->direction),
+                   "its width does not lie across its normal", err);
 }
 
 static bool light_validate(const struct rt_scene *scene, uint32_t index, struct rt_error *err)
 {
     const struct rt_light *light = &scene->lights[index];
-    bool has_direction = light->kind != RT_LIGHT_POINT && light->kind != RT_LIGHT_ENVIRONMENT;
     uint32_t power = light->falloff_power;
-    return require(light->kind <= RT_LIGHT_ENVIRONMENT && light->mapping <= RT_MAPPING_PROBE,
-                   "its kind or mapping is unknown", err) &&
-           require(rt_is_finite(light->color) && rt_is_finite(light->position) && rt_is_finite(light->motion) &&
-                       rt_is_finite(light->direction) && is_amount(light->side) && isfinite(light->cos_inner) &&
-                       isfinite(light->cos_outer),
-                   "a value is too large or not finite", err) &&
-           require(!has_direction || is_unit(light->direction), "its direction is not a unit vector", err) &&
+    return light_axes_validate(light, err) &&
            require(light->kind != RT_LIGHT_SPOT || power == 1 || power == 2 || power == 4,
                    "its fall-off power is not 1, 2 or 4", err) &&
-           require(light->kind != RT_LIGHT_ENVIRONMENT || is_index_or_none(light->image_index, scene->image_count),
+           require(light->kind != RT_LIGHT_ENVIRONMENT || light->image_index < scene->image_count ||
+                       light->image_index == RT_NONE,
                    "its image does not exist", err);
 }
 
@@ -245,32 +206,29 @@ static bool object_validate(const struct rt_scene *scene, uint32_t index, struct
     bool is_round = object->shape == RT_SHAPE_SPHERE || object->shape == RT_SHAPE_CYLINDER;
     bool has_axis = object->shape == RT_SHAPE_PLANE || object->shape == RT_SHAPE_CYLINDER;
     struct rt_transform inverse;
-    return require(object->shape <= RT_SHAPE_CYLINDER && object->flags < 2 * RT_OBJECT_THIN,
-                   "its shape or flags are unknown", err) &&
-           require(object->material_index < scene->material_count, "its material does not exist", err) &&
-           require(object->shape != RT_SHAPE_MESH || object->mesh_index < scene->mesh_count, "its mesh does not exist",
+    return require(object->shape != RT_SHAPE_MESH || object->mesh_index < scene->mesh_count, "its mesh does not exist",
                    err) &&
-           require(first_not_finite(object->world_from_object.m, 12) == 12 &&
-                       rt_invert(&inverse, &object->world_from_object),
-                   "its transformation has no inverse", err) &&
-           require(rt_is_finite(object->motion) && rt_is_finite(object->center) && rt_is_finite(object->axis) &&
-                       is_amount(object->radius) && is_amount(object->height),
-                   "a value is negative or not finite", err) &&
+           require(rt_invert(&inverse, &object->world_from_object), "its transformation has no inverse", err) &&
            require(!is_round || object->radius > 0, "its radius is 0", err) &&
            require(!has_axis || is_unit(object->axis), "its axis or normal is not a unit vector", err);
 }
 
-static bool camera_validate(const struct rt_scene *scene, uint32_t index, struct rt_error *err)
-{
-    return rt_camera_validate(&scene->cameras[index], err);
-}
+/* How a record's fields must agree, once each is in its range. */
+static bool (*const RULES[RT_TABLE_COUNT])(const struct rt_scene *, uint32_t, struct rt_error *) = {
+    [RT_TABLE_OBJECTS] = object_validate,
+    [RT_TABLE_TEXTURES] = texture_validate,
+    [RT_TABLE_LIGHTS] = light_validate,
+};
 
-static bool each_validate(const struct rt_scene *scene, const char *what, uint32_t count,
-                          bool (*validate)(const struct rt_scene *, uint32_t, struct rt_error *), struct rt_error *err)
+static bool table_validate(const struct rt_scene *scene, enum rt_table table, const uint32_t *counts,
+                           struct rt_error *err)
 {
-    for (uint32_t index = 0; index < count; index++) {
-        if (!validate(scene, index, err)) {
-            return rt_wrap(err, "%s %u of %u", what, index + 1, count);
+    const struct rt_record_kind *kind = RT_TABLES[table].record;
+    const char *records = rt_table_records(scene, table);
+    for (uint32_t index = 0; index < counts[table]; index++) {
+        if (!rt_record_check(kind, records + index * kind->bytes, counts, err) ||
+            (RULES[table] && !RULES[table](scene, index, err))) {
+            return rt_wrap(err, "%s %u of %u", kind->name, index + 1, counts[table]);
         }
     }
     return true;
@@ -286,34 +244,35 @@ static bool counts_validate(const struct rt_scene *scene, struct rt_error *err)
     for (uint32_t index = 0; index < scene->light_count; index++) {
         environment_count += scene->lights[index].kind == RT_LIGHT_ENVIRONMENT;
     }
+    for (enum rt_table table = 0; table < RT_TABLE_COUNT; table++) {
+        if (!within_limit(rt_table_count(scene, table), RT_TABLES[table].count_max, RT_TABLES[table].name, err)) {
+            return false;
+        }
+    }
     return within_limit(scene->camera_count, RT_CAMERAS_MAX, "cameras", err) &&
-           within_limit(scene->object_count, RT_OBJECTS_MAX, "objects", err) &&
            within_limit(scene->mesh_count, RT_OBJECTS_MAX, "meshes", err) &&
-           within_limit(scene->material_count, RT_MATERIALS_MAX, "materials", err) &&
-           within_limit(scene->texture_count, RT_TEXTURES_MAX, "textures", err) &&
            within_limit(scene->image_count, RT_TEXTURES_MAX, "texture images", err) &&
-           within_limit(scene->light_count, RT_LIGHTS_MAX, "lights", err) &&
            within_limit(environment_count, 1, "environment lights", err) &&
            within_limit(triangle_count, RT_TRIANGLES_MAX, "triangles", err);
 }
 
-static bool settings_validate(const struct rt_scene *scene, struct rt_error *err)
-{
-    const struct rt_settings *settings = &scene->settings;
-    return require(settings->flags < 2 * RT_OFFSET_BY_GEOMETRY, "the scene has unknown flags", err) &&
-           require(is_amount(settings->ray_epsilon), "the ray epsilon is negative or not finite", err) &&
-           require(rt_is_finite(settings->background) && rt_is_finite(settings->ambient),
-                   "the background or ambient colour is too large or not finite", err) &&
-           require(is_index_or_none(settings->background_texture, scene->texture_count),
-                   "the background's texture does not exist", err);
-}
-
 bool rt_scene_validate(const struct rt_scene *scene, struct rt_error *err)
 {
-    return counts_validate(scene, err) && settings_validate(scene, err) &&
-           each_validate(scene, "camera", scene->camera_count, camera_validate, err) &&
-           each_validate(scene, "texture", scene->texture_count, texture_validate, err) &&
-           each_validate(scene, "material", scene->material_count, material_validate, err) &&
-           each_validate(scene, "light", scene->light_count, light_validate, err) &&
-           each_validate(scene, "object", scene->object_count, object_validate, err);
+    uint32_t words = scene->name_word_count;
+    uint32_t counts[RT_TARGET_COUNT] = {
+        [RT_TARGET_MESHES] = scene->mesh_count, [RT_TARGET_IMAGES] = scene->image_count, [RT_TARGET_NAME] = words + 1};
+    for (enum rt_table table = 0; table < RT_TABLE_COUNT; table++) {
+        counts[table] = rt_table_count(scene, table);
+    }
+    bool ok = counts_validate(scene, err) &&
+              require(!words || scene->name_words[words - 1] >> 24 == 0, "the last name has no end", err) &&
+              (rt_record_check(&RT_SETTINGS_RECORD, &scene->settings, counts, err) || rt_wrap(err, "the scene"));
+    for (uint32_t index = 0; ok && index < scene->camera_count; index++) {
+        ok = rt_camera_validate(&scene->cameras[index], err) ||
+             rt_wrap(err, "camera %u of %u", index + 1, scene->camera_count);
+    }
+    for (enum rt_table table = 0; ok && table < RT_TABLE_COUNT; table++) {
+        ok = table_validate(scene, table, counts, err);
+    }
+    return ok;
 }

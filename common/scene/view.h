@@ -8,8 +8,11 @@
 struct rt_view {
     struct rt_vec3 position, motion;        /* at time t the eye is at position + t * motion */
     struct rt_vec3 right, up, forward;      /* orthonormal, of either handedness */
-    float x_left, x_right, y_bottom, y_top; /* the image rectangle at distance 1 */
-    float lens_side;                        /* of a square lens; 0 for a pinhole */
+    float x_left, x_right, y_bottom, y_top; /* the image rectangle at distance 1; off centre, it is a lens shift */
+    uint32_t is_orthographic;               /* rays run along `forward`, from that rectangle laid through the eye */
+    float clip_near, clip_far;              /* camera rays see only these depths along the gaze; a far of 0 is none */
+    float lens_side;                        /* of a square lens, or the diameter of a round one; 0 for a pinhole */
+    uint32_t lens_is_round;
     float focus_distance;
     uint32_t focus_along_ray; /* the sharp surface is a sphere round the eye, not a plane */
 };

@@ -27,38 +27,33 @@ static bool require_bytes(const struct byte_span *bytes, uint64_t size, struct r
     return size <= bytes->size || rt_fail(err, RT_PROTOCOL, "a mesh or image is cut short");
 }
 
-static struct mesh_header header_of(const struct rt_mesh *mesh)
+static bool has_array(struct mesh_header header, size_t index)
 {
-    return (struct mesh_header){mesh->vertex_count, mesh->triangle_count,
-                                (mesh->normals ? MESH_HAS_NORMALS : 0) | (mesh->uvs ? MESH_HAS_UVS : 0) |
-                                    (mesh->colors ? MESH_HAS_COLORS : 0)};
+    return index == 0 || header.arrays >> (index - 1) & 1;
 }
 
 static uint64_t mesh_array_bytes(struct mesh_header header)
 {
-    const struct rt_mesh *mesh = NULL;
-    uint64_t vertex_bytes = sizeof *mesh->positions + (header.arrays & MESH_HAS_NORMALS ? sizeof *mesh->normals : 0) +
-                            (header.arrays & MESH_HAS_UVS ? sizeof *mesh->uvs : 0) +
-                            (header.arrays & MESH_HAS_COLORS ? sizeof *mesh->colors : 0);
-    return header.vertex_count * vertex_bytes + (uint64_t)header.triangle_count * sizeof *mesh->triangles;
+    uint64_t vertex_bytes = 0;
+    for (size_t index = 0; index < RT_VERTEX_ARRAY_COUNT; index++) {
+        vertex_bytes += has_array(header, index) ? RT_VERTEX_ARRAYS[index].item_bytes : 0;
+    }
+    return header.vertex_count * vertex_bytes + (uint64_t)header.triangle_count * sizeof(uint32_t[3]);
+}
+
+static void append(void *buffer, const void *data, size_t size)
+{
+    rt_buffer_append(buffer, data, size);
 }
 
 static size_t mesh_encoded_size(const void *asset)
 {
-    return sizeof(struct mesh_header) + mesh_array_bytes(header_of(asset));
+    return sizeof(struct mesh_header) + rt_mesh_bytes(asset);
 }
 
 static void mesh_encode(const void *asset, struct rt_buffer *out)
 {
-    const struct rt_mesh *mesh = asset;
-    struct mesh_header header = header_of(mesh);
-    size_t count = mesh->vertex_count;
-    rt_buffer_append(out, &header, sizeof header);
-    rt_buffer_append(out, mesh->positions, count * sizeof *mesh->positions);
-    rt_buffer_append(out, mesh->normals, mesh->normals ? count * sizeof *mesh->normals : 0);
-    rt_buffer_append(out, mesh->uvs, mesh->uvs ? count * sizeof *mesh->uvs : 0);
-    rt_buffer_append(out, mesh->colors, mesh->colors ? count * sizeof *mesh->colors : 0);
-    rt_buffer_append(out, mesh->triangles, mesh->triangle_count * sizeof *mesh->triangles);
+    rt_mesh_feed(asset, (struct rt_sink){append, out});
 }
 
 static void *mesh_decode(struct byte_span *bytes, struct rt_error *err)
@@ -68,7 +63,7 @@ static void *mesh_decode(struct byte_span *bytes, struct rt_error *err)
         return NULL;
     }
     take(bytes, &header, sizeof header);
-    if (header.arrays > MESH_HAS_ALL) {
+    if (header.arrays >> (RT_VERTEX_ARRAY_COUNT - 1)) {
         rt_fail(err, RT_PROTOCOL, "a mesh holds arrays that this release does not know");
         return NULL;
     }
@@ -78,10 +73,11 @@ static void *mesh_decode(struct byte_span *bytes, struct rt_error *err)
     struct rt_mesh *mesh = rt_mesh_new();
     size_t count = mesh->vertex_count = header.vertex_count;
     mesh->triangle_count = header.triangle_count;
-    mesh->positions = take_array(bytes, count, sizeof *mesh->positions);
-    mesh->normals = header.arrays & MESH_HAS_NORMALS ? take_array(bytes, count, sizeof *mesh->normals) : NULL;
-    mesh->uvs = header.arrays & MESH_HAS_UVS ? take_array(bytes, count, sizeof *mesh->uvs) : NULL;
-    mesh->colors = header.arrays & MESH_HAS_COLORS ? take_array(bytes, count, sizeof *mesh->colors) : NULL;
+    for (size_t index = 0; index < RT_VERTEX_ARRAY_COUNT; index++) {
+        if (has_array(header, index)) {
+            *rt_mesh_array(mesh, index) = take_array(bytes, count, RT_VERTEX_ARRAYS[index].item_bytes);
+        }
+    }
     mesh->triangles = take_array(bytes, mesh->triangle_count, sizeof *mesh->triangles);
     if (!rt_mesh_validate(mesh, err)) {
         rt_mesh_drop(mesh);
@@ -115,10 +111,7 @@ static size_t image_encoded_size(const void *asset)
 
 static void image_encode(const void *asset, struct rt_buffer *out)
 {
-    const struct rt_image *image = asset;
-    rt_buffer_append(out, &(struct image_header){image->width, image->height, image->format},
-                     sizeof(struct image_header));
-    rt_buffer_append(out, image->texels, rt_image_bytes(image));
+    rt_image_feed(asset, (struct rt_sink){append, out});
 }
 
 static void *image_decode(struct byte_span *bytes, struct rt_error *err)
@@ -128,6 +121,10 @@ static void *image_decode(struct byte_span *bytes, struct rt_error *err)
         return NULL;
     }
     take(bytes, &header, sizeof header);
+    if (header.format > RT_TEXELS_RGBA_FLOAT) {
+        rt_fail(err, RT_PROTOCOL, "an image has a texel format that this release does not know");
+        return NULL;
+    }
     struct rt_image *image = rt_image_new();
     image->width = header.width;
     image->height = header.height;

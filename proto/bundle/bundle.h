@@ -1,7 +1,7 @@
 /* proto/bundle/bundle.h: a scene as blobs named by their hashes.
  *
  * A bundle is one blob, the manifest, and the blobs that the manifest lists. It holds no camera: a frame is a
- * manifest's hash and an encoded camera, so moving the camera changes no blob. The format is in bundle_format.h.
+ * manifest's hash and an encoded camera, so moving the camera changes no blob. The format is in format.h.
  * Everything decoded here has passed common/scene/validate.h. */
 #pragma once
 

@@ -1,43 +1,67 @@
 /* proto/bundle/format.h: how scenes and cameras are stored. Masters keep these bytes, so later releases must read them.
  *
- * manifest  [version, settings, objects, materials, textures, lights, meshes, images]    (msgpack)
- * section   [record_bytes, [part, ...]]; record_bytes is 0 for meshes and images
+ * manifest  [version, [section, ...]]                                                     (msgpack)
+ * section   [tag, is_required, first_version, [part, ...]]. An empty section is left out
  * part      its bytes, if they are few; otherwise [hash, size] of the blob that holds them
- * camera    [version, name, record, [[name, record], ...]]; the list is of its outputs   (msgpack)
+ * camera    [version, name, rows, [[name, rows], ...]]; the list is of its outputs        (msgpack)
  *
- * A section is its parts in order, and a part holds whole items. All words are little-endian.
+ * A section is its parts in order, and a part holds whole items. A reader skips a section whose tag it does not know,
+ * unless it is required; the refusal names first_version, the format that brought that section. Words are
+ * little-endian.
  *
- * record    a struct of common/scene as it lies in memory. A camera's runs from `view` up to `output_count`, and an
- *           output's from `format` on. A reader fills a short record with zeros, so a field may be added at a
- *           record's end if zero keeps the old meaning. Any other change raises the version.
- * mesh      struct mesh_header, then positions, normals, uvs and colors where present, then triangles
- * image     struct image_header, then texels */
+ * rows      records as common/scene/fields.h stores them: the settings, a table of common/scene/records.h, a camera
+ * mesh      struct mesh_header, then positions, the other vertex arrays that it names, and triangles
+ * image     struct image_header, then texels
+ *
+ * format1.c reads version 1, and nothing else knows of it. */
 #pragma once
 
+#include "common/scene/records.h"
 #include "proto/bundle/bundle.h"
 #include "proto/encoding/pack.h"
 
-enum { BUNDLE_VERSION = 1 };
+enum { BUNDLE_VERSION = 2 };
 
-enum bundle_section {
-    SECTION_OBJECTS,
-    SECTION_MATERIALS,
-    SECTION_TEXTURES,
-    SECTION_LIGHTS,
-    SECTION_MESHES,
-    SECTION_IMAGES,
-    SECTION_COUNT,
-};
+/* The tags of the sections that are no table. */
+enum { TAG_SETTINGS = 1, TAG_MESHES, TAG_IMAGES };
 
-enum { MESH_HAS_NORMALS = 1, MESH_HAS_UVS = 2, MESH_HAS_COLORS = 4, MESH_HAS_ALL = 7 };
+/* In memory, a section is an enum rt_table or one of these. */
+enum { SECTION_SETTINGS = RT_TABLE_COUNT, SECTION_MESHES, SECTION_IMAGES, SECTION_UNKNOWN };
 
 struct mesh_header {
-    uint32_t vertex_count, triangle_count, arrays; /* MESH_HAS_ bits */
+    uint32_t vertex_count, triangle_count;
+    uint32_t arrays; /* bit n for RT_VERTEX_ARRAYS[n + 1] */
 };
 
 struct image_header {
     uint32_t width, height, format;
 };
+
+struct part {
+    uint32_t section;
+    struct blob_ref ref;    /* of the bytes, wherever they are */
+    struct byte_span bytes; /* in the manifest; NULL if they are a blob */
+};
+
+struct manifest {
+    uint32_t version;
+    struct part *parts;
+    size_t part_count, part_capacity;
+};
+
+/* The caller frees the parts, even after a failure. They borrow from the data. */
+bool manifest_unpack(struct manifest *out, const void *data, size_t size, struct rt_error *err);
+/* Adds the next count parts of the list. */
+void manifest_unpack_parts(struct manifest *manifest, uint32_t section, struct unpack_list *parts, size_t count);
+/* Reads the version that starts a manifest or a camera. 0 if it is from a later release. */
+uint32_t bundle_unpack_version(struct unpack_list *fields, struct rt_error *err);
+/* Opens stored records of any version. bundle_decode_rows then fills that many, as this release has them. */
+bool bundle_open_rows(struct rt_rows *out, uint32_t version, const struct rt_record_kind *kind, struct byte_span bytes,
+                      struct rt_error *err);
+bool bundle_decode_rows(uint32_t version, const struct rt_record_kind *kind, const struct rt_rows *rows, void *records,
+                        struct rt_error *err);
+bool bundle_decode_record(uint32_t version, const struct rt_record_kind *kind, struct byte_span bytes, void *record,
+                          struct rt_error *err);
 
 /* Meshes and images, handled alike. */
 struct asset_kind {
@@ -63,7 +87,3 @@ struct asset_group {
 /* Takes the caller's reference. */
 void asset_group_add(struct asset_group *group, void *asset);
 void asset_group_free(struct asset_group *group);
-
-/* Reads the version that starts a manifest or a camera. False if it is from a later release. */
-bool bundle_unpack_version(struct unpack_list *fields, struct rt_error *err);
-void bundle_unpack_record(struct unpack_list *fields, void *out, size_t size);

@@ -1,8 +1,8 @@
 #include "proto/bundle/format.h"
 
+#include "common/base/map.h"
 #include "common/base/memory.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +13,10 @@ enum { INLINE_BYTES_MAX = 4096, SMALL_ASSET_BYTES = 16 << 10, PART_BYTES = 1 << 
 struct bundle_writer {
     bool (*put_blob)(void *context, const struct blob_ref *ref, struct rt_buffer *bytes, struct rt_error *err);
     void *context;
-    void *put_hashes;            /* a tsearch tree of struct hash */
-    void *groups, *prior_groups; /* trees of struct asset_group: this scene's blobs, and the last one's */
+    struct rt_map put_hashes;
+    struct rt_map groups, prior_groups; /* by their assets' addresses: this scene's blobs, and the last one's */
+    struct rt_buffer sections;          /* of the manifest being written, packed */
+    size_t section_count;
 };
 
 /* A section's parts, packed. */
@@ -32,16 +34,20 @@ struct bundle_writer *bundle_writer_new(bool (*put_blob)(void *context, const st
     return writer;
 }
 
-static void free_group(void *group)
+static void release_groups(struct rt_map *groups)
 {
-    asset_group_free(group);
+    size_t cursor = 0;
+    for (struct asset_group *group; (group = rt_map_next(groups, &cursor));) {
+        asset_group_free(group);
+    }
+    rt_map_release(groups);
 }
 
 void bundle_writer_free(struct bundle_writer *writer)
 {
     if (writer) {
-        tdestroy(writer->put_hashes, free);
-        tdestroy(writer->prior_groups, free_group);
+        rt_map_release(&writer->put_hashes);
+        release_groups(&writer->prior_groups);
         free(writer);
     }
 }
@@ -51,11 +57,10 @@ static bool put_blob(struct bundle_writer *writer, struct rt_buffer *bytes, stru
 {
     *ref = (struct blob_ref){hash_of(bytes->data, bytes->size), bytes->size};
     bool ok = true;
-    if (!tfind(&ref->hash, &writer->put_hashes, hash_compare)) {
+    if (rt_map_find(&writer->put_hashes, &ref->hash, sizeof ref->hash) == RT_NONE) {
         ok = writer->put_blob(writer->context, ref, bytes, err);
         if (ok) {
-            tsearch(memcpy(rt_alloc(1, sizeof ref->hash), &ref->hash, sizeof ref->hash), &writer->put_hashes,
-                    hash_compare);
+            *rt_map_entry(&writer->put_hashes, &ref->hash, sizeof ref->hash) = 0;
         }
     }
     rt_buffer_release(bytes);
@@ -86,42 +91,44 @@ static bool add_part(struct bundle_writer *writer, struct parts *parts, struct r
     return ok;
 }
 
-static void finish_section(struct rt_buffer *manifest, size_t record_bytes, struct parts *parts)
+static void finish_section(struct bundle_writer *writer, uint32_t tag, struct parts *parts)
 {
-    pack_list(manifest, 2);
-    pack_uint(manifest, record_bytes);
-    pack_list(manifest, parts->count);
-    rt_buffer_append(manifest, parts->packed.data, parts->packed.size);
+    if (parts->count) {
+        pack_list(&writer->sections, 4);
+        pack_uint(&writer->sections, tag);
+        pack_bool(&writer->sections, true);
+        pack_uint(&writer->sections, BUNDLE_VERSION);
+        pack_list(&writer->sections, parts->count);
+        rt_buffer_append(&writer->sections, parts->packed.data, parts->packed.size);
+        writer->section_count++;
+    }
     rt_buffer_release(&parts->packed);
 }
 
-static bool write_records(struct bundle_writer *writer, struct rt_buffer *manifest, const void *records, size_t count,
-                          size_t record_bytes, struct rt_error *err)
+static bool write_records(struct bundle_writer *writer, uint32_t tag, const struct rt_record_kind *kind,
+                          const void *records, size_t count, struct rt_error *err)
 {
     struct parts parts = {0};
     bool ok = true;
-    size_t count_per_part = PART_BYTES / record_bytes;
+    size_t count_per_part = PART_BYTES / kind->bytes;
     for (size_t first = 0; ok && first < count; first += count_per_part) {
         struct rt_buffer bytes = {0};
-        rt_buffer_append(&bytes, (const char *)records + first * record_bytes,
-                         RT_MIN(count_per_part, count - first) * record_bytes);
+        rt_rows_encode(kind, (const char *)records + first * kind->bytes, RT_MIN(count_per_part, count - first),
+                       &bytes);
         ok = add_part(writer, &parts, &bytes, &(struct blob_ref){0}, err);
     }
-    finish_section(manifest, record_bytes, &parts);
+    finish_section(writer, tag, &parts);
     return ok;
 }
 
-/* Equal means the same assets in the same order. */
-static int compare_groups(const void *left, const void *right)
+static struct asset_group *find_group(const struct rt_map *groups, const struct asset_group *group)
 {
-    const struct asset_group *a = left, *b = right;
-    return a->count != b->count ? (a->count > b->count) - (a->count < b->count)
-                                : memcmp(a->assets, b->assets, a->count * sizeof *a->assets);
+    return rt_map_get(groups, group->assets, group->count * sizeof *group->assets);
 }
 
 static void remember_group(struct bundle_writer *writer, const struct asset_group *group)
 {
-    if (tfind(group, &writer->groups, compare_groups)) {
+    if (find_group(&writer->groups, group)) {
         return;
     }
     struct asset_group *copy = rt_alloc(1, sizeof *copy);
@@ -130,15 +137,15 @@ static void remember_group(struct bundle_writer *writer, const struct asset_grou
         group->kind->hold(group->assets[index]);
         asset_group_add(copy, group->assets[index]);
     }
-    tsearch(copy, &writer->groups, compare_groups);
+    rt_map_put(&writer->groups, copy->assets, copy->count * sizeof *copy->assets, copy);
 }
 
 static bool write_group(struct bundle_writer *writer, struct parts *parts, struct asset_group *group, size_t size,
                         struct rt_error *err)
 {
-    struct asset_group **known = tfind(group, &writer->prior_groups, compare_groups);
+    const struct asset_group *known = find_group(&writer->prior_groups, group);
     if (known) {
-        group->ref = (*known)->ref;
+        group->ref = known->ref;
         add_ref(parts, &group->ref);
     } else {
         struct rt_buffer bytes = {.data = rt_alloc_bulk(size + 1, 1), .capacity = size + 1};
@@ -170,7 +177,7 @@ static size_t take_group(struct asset_group *group, size_t available_count)
     return size;
 }
 
-static bool write_assets(struct bundle_writer *writer, struct rt_buffer *manifest, const struct asset_kind *kind,
+static bool write_assets(struct bundle_writer *writer, uint32_t tag, const struct asset_kind *kind,
                          const void *pointers, size_t count, struct rt_error *err)
 {
     void **assets = rt_alloc(count, sizeof *assets);
@@ -185,7 +192,7 @@ static bool write_assets(struct bundle_writer *writer, struct rt_buffer *manifes
         ok = write_group(writer, &parts, &group, size, err);
         first += group.count;
     }
-    finish_section(manifest, 0, &parts);
+    finish_section(writer, tag, &parts);
     free(assets);
     return ok;
 }
@@ -193,16 +200,20 @@ static bool write_assets(struct bundle_writer *writer, struct rt_buffer *manifes
 bool bundle_write(struct bundle_writer *writer, const struct rt_scene *scene, struct blob_ref *manifest,
                   struct rt_error *err)
 {
+    bool ok = write_records(writer, TAG_SETTINGS, &RT_SETTINGS_RECORD, &scene->settings, 1, err);
+    for (enum rt_table table = 0; ok && table < RT_TABLE_COUNT; table++) {
+        ok = write_records(writer, RT_TABLES[table].tag, RT_TABLES[table].record, rt_table_records(scene, table),
+                           rt_table_count(scene, table), err);
+    }
+    ok = ok && write_assets(writer, TAG_MESHES, &MESH_ASSETS, scene->meshes, scene->mesh_count, err) &&
+         write_assets(writer, TAG_IMAGES, &IMAGE_ASSETS, scene->images, scene->image_count, err);
     struct rt_buffer bytes = {0};
-    pack_list(&bytes, 2 + SECTION_COUNT);
+    pack_list(&bytes, 2);
     pack_uint(&bytes, BUNDLE_VERSION);
-    pack_bytes(&bytes, &scene->settings, sizeof scene->settings);
-    bool ok = write_records(writer, &bytes, scene->objects, scene->object_count, sizeof *scene->objects, err) &&
-              write_records(writer, &bytes, scene->materials, scene->material_count, sizeof *scene->materials, err) &&
-              write_records(writer, &bytes, scene->textures, scene->texture_count, sizeof *scene->textures, err) &&
-              write_records(writer, &bytes, scene->lights, scene->light_count, sizeof *scene->lights, err) &&
-              write_assets(writer, &bytes, &MESH_ASSETS, scene->meshes, scene->mesh_count, err) &&
-              write_assets(writer, &bytes, &IMAGE_ASSETS, scene->images, scene->image_count, err);
+    pack_list(&bytes, writer->section_count);
+    rt_buffer_append(&bytes, writer->sections.data, writer->sections.size);
+    rt_buffer_release(&writer->sections);
+    writer->section_count = 0;
     ok = ok && (bytes.size <= BUNDLE_MANIFEST_BYTES_MAX ||
                 rt_fail(err, RT_LIMIT,
                         "the scene has too many meshes and images: its manifest is over the limit of %d "
@@ -210,8 +221,8 @@ bool bundle_write(struct bundle_writer *writer, const struct rt_scene *scene, st
                         BUNDLE_MANIFEST_BYTES_MAX));
     ok = ok && put_blob(writer, &bytes, manifest, err);
     rt_buffer_release(&bytes);
-    tdestroy(writer->prior_groups, free_group);
+    release_groups(&writer->prior_groups);
     writer->prior_groups = writer->groups;
-    writer->groups = NULL;
+    writer->groups = (struct rt_map){0};
     return ok;
 }

@@ -17,7 +17,7 @@ struct hash_text {
 
 struct hash hash_of(const void *data, size_t size);
 bool hash_equal(const struct hash *a, const struct hash *b);
-/* For qsort, bsearch and tsearch, over hashes or structs that start with one. */
+/* For qsort and bsearch, over hashes or structs that start with one. */
 int hash_compare(const void *a, const void *b);
 struct hash_text hash_to_text(const struct hash *hash);
 /* False unless the text is exactly 64 hex digits. */

@@ -5,7 +5,7 @@
 static bool normalize(struct rt_material *material)
 {
     bool is_modified = material->brdf == RT_BRDF_MODIFIED_PHONG || material->brdf == RT_BRDF_MODIFIED_BLINN_PHONG;
-    if (material->kind == RT_MATERIAL_GGX || material->brdf == RT_BRDF_TORRANCE_SPARROW ||
+    if (material->kind == RT_MATERIAL_LAYERED || material->brdf == RT_BRDF_TORRANCE_SPARROW ||
         (is_modified && material->flags & RT_BRDF_NORMALIZED)) {
         return false;
     }

@@ -1,19 +1,12 @@
 #include "rtctl/local/footprint.h"
 
-static size_t mesh_bytes(const struct rt_mesh *mesh)
-{
-    size_t vertex_bytes = sizeof *mesh->positions + (mesh->normals ? sizeof *mesh->normals : 0) +
-                          (mesh->uvs ? sizeof *mesh->uvs : 0) + (mesh->colors ? sizeof *mesh->colors : 0);
-    return mesh->vertex_count * vertex_bytes + mesh->triangle_count * sizeof *mesh->triangles;
-}
-
 size_t footprint_of_scene(const struct rt_scene *scene, const struct rt_scene *other)
 {
     size_t bytes = scene->camera_capacity * sizeof *scene->cameras + scene->object_count * sizeof *scene->objects +
                    scene->material_count * sizeof *scene->materials + scene->light_count * sizeof *scene->lights;
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
         bool shared = other && index < other->mesh_count && other->meshes[index] == scene->meshes[index];
-        bytes += shared ? 0 : mesh_bytes(scene->meshes[index]);
+        bytes += shared ? 0 : rt_mesh_bytes(scene->meshes[index]);
     }
     for (uint32_t index = 0; index < scene->image_count; index++) {
         bool shared = other && index < other->image_count && other->images[index] == scene->images[index];

@@ -50,7 +50,7 @@ enum render_isa renderer_isa(const struct renderer *renderer)
 static const struct ggx_table *ggx_table_for(struct renderer *renderer, const struct rt_scene *scene)
 {
     for (uint32_t index = 0; !renderer->ggx_table && index < scene->material_count; index++) {
-        if (scene->materials[index].kind == RT_MATERIAL_GGX) {
+        if (scene->materials[index].kind == RT_MATERIAL_LAYERED) {
             renderer->ggx_table = rt_alloc(1, sizeof *renderer->ggx_table);
             renderer->kernel->fill_ggx_table(renderer->ggx_table);
         }

@@ -44,11 +44,13 @@ static bool same_items(const void *a, const void *b, size_t count, size_t item_b
 
 static bool same_content(const struct rt_mesh *a, const struct rt_mesh *b)
 {
-    return same_items(a->positions, b->positions, a->vertex_count, sizeof *a->positions) &&
-           same_items(a->normals, b->normals, a->vertex_count, sizeof *a->normals) &&
-           same_items(a->uvs, b->uvs, a->vertex_count, sizeof *a->uvs) &&
-           same_items(a->colors, b->colors, a->vertex_count, sizeof *a->colors) &&
-           same_items(a->triangles, b->triangles, a->triangle_count, sizeof *a->triangles);
+    for (size_t index = 0; index < RT_VERTEX_ARRAY_COUNT; index++) {
+        if (!same_items(*rt_mesh_array(a, index), *rt_mesh_array(b, index), a->vertex_count,
+                        RT_VERTEX_ARRAYS[index].item_bytes)) {
+            return false;
+        }
+    }
+    return same_items(a->triangles, b->triangles, a->triangle_count, sizeof *a->triangles);
 }
 
 /* Takes the mesh, and returns a reference to it or to its equal. */

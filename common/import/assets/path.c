@@ -42,7 +42,7 @@ static bool respell(char *path)
     }
 }
 
-char *rt_asset_path(const char *folder, const char *name, struct rt_error *err)
+static char *find_file(const char *folder, const char *name, struct rt_error *err)
 {
     bool stands_alone = name[0] == '/' || strcmp(folder, ".") == 0;
     char *path = stands_alone ? rt_strdup(name) : rt_format("%s/%s", folder, name);
@@ -66,4 +66,13 @@ char *rt_asset_path(const char *folder, const char *name, struct rt_error *err)
     free(other);
     free(path);
     return NULL;
+}
+
+char *rt_asset_path(const struct rt_source *source, const char *name, struct rt_error *err)
+{
+    char *path = find_file(source->folder, name, err);
+    if (path) {
+        rt_inputs_add(source->inputs, path);
+    }
+    return path;
 }

@@ -25,7 +25,7 @@ static void ray_offset_read(struct course *course)
     const struct element *given = element_find(course->root, "RayOffset");
     bool is_by_geometry = read_choice(&course->reading, given, OFFSETS);
     for (uint32_t index = 0; !given && index < scene->material_count; index++) {
-        is_by_geometry = is_by_geometry || scene->materials[index].kind == RT_MATERIAL_GGX;
+        is_by_geometry = is_by_geometry || scene->materials[index].kind == RT_MATERIAL_LAYERED;
     }
     scene->settings.flags |= is_by_geometry ? RT_OFFSET_BY_GEOMETRY : 0;
 }

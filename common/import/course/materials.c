@@ -86,11 +86,11 @@ static struct rt_material read_material(struct reading *reading, const struct el
         [RT_MATERIAL_CONDUCTOR] = "conductor",
         [RT_MATERIAL_DIELECTRIC] = "dielectric",
         [RT_MATERIAL_WEIGHTED] = "weighted",
-        [RT_MATERIAL_GGX] = "ggx",
+        [RT_MATERIAL_LAYERED] = "ggx",
         NULL,
     };
     static const char *const FRESNELS[] = {"exact", "schlick", NULL};
-    struct rt_material material = RT_MATERIAL_BLACK;
+    struct rt_material material = rt_material_black();
     material.kind = read_choice(reading, element_find(element, "_type"), KINDS);
     material.flags = read_choice(reading, element_find(element, "_fresnel"), FRESNELS) ? RT_FRESNEL_SCHLICK : 0;
     bool has_gamma = read_flag(reading, element_find(element, "_degamma"), false);
@@ -125,10 +125,12 @@ void materials_read(struct course *course)
             give_old_type(&material, transparency);
         }
         /* Files give an index of 0 to mean none, and refraction divides by it. A metal's formula takes it as it is. */
-        bool refracts = material.kind == RT_MATERIAL_DIELECTRIC || material.kind == RT_MATERIAL_WEIGHTED ||
-                        material.kind == RT_MATERIAL_GGX;
+        bool refracts = material.kind == RT_MATERIAL_DIELECTRIC || material.kind == RT_MATERIAL_WEIGHTED;
         if (refracts && material.refraction_index == 0) {
             material.refraction_index = 1;
+        }
+        if (material.kind == RT_MATERIAL_LAYERED) {
+            material.refraction_index = 1.5F;
         }
         uint32_t brdf_index = read_reference(reading, element_find(element, "_BRDF"), &brdfs.ids);
         if (brdf_index < brdfs.count) {

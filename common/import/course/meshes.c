@@ -194,7 +194,7 @@ static uint32_t read_ply_mesh(struct course *course, const struct element *file,
     struct reading *reading = &course->reading;
     bool has_colors = read_flag(reading, element_find(file->parent, "_vertexColors"), false);
     struct rt_error cause;
-    char *path = rt_asset_path(reading->source->folder, file->text, &cause);
+    char *path = rt_asset_path(reading->source, file->text, &cause);
     uint32_t variant = 2 * (shading == SHADING_SMOOTH) + has_colors;
     struct rt_asset *asset = path ? rt_asset_cache_find(reading->source->cache, path, variant) : NULL;
     if (asset && !asset->mesh) {

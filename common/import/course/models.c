@@ -24,10 +24,10 @@ static const struct rt_scene *load_model(struct reading *reading, const struct e
         return NULL;
     }
     struct rt_error cause;
-    char *path = rt_asset_path(source->folder, file->text, &cause);
+    char *path = rt_asset_path(source, file->text, &cause);
     struct rt_asset *asset = path ? rt_asset_cache_find(source->cache, path, MODEL_VARIANT) : NULL;
     struct rt_scene model = {0};
-    if (asset && !asset->model && rt_model_read(&model, path, source->pool, &cause)) {
+    if (asset && !asset->model && rt_model_read(&model, path, source, &cause)) {
         asset->model = rt_alloc(1, sizeof model);
         *asset->model = model;
     }

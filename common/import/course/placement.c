@@ -41,7 +41,7 @@ static uint32_t read_surface(struct course *course, const struct element *elemen
     if (reading->has_failed || (!is_light && !placement->textures)) {
         return placement->material_index;
     }
-    struct rt_material material = is_light ? RT_MATERIAL_BLACK : course->scene->materials[placement->material_index];
+    struct rt_material material = is_light ? rt_material_black() : course->scene->materials[placement->material_index];
     if (is_light) {
         material.emission = read_vector(reading, need(reading, element, "Radiance"));
     }

@@ -45,7 +45,7 @@ static void end_run(struct course *course, struct triangle_run *run)
     mesh->triangle_count = mesh->vertex_count / 3;
     mesh->positions = rt_alloc(run->count, sizeof *mesh->positions);
     mesh->normals = run->has_normals ? rt_alloc(run->count, sizeof *mesh->normals) : NULL;
-    mesh->uvs = course->vertices.lists.uvs ? rt_alloc(run->count, sizeof *mesh->uvs) : NULL;
+    mesh->uvs[0] = course->vertices.lists.uvs ? rt_alloc(run->count, sizeof *mesh->uvs[0]) : NULL;
     mesh->triangles = rt_alloc(mesh->triangle_count, sizeof *mesh->triangles);
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         mesh->triangles[vertex / 3][vertex % 3] = vertex;
@@ -53,8 +53,8 @@ static void end_run(struct course *course, struct triangle_run *run)
         if (mesh->normals) {
             mesh->normals[vertex] = run->corners[vertex].normal;
         }
-        if (mesh->uvs) {
-            memcpy(mesh->uvs[vertex], run->corners[vertex].uv, sizeof *mesh->uvs);
+        if (mesh->uvs[0]) {
+            memcpy(mesh->uvs[0][vertex], run->corners[vertex].uv, sizeof *mesh->uvs[0]);
         }
     }
     run->placement.object.mesh_index = meshes_add(course, run->first, mesh);

@@ -50,7 +50,7 @@ static const struct {
     [REPLACE_NORMAL_GREEN_UP] = {RT_SLOT_NORMAL, RT_NORMAL_MAP_GREEN_UP},
     [BUMP_NORMAL] = {RT_SLOT_NORMAL, RT_NORMAL_BUMP},
     [MULTIPLY_EMISSION] = {RT_SLOT_EMISSION, 0},
-    [METAL_ROUGHNESS] = {RT_SLOT_METAL_ROUGHNESS, 0},
+    [METAL_ROUGHNESS] = {RT_SLOT_ROUGHNESS, 0},
 };
 
 uint32_t textures_use_image(struct course *course, const struct element *id)
@@ -78,7 +78,7 @@ static void read_image_keys(struct reading *reading, const struct element *eleme
         [RT_CURVE_LINEAR] = "false", [RT_CURVE_GAMMA_22] = "true", [RT_CURVE_SRGB] = "sRGB", NULL};
     texture->filter =
         read_choice(reading, element_find(element, "Interpolation"), FILTERS) ? RT_FILTER_BILINEAR : RT_FILTER_NEAREST;
-    texture->wrap = read_choice(reading, element_find(element, "Wrap"), WRAPS);
+    texture->wrap = texture->wrap_v = read_choice(reading, element_find(element, "Wrap"), WRAPS);
     texture->curve = read_choice(reading, element_find(element, "_degamma"), CURVES);
     const struct element *normalizer = element_find(element, "Normalizer");
     texture->normalizer = read_float(reading, normalizer, 255);
@@ -162,6 +162,9 @@ void textures_apply(struct course *course, const struct element *list, struct rt
         if (decal != REPLACE_BACKGROUND) {
             enum rt_texture_slot slot = DECALS[decal].slot;
             material->textures[slot] = index;
+            if (decal == METAL_ROUGHNESS) {
+                material->textures[RT_SLOT_METALLIC] = index;
+            }
             material->diffuse_mode = slot == RT_SLOT_DIFFUSE ? DECALS[decal].mode : material->diffuse_mode;
             material->normal_mode = slot == RT_SLOT_NORMAL ? DECALS[decal].mode : material->normal_mode;
         }
@@ -195,7 +198,7 @@ static bool plan_load(struct course *course, const struct image_entry *entry, st
         return reading_fail(&course->reading, entry->element, "names no file");
     }
     struct rt_error cause;
-    load->path = rt_asset_path(source->folder, entry->element->text, &cause);
+    load->path = rt_asset_path(source, entry->element->text, &cause);
     if (!load->path) {
         return reading_fail_with(&course->reading, entry->element, &cause);
     }

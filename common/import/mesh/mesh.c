@@ -73,7 +73,7 @@ static void copy_vertex(struct rt_mesh *mesh, uint32_t vertex, const struct rt_v
     }
     uint64_t pair = (uint64_t)(origin.position + lists->uv_shift);
     if (lists->uvs && pair < lists->uv_count) {
-        memcpy(mesh->uvs[vertex], lists->uvs[pair], sizeof *mesh->uvs);
+        memcpy(mesh->uvs[0][vertex], lists->uvs[pair], sizeof *mesh->uvs[0]);
     }
     if (lists->colors) {
         memcpy(mesh->colors[vertex], lists->colors[origin.position], sizeof *mesh->colors);
@@ -102,7 +102,7 @@ struct rt_mesh *rt_mesh_gather(const struct rt_vertex_lists *lists, uint32_t (*t
     mesh->triangles = triangles;
     mesh->positions = rt_alloc_bulk(count, sizeof *mesh->positions);
     mesh->normals = lists->normals ? rt_alloc_bulk(count, sizeof *mesh->normals) : NULL;
-    mesh->uvs = lists->uvs ? rt_alloc(count, sizeof *mesh->uvs) : NULL;
+    mesh->uvs[0] = lists->uvs ? rt_alloc(count, sizeof *mesh->uvs[0]) : NULL;
     mesh->colors = lists->colors ? rt_alloc_bulk(count, sizeof *mesh->colors) : NULL;
     for (uint32_t vertex = 0; vertex < count; vertex++) {
         copy_vertex(mesh, vertex, lists, origins[vertex]);
@@ -120,14 +120,14 @@ static struct rt_mesh *mesh_of_quads(const struct rt_vec3 *points, const uint8_t
     mesh->vertex_count = 4 * face_count;
     mesh->triangle_count = 2 * face_count;
     mesh->positions = rt_alloc(mesh->vertex_count, sizeof *mesh->positions);
-    mesh->uvs = rt_alloc(mesh->vertex_count, sizeof *mesh->uvs);
+    mesh->uvs[0] = rt_alloc(mesh->vertex_count, sizeof *mesh->uvs[0]);
     mesh->triangles = rt_alloc(mesh->triangle_count, sizeof *mesh->triangles);
     for (uint32_t face = 0; face < face_count; face++) {
         uint32_t first = 4 * face, halves[2][3] = {{first, first + 1, first + 2}, {first, first + 2, first + 3}};
         for (int corner = 0; corner < 4; corner++) {
             mesh->positions[first + corner] = points[faces[face][corner]];
         }
-        memcpy(mesh->uvs + first, UVS, sizeof UVS);
+        memcpy(mesh->uvs[0] + first, UVS, sizeof UVS);
         memcpy(mesh->triangles + 2 * face, halves, sizeof halves);
     }
     return mesh;

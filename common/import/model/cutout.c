@@ -157,7 +157,7 @@ static void rebuild(struct rt_mesh *mesh, const struct cutter *cutter)
 {
     mesh->positions = blend(cutter, mesh, mesh->positions, 3, false);
     mesh->normals = blend(cutter, mesh, mesh->normals, 3, false);
-    mesh->uvs = blend(cutter, mesh, mesh->uvs, 2, false);
+    mesh->uvs[0] = blend(cutter, mesh, mesh->uvs[0], 2, false);
     mesh->colors = blend(cutter, mesh, mesh->colors, 4, true);
     mesh->triangle_count = (uint32_t)cutter->count;
     mesh->vertex_count = 3 * mesh->triangle_count;
@@ -182,7 +182,7 @@ void cutout_apply(struct rt_mesh *mesh, const struct cutout *cutout, size_t piec
     for (; cutter.triangle < mesh->triangle_count; cutter.triangle++) {
         struct spot corners[3] = {0};
         for (int index = 0; index < 3; index++) {
-            const float *uv = mesh->uvs[mesh->triangles[cutter.triangle][index]];
+            const float *uv = mesh->uvs[0][mesh->triangles[cutter.triangle][index]];
             corners[index].weights[index] = 1;
             corners[index].x = uv[0] * (float)cutout->image->width;
             corners[index].y = uv[1] * (float)cutout->image->height;

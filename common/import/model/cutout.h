@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/scene/assets.h"
-#include "common/scene/material.h"
+#include "common/scene/texture.h"
 
 struct cutout {
     const struct rt_image *image; /* NULL for no mask */

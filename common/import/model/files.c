@@ -8,22 +8,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *find_beside(const char *path, const char *name, struct rt_error *err)
+static char *find_beside(const struct model_reader *reader, const char *path, const char *name, struct rt_error *err)
 {
-    char *folder = rt_path_folder(path), *found = rt_asset_path(folder, name, err);
+    struct rt_source source = *reader->parent;
+    char *folder = rt_path_folder(path);
+    source.folder = folder;
+    char *found = rt_asset_path(&source, name, err);
     free(folder);
     return found;
 }
 
 char *model_find_file(const struct model_reader *reader, const char *name, struct rt_error *err)
 {
-    char *path = find_beside(reader->path, name, err);
+    char *path = find_beside(reader, reader->path, name, err);
     struct rt_error later = {0};
     if (!path && reader->library_path) {
-        path = find_beside(reader->library_path, name, &later);
+        path = find_beside(reader, reader->library_path, name, &later);
     }
     /* Exporters write paths of the artist's own machine, and ship the file beside the model. */
-    return path ? path : find_beside(reader->path, rt_path_last_part(name), &later);
+    return path ? path : find_beside(reader, reader->path, rt_path_last_part(name), &later);
 }
 
 void model_want_image(struct model_reader *reader, const char *name)

@@ -115,6 +115,7 @@ static uint32_t add_texture(struct model_reader *reader, const struct aiMaterial
         .octave_count = 1,
     };
     read_sampler(reader, info, &texture);
+    texture.wrap_v = texture.wrap;
     return rt_scene_add_texture(reader->scene, &texture);
 }
 
@@ -145,8 +146,8 @@ static float unit_range(double value)
 
 static struct rt_material matte(struct rt_vec3 color, float roughness)
 {
-    struct rt_material material = RT_MATERIAL_BLACK;
-    material.kind = RT_MATERIAL_GGX;
+    struct rt_material material = rt_material_black();
+    material.kind = RT_MATERIAL_LAYERED;
     material.diffuse = rt_vec3(unit_range(color.x), unit_range(color.y), unit_range(color.z));
     material.roughness = roughness;
     material.refraction_index = 1.5F;
@@ -171,7 +172,7 @@ static void make_see_through(struct rt_material *material, struct rt_vec3 passed
     material->mirror = model_grey(reflectance);
     material->diffuse = rt_scale(material->diffuse, opacity * (1 - reflectance));
     material->roughness = material->metallic = 0;
-    material->textures[RT_SLOT_METAL_ROUGHNESS] = RT_NONE;
+    material->textures[RT_SLOT_ROUGHNESS] = material->textures[RT_SLOT_METALLIC] = RT_NONE;
 }
 
 /* The absorption that leaves this colour after that distance. */
@@ -190,7 +191,8 @@ static void make_glass(struct rt_material *material, struct rt_vec3 absorbed)
     /* glTF squares its roughness to give a slope, and the dielectric's is twice the largest slope. */
     material->roughness = 2 * material->roughness * material->roughness;
     material->metallic = 0;
-    material->textures[RT_SLOT_DIFFUSE] = material->textures[RT_SLOT_METAL_ROUGHNESS] = RT_NONE;
+    material->textures[RT_SLOT_DIFFUSE] = material->textures[RT_SLOT_ROUGHNESS] = material->textures[RT_SLOT_METALLIC] =
+        RT_NONE;
 }
 
 static void make_unlit(struct model_reader *reader, struct rt_material *material)
@@ -262,7 +264,8 @@ static struct rt_material from_gltf(struct model_reader *reader, const struct ai
     material.refraction_index = fmaxf((float)gltf_number(gltf_extension(json, "KHR_materials_ior"), "ior", 1.5), 1);
     material.textures[RT_SLOT_EMISSION] = add_texture(reader, source, MAP_EMISSION);
     material.textures[RT_SLOT_NORMAL] = add_texture(reader, source, MAP_NORMAL);
-    material.textures[RT_SLOT_METAL_ROUGHNESS] = add_texture(reader, source, MAP_METAL_ROUGHNESS);
+    material.textures[RT_SLOT_ROUGHNESS] = material.textures[RT_SLOT_METALLIC] =
+        add_texture(reader, source, MAP_METAL_ROUGHNESS);
     double alpha = glossy ? gltf_element(glossy, "diffuseFactor", 3, 1) : gltf_element(pbr, "baseColorFactor", 3, 1);
     read_gltf_transparency(reader, json, unit_range(alpha), wearer, &material);
     return material;
@@ -284,10 +287,11 @@ static bool is_normal_map(const struct rt_image *image)
 static double uv_length(const struct rt_mesh *mesh)
 {
     double length = 0, uv_sum = 0;
-    for (uint32_t index = 0; mesh->uvs && index < mesh->triangle_count; index++) {
+    for (uint32_t index = 0; mesh->uvs[0] && index < mesh->triangle_count; index++) {
         uint32_t a = mesh->triangles[index][0], b = mesh->triangles[index][1];
         length += rt_length(rt_sub(mesh->positions[a], mesh->positions[b]));
-        uv_sum += rt_length(rt_vec3(mesh->uvs[a][0] - mesh->uvs[b][0], mesh->uvs[a][1] - mesh->uvs[b][1], 0));
+        uv_sum +=
+            rt_length(rt_vec3(mesh->uvs[0][a][0] - mesh->uvs[0][b][0], mesh->uvs[0][a][1] - mesh->uvs[0][b][1], 0));
     }
     return uv_sum > 0 ? length / uv_sum : 0;
 }

@@ -95,8 +95,7 @@ static void finish(struct model_reader *reader, bool ok)
 {
     for (size_t index = 0; index < reader->warning_count; index++) {
         if (ok) {
-            rt_log_warning("%s: %s%s", reader->path, reader->warnings[index],
-                           index + 1 == MODEL_WARNINGS_MAX ? " (further warnings are not shown)" : "");
+            rt_warnings_add(reader->parent->warnings, "%s", reader->warnings[index]);
         }
         free(reader->warnings[index]);
     }
@@ -107,10 +106,11 @@ static void finish(struct model_reader *reader, bool ok)
     rt_map_release(&reader->material_names);
 }
 
-bool rt_model_read(struct rt_scene *out, const char *path, struct rt_pool *pool, struct rt_error *err)
+bool rt_model_read(struct rt_scene *out, const char *path, const struct rt_source *parent, struct rt_error *err)
 {
     struct rt_scene scene = {.settings = {.flags = RT_OFFSET_BY_GEOMETRY, .background_texture = RT_NONE}};
-    struct model_reader reader = {.path = path, .format = model_format_of(path), .pool = pool, .scene = &scene};
+    struct model_reader reader = {
+        .path = path, .format = model_format_of(path), .parent = parent, .pool = parent->pool, .scene = &scene};
     if (reader.format == MODEL_UNKNOWN) {
         return rt_fail(err, RT_INVALID, "%s: expected a model: .glb, .gltf, .obj, .stl or .ply", path);
     }

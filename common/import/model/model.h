@@ -3,14 +3,14 @@
  * Reading gives what the file holds and no more. Staging adds what a picture needs and the file lacks. */
 #pragma once
 
-#include "common/base/pool.h"
-#include "common/scene/scene.h"
+#include "common/import/source.h"
 
 /* Whether the path's extension, in any letter case, is that of a model. */
 bool rt_is_model_path(const char *path);
 
-/* The file's objects, materials, cameras and lights. Errors start with the path. The pool may be NULL. */
-bool rt_model_read(struct rt_scene *out, const char *path, struct rt_pool *pool, struct rt_error *err);
+/* The file's objects, materials, cameras and lights. Errors start with the path. The parent lends all but its text
+ * and folder. */
+bool rt_model_read(struct rt_scene *out, const char *path, const struct rt_source *parent, struct rt_error *err);
 
 /* Frames and lights a model that was just read, where it has no camera or light, and names its images after the path.
  */

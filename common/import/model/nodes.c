@@ -51,12 +51,12 @@ static void copy_colors(struct rt_mesh *mesh, const struct aiColor4D *colors, en
 
 static void copy_uvs(struct rt_mesh *mesh, const struct aiVector3D *uvs, const struct uv_mapping *mapping)
 {
-    mesh->uvs = rt_alloc_bulk(mesh->vertex_count, sizeof *mesh->uvs);
+    mesh->uvs[0] = rt_alloc_bulk(mesh->vertex_count, sizeof *mesh->uvs[0]);
     for (uint32_t index = 0; index < mesh->vertex_count; index++) {
         for (int axis = 0; axis < 2; axis++) {
             /* assimp's v runs up the image. */
             const float *row = mapping->matrix[axis];
-            mesh->uvs[index][axis] = row[0] * uvs[index].x + row[1] * (1 - uvs[index].y) + row[2];
+            mesh->uvs[0][index][axis] = row[0] * uvs[index].x + row[1] * (1 - uvs[index].y) + row[2];
         }
     }
 }
@@ -116,7 +116,7 @@ static bool finish_mesh(const struct walk *walk, struct rt_mesh *mesh, const str
         /* Many primitives may draw on one long list. */
         weld_drop_unused(mesh);
     }
-    if (cutout->image && mesh->uvs) {
+    if (cutout->image && mesh->uvs[0]) {
         cutout_apply(mesh, cutout, CUTOUT_PIECES_MAX / RT_MAX(walk->masked_count, 1));
     }
     return true;

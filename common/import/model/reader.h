@@ -34,6 +34,7 @@ struct model_image {
 struct model_reader {
     const char *path;
     enum model_format format;
+    const struct rt_source *parent;
     struct rt_pool *pool;
     struct rt_scene *scene;
     struct gltf gltf;

@@ -25,8 +25,8 @@ static struct vertex vertex_at(const struct rt_mesh *mesh, uint32_t index, bool 
     if (!position_only && mesh->normals) {
         vertex.normal = mesh->normals[index];
     }
-    if (!position_only && mesh->uvs) {
-        memcpy(vertex.uv, mesh->uvs[index], sizeof vertex.uv);
+    if (!position_only && mesh->uvs[0]) {
+        memcpy(vertex.uv, mesh->uvs[0][index], sizeof vertex.uv);
     }
     if (!position_only && mesh->colors) {
         memcpy(vertex.color, mesh->colors[index], sizeof vertex.color);
@@ -92,7 +92,7 @@ static void gather_vertices(struct rt_mesh *mesh, const uint32_t *sources, uint3
 {
     mesh->positions = gather(mesh->positions, sizeof *mesh->positions, sources, count);
     mesh->normals = gather(mesh->normals, sizeof *mesh->normals, sources, count);
-    mesh->uvs = gather(mesh->uvs, sizeof *mesh->uvs, sources, count);
+    mesh->uvs[0] = gather(mesh->uvs[0], sizeof *mesh->uvs[0], sources, count);
     mesh->colors = gather(mesh->colors, sizeof *mesh->colors, sources, count);
     mesh->vertex_count = count;
 }

@@ -200,8 +200,8 @@ static inline void store_vertex(struct rt_mesh *mesh, size_t vertex, const float
         struct rt_vec3 normal = {values[PLY_NX], values[PLY_NY], values[PLY_NZ]};
         mesh->normals[vertex] = rt_is_finite(normal) ? rt_keep_unit(normal) : rt_vec3(0, 0, 0);
     }
-    for (int axis = 0; mesh->uvs && axis < 2; axis++) {
-        mesh->uvs[vertex][axis] = isfinite(values[PLY_U + axis]) ? values[PLY_U + axis] : 0;
+    for (int axis = 0; mesh->uvs[0] && axis < 2; axis++) {
+        mesh->uvs[0][vertex][axis] = isfinite(values[PLY_U + axis]) ? values[PLY_U + axis] : 0;
     }
     for (int channel = 0; mesh->colors && channel < 4; channel++) {
         mesh->colors[vertex][channel] = channel < 3 ? (uint8_t)values[PLY_RED + channel] : 255;
@@ -223,7 +223,7 @@ static void allocate(struct reader *reader)
         mesh->vertex_count = reader->header.vertex_count;
         mesh->positions = allocate_attribute(element, PLY_X, PLY_Z, sizeof *mesh->positions);
         mesh->normals = allocate_attribute(element, PLY_NX, PLY_NZ, sizeof *mesh->normals);
-        mesh->uvs = allocate_attribute(element, PLY_U, PLY_V, sizeof *mesh->uvs);
+        mesh->uvs[0] = allocate_attribute(element, PLY_U, PLY_V, sizeof *mesh->uvs[0]);
         mesh->colors = allocate_attribute(element, PLY_RED, PLY_BLUE, sizeof *mesh->colors);
     } else if (element->kind != PLY_OTHER && !mesh->triangles) {
         reader->triangle_capacity = element->count;

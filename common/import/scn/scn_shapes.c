@@ -14,7 +14,7 @@ enum { SHEET_FLAGS = RT_OBJECT_TWO_SIDED | RT_OBJECT_THIN };
 
 bool scn_material(struct scn *scn, const double *values, struct rt_error *err)
 {
-    struct rt_material material = RT_MATERIAL_BLACK;
+    struct rt_material material = rt_material_black();
     material.kind = RT_MATERIAL_WEIGHTED;
     material.brdf = RT_BRDF_PHONG;
     material.ambient = scn_vector(values);

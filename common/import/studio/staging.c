@@ -134,7 +134,7 @@ static struct rt_camera frame(const struct outline *outline, struct rt_box bound
 
 static void add_floor(struct rt_scene *scene, struct rt_box bounds, struct rt_vec3 upright)
 {
-    struct rt_material material = RT_MATERIAL_BLACK;
+    struct rt_material material = rt_material_black();
     material.brdf = RT_BRDF_MODIFIED_BLINN_PHONG;
     material.flags = RT_BRDF_NORMALIZED;
     material.diffuse = rt_vec3(0.20F, 0.235F, 0.29F);

@@ -11,13 +11,13 @@ struct rt_mesh *sample_mesh(uint32_t triangle_count, float depth)
     mesh->triangle_count = triangle_count;
     mesh->positions = rt_alloc(count, sizeof *mesh->positions);
     mesh->normals = rt_alloc(count, sizeof *mesh->normals);
-    mesh->uvs = rt_alloc(count, sizeof *mesh->uvs);
+    mesh->uvs[0] = rt_alloc(count, sizeof *mesh->uvs[0]);
     mesh->colors = rt_alloc(count, sizeof *mesh->colors);
     mesh->triangles = rt_alloc(triangle_count, sizeof *mesh->triangles);
     for (uint32_t index = 0; index < count; index++) {
         mesh->positions[index] = rt_vec3((float)index * 3 - 3, index % 2 ? 3 : -3, depth);
         mesh->normals[index] = rt_vec3(0, 0, 1);
-        mesh->uvs[index][index % 2] = 0.5F;
+        mesh->uvs[0][index][index % 2] = 0.5F;
         mesh->colors[index][index % 3] = 200;
     }
     for (uint32_t index = 0; index < triangle_count; index++) {
@@ -76,7 +76,7 @@ struct rt_scene sample_scene(void)
     rt_scene_add_image(&scene, sample_image(RT_TEXELS_RGBA8));
     rt_scene_add_image(&scene, sample_image(RT_TEXELS_RGB_FLOAT));
     rt_scene_add_texture(&scene, &(struct rt_texture){.normalizer = 255, .strength = 1, .white = {1, 1, 0.5F}});
-    struct rt_material material = RT_MATERIAL_BLACK;
+    struct rt_material material = rt_material_black();
     material.diffuse = material.mirror = rt_vec3(0.5F, 0.25F, 1);
     material.textures[RT_SLOT_DIFFUSE] = 0;
     rt_scene_add_material(&scene, &material);

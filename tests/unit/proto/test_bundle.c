@@ -86,7 +86,7 @@ static void assert_loads_as(struct shelf *shelf, const struct rt_buffer *manifes
         const struct rt_mesh *a = loaded.meshes[index], *b = expected->meshes[index];
         assert_same_array(a, b, positions, vertex_count);
         assert_same_array(a, b, normals, vertex_count);
-        assert_same_array(a, b, uvs, vertex_count);
+        assert_same_array(a, b, uvs[0], vertex_count);
         assert_same_array(a, b, colors, vertex_count);
         assert_same_array(a, b, triangles, triangle_count);
     }
@@ -200,7 +200,7 @@ static void what_is_loaded_is_validated(void **state)
     manifest = write_scene(shelf);
     assert_refused(shelf, manifest->data, manifest->size, "vertex 3");
     assert_refused(shelf, manifest->data, manifest->size - 1, "cut short");
-    assert_refused(shelf, "\x91\x02", 2, "upgrade");
+    assert_refused(shelf, "\x91\x03", 2, "upgrade");
 }
 
 static void a_camera_travels_alone(void **state)
@@ -236,32 +236,52 @@ static void what_format_1_stored_still_opens(void **state)
     struct rt_camera expected = sample_camera(), camera;
     assert_true(rt_read_file(&bytes, STORED_FOLDER "/camera-1.bin", SIZE_MAX, &err));
     assert_true(camera_decode(&camera, bytes.data, bytes.size, &err));
+    expected.number = RT_NONE;
     assert_memory_equal(&camera, &expected, sizeof camera);
     rt_buffer_release(&bytes);
 }
 
-static void a_record_from_before_its_last_field_reads_that_as_zero(void **state)
+static void pack_section(struct rt_buffer *manifest, uint32_t tag, bool is_required, const void *bytes, size_t size)
 {
-    struct shelf *shelf = *state;
-    struct rt_object object = sample_object(RT_SHAPE_SPHERE);
+    pack_list(manifest, 4);
+    pack_uint(manifest, tag);
+    pack_bool(manifest, is_required);
+    pack_uint(manifest, 7);
+    pack_list(manifest, 1);
+    pack_bytes(manifest, bytes, size);
+}
+
+/* One material, whose only stored field has that tag, and then a section of a later release. */
+static struct rt_buffer later_manifest(uint32_t field_tag, bool is_required)
+{
     struct rt_buffer manifest = {0};
-    pack_list(&manifest, 2 + SECTION_COUNT);
-    pack_uint(&manifest, 1);
-    pack_bytes(&manifest, &shelf->scene.settings, sizeof shelf->scene.settings);
-    struct rt_material material = RT_MATERIAL_BLACK;
-    const struct byte_span records[SECTION_COUNT] = {{(uint8_t *)&object, offsetof(struct rt_object, height)},
-                                                     {(uint8_t *)&material, sizeof material}};
-    for (size_t section = 0; section < SECTION_COUNT; section++) {
-        pack_list(&manifest, 2);
-        pack_uint(&manifest, records[section].size);
-        pack_list(&manifest, records[section].size > 0);
-        if (records[section].size) {
-            pack_bytes(&manifest, records[section].data, records[section].size);
-        }
-    }
-    struct rt_scene scene = load(shelf, &manifest);
-    assert_true(scene.objects[0].radius == object.radius && scene.objects[0].height == 0 && object.height != 0);
+    pack_list(&manifest, 2);
+    pack_uint(&manifest, BUNDLE_VERSION);
+    pack_list(&manifest, 2);
+    const uint32_t rows[] = {1, 1, 1 << 16 | field_tag, RT_MATERIAL_MIRROR};
+    pack_section(&manifest, RT_TABLES[RT_TABLE_MATERIALS].tag, true, rows, sizeof rows);
+    pack_section(&manifest, 999, is_required, "later", 5);
+    return manifest;
+}
+
+static void absent_fields_take_their_defaults_and_an_optional_section_is_skipped(void **state)
+{
+    struct rt_buffer manifest = later_manifest(1, false);
+    struct rt_scene scene = load(*state, &manifest);
+    const struct rt_material *material = scene.materials;
+    assert_true(material->kind == RT_MATERIAL_MIRROR && material->alpha == 1 && material->exponent == 1);
+    assert_int_equal(material->textures[RT_SLOT_COUNT - 1], RT_NONE);
     rt_scene_release(&scene);
+    rt_buffer_release(&manifest);
+}
+
+static void an_unknown_field_or_required_section_is_refused_by_name(void **state)
+{
+    struct rt_buffer manifest = later_manifest(1, true);
+    assert_refused(*state, manifest.data, manifest.size, "section 999 of format 7");
+    rt_buffer_release(&manifest);
+    manifest = later_manifest(900, false);
+    assert_refused(*state, manifest.data, manifest.size, "material field 900 is unknown");
     rt_buffer_release(&manifest);
 }
 
@@ -299,7 +319,8 @@ int main(void)
         SHELF_TEST(what_is_loaded_is_validated),
         cmocka_unit_test(a_camera_travels_alone),
         SHELF_TEST(what_format_1_stored_still_opens),
-        SHELF_TEST(a_record_from_before_its_last_field_reads_that_as_zero),
+        SHELF_TEST(absent_fields_take_their_defaults_and_an_optional_section_is_skipped),
+        SHELF_TEST(an_unknown_field_or_required_section_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

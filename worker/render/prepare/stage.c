@@ -38,7 +38,7 @@ static int32_t traits_of(const struct rt_object *object, const struct rt_materia
     if (material->textures[RT_SLOT_UNLIT] != RT_NONE) {
         return traits | TRAIT_UNLIT | TRAIT_GLOWS;
     }
-    if (material->kind == RT_MATERIAL_GGX) {
+    if (material->kind == RT_MATERIAL_LAYERED) {
         return traits | TRAIT_GGX;
     }
     return traits | brdf_traits(material) | (material->kind == RT_MATERIAL_PLAIN ? 0 : TRAIT_SPECULAR) |
@@ -114,7 +114,7 @@ static double light_power(const struct rt_light *light, double scene_radius)
     case RT_LIGHT_AREA:
         return power * light->side * light->side / 2;
     case RT_LIGHT_POINT:
-    case RT_LIGHT_ENVIRONMENT:
+    default:
         break;
     }
     return power;

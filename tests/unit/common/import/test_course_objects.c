@@ -78,7 +78,7 @@ static void a_mesh_keeps_only_its_vertices_and_weighs_normals_by_area(void **sta
     assert_vector(mesh->positions[2], 0, 3, 0);
     assert_vector(mesh->normals[0], 0, 0.8, 0.6);
     assert_vector(mesh->normals[2], 0, 0, 1);
-    assert_memory_equal(mesh->uvs, ((float[]){0.1F, 0.2F, 0.3F, 0.4F, 0, 0}), 3 * sizeof *mesh->uvs);
+    assert_memory_equal(mesh->uvs[0], ((float[]){0.1F, 0.2F, 0.3F, 0.4F, 0, 0}), 3 * sizeof *mesh->uvs[0]);
 }
 
 static void a_mesh_can_have_lists_of_its_own(void **state)

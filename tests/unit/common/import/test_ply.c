@@ -133,7 +133,7 @@ static void every_layout_gives_the_same_mesh(void **state)
         assert_int_equal(mesh->triangle_count, 4);
         assert_memory_equal(mesh->positions, POINTS, sizeof POINTS);
         assert_memory_equal(mesh->triangles, TRIANGLES, sizeof TRIANGLES);
-        assert_true(!mesh->normals && !mesh->uvs && !mesh->colors);
+        assert_true(!mesh->normals && !mesh->uvs[0] && !mesh->colors);
         rt_mesh_drop(mesh);
         rt_buffer_release(&file);
     }
@@ -150,7 +150,7 @@ static void attributes_are_kept(void **state)
     struct rt_mesh *mesh = parse(TEXT, strlen(TEXT));
     assert_vector(mesh->normals[0], 0, 0, 1);
     assert_vector(mesh->normals[1], 0, 0, 0);
-    assert_memory_equal(mesh->uvs[0], ((float[]){0.25F, 0.75F}), sizeof *mesh->uvs);
+    assert_memory_equal(mesh->uvs[0][0], ((float[]){0.25F, 0.75F}), sizeof *mesh->uvs[0]);
     assert_memory_equal(mesh->colors, ((uint8_t[]){9, 255, 51, 255, 0, 0, 255, 255}), 8);
     rt_mesh_drop(mesh);
 }

@@ -28,7 +28,7 @@ static void chart_mesh(const struct object_hits *on, const struct rt_mesh *mesh,
         int32_t triangle;
         vmask alike = take_alike(&rest, on->lanes, &on->hits->part, &triangle);
         for (int corner = 0; corner < 3; corner++) {
-            const float *uv = mesh->uvs[mesh->triangles[triangle][corner]];
+            const float *uv = mesh->uvs[0][mesh->triangles[triangle][corner]];
             u[corner] = vselect(alike, vsplat(uv[0]), u[corner]);
             v[corner] = vselect(alike, vsplat(uv[1]), v[corner]);
         }
@@ -67,7 +67,7 @@ static void chart(const struct object_hits *on, const struct rt_material *materi
             chart_sphere(on, patch);
         }
         patch->place.point = *on->position;
-    } else if (images && object->shape == RT_SHAPE_MESH && on->scene->meshes[object->mesh_index]->uvs) {
+    } else if (images && object->shape == RT_SHAPE_MESH && on->scene->meshes[object->mesh_index]->uvs[0]) {
         chart_mesh(on, on->scene->meshes[object->mesh_index], material->textures[RT_SLOT_NORMAL] != RT_NONE, patch);
     }
 }
@@ -167,12 +167,13 @@ static void paint_slot(const struct rt_material *material, enum rt_texture_slot 
     case RT_SLOT_EMISSION:
         surface->glow = v3_select(lanes, v3_mul(color, surface->glow), surface->glow);
         break;
-    case RT_SLOT_METAL_ROUGHNESS:
+    case RT_SLOT_ROUGHNESS:
         finish->roughness = vselect(lanes, finish->roughness * color.y, finish->roughness);
+        break;
+    case RT_SLOT_METALLIC:
         finish->metallic = vselect(lanes, finish->metallic * color.z, finish->metallic);
         break;
-    case RT_SLOT_NORMAL:
-    case RT_SLOT_COUNT:
+    default:
         break;
     }
 }

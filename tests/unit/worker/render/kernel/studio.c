@@ -54,21 +54,21 @@ void studio_trace_paths(struct studio *studio, uint32_t options, uint32_t depth_
 
 struct rt_material matte(float diffuse)
 {
-    struct rt_material material = RT_MATERIAL_BLACK;
+    struct rt_material material = rt_material_black();
     material.diffuse = GREY(diffuse);
     return material;
 }
 
 struct rt_material glowing(float radiance)
 {
-    struct rt_material material = RT_MATERIAL_BLACK;
+    struct rt_material material = rt_material_black();
     material.emission = GREY(radiance);
     return material;
 }
 
 struct rt_material glass(float index)
 {
-    struct rt_material material = RT_MATERIAL_BLACK;
+    struct rt_material material = rt_material_black();
     material.kind = RT_MATERIAL_DIELECTRIC;
     material.refraction_index = index;
     return material;
@@ -110,7 +110,7 @@ struct rt_object *add_quad(struct studio *studio, struct rt_material material, s
     mesh->vertex_count = 4;
     mesh->triangle_count = 2;
     mesh->positions = copy_of(positions, sizeof positions);
-    mesh->uvs = copy_of(uvs, sizeof uvs);
+    mesh->uvs[0] = copy_of(uvs, sizeof uvs);
     mesh->triangles = copy_of(triangles, sizeof triangles);
     return add_object(studio, material, (struct rt_object){.mesh_index = rt_scene_add_mesh(&studio->scene, mesh)});
 }

@@ -21,7 +21,7 @@ static struct rt_material lambert(float albedo)
 static struct rt_material ggx(float color, float metallic, float roughness)
 {
     struct rt_material material = matte(color);
-    material.kind = RT_MATERIAL_GGX;
+    material.kind = RT_MATERIAL_LAYERED;
     material.metallic = metallic;
     material.roughness = roughness;
     return material;

@@ -26,7 +26,7 @@ static uint32_t any_texture(struct studio *studio)
     struct rt_texture texture = {.normalizer = 255, .octave_count = 2, .scale = 2, .strength = 0.1F, .white = GREY(1)};
     texture.kind = below(3);
     texture.filter = below(2);
-    texture.wrap = below(4);
+    texture.wrap = texture.wrap_v = below(4);
     texture.curve = below(3);
     return rt_scene_add_texture(&studio->scene, &texture);
 }

@@ -207,7 +207,7 @@ static void refraction_bends_by_snells_law(void **state)
 static void reflections_see_the_background_only_where_the_scene_says(void **state)
 {
     struct studio *studio = *state;
-    struct rt_material mirror = RT_MATERIAL_BLACK;
+    struct rt_material mirror = rt_material_black();
     mirror.kind = RT_MATERIAL_WEIGHTED;
     mirror.mirror = GREY(0.5F);
     studio->scene.settings.background = GREY(8);
@@ -223,7 +223,7 @@ static void reflections_see_the_background_only_where_the_scene_says(void **stat
 static void roughness_spreads_a_reflection_over_a_square(void **state)
 {
     struct studio *studio = *state;
-    struct rt_material brushed = RT_MATERIAL_BLACK;
+    struct rt_material brushed = rt_material_black();
     brushed.kind = RT_MATERIAL_MIRROR;
     brushed.mirror = GREY(1);
     brushed.roughness = 0.4F;
@@ -256,7 +256,7 @@ static void faint_rays_play_a_fair_roulette(void **state)
 static void endless_forking_stays_bounded_and_keeps_its_mean(void **state)
 {
     struct studio *studio = *state;
-    struct rt_material both = RT_MATERIAL_BLACK;
+    struct rt_material both = rt_material_black();
     both.kind = RT_MATERIAL_WEIGHTED;
     both.mirror = both.transmission = GREY(1);
     studio->scene.settings.flags = RT_BACKGROUND_IN_REFLECTIONS;

@@ -37,16 +37,16 @@ static void images_are_filtered_and_wrapped(void **state)
     texture->filter = RT_FILTER_BILINEAR;
     assert_near(value_at(studio, 0.25F, 0.25F, 0), 45, 1e-3);
     assert_near(value_at(studio, 0.9F, 0.9F, 0), 100, 1e-3);
-    texture->wrap = RT_WRAP_REPEAT;
+    texture->wrap = texture->wrap_v = RT_WRAP_REPEAT;
     assert_near(value_at(studio, 0.25F, 0.25F, 0), 10, 1e-3);
     assert_near(value_at(studio, 0.125F, 0.25F, 0), 12.5, 1e-3);
-    texture->wrap = RT_WRAP_CLAMP;
+    texture->wrap = texture->wrap_v = RT_WRAP_CLAMP;
     assert_near(value_at(studio, 0.125F, 0.25F, 0), 10, 1e-3);
 
-    studio->scene.meshes[0]->uvs[1][0] = studio->scene.meshes[0]->uvs[2][0] = 2;
+    studio->scene.meshes[0]->uvs[0][1][0] = studio->scene.meshes[0]->uvs[0][2][0] = 2;
     texture->filter = RT_FILTER_NEAREST;
     assert_near(value_at(studio, 0.9F, 0.1F, 0), 20, 0);
-    texture->wrap = RT_WRAP_MIRROR;
+    texture->wrap = texture->wrap_v = RT_WRAP_MIRROR;
     assert_near(value_at(studio, 0.9F, 0.1F, 0), 10, 0);
 }
 
