@@ -2,8 +2,7 @@
 
 import pytest
 
-import effects
-from support import programs
+from support import effects, programs
 from support.relay import Kind, lose_all_after_tiles
 
 ISAS = programs.isas()

@@ -3,14 +3,14 @@
 import random
 import struct
 
-from support import scenes
+from . import scenes
 
 WIDTH, HEIGHT = 211, 77  # Odd, and wider than the largest tile of the tests.
 
 
 def write_assets(folder):
     noise = random.Random(1)
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "colors.ppm").write_bytes(b"P6 48 48 255\n" + noise.randbytes(48 * 48 * 3))
     normals = bytes(value for _ in range(64) for value in (noise.randint(90, 160), noise.randint(90, 160), 240))
     (folder / "normals.ppm").write_bytes(b"P6 8 8 255\n" + normals)
