@@ -1,2 +1,3 @@
-rt_library(rt_import FOLDERS assets course mesh ply scn studio text LINKS rt_scene rt_codecs PACKAGES libcjson expat)
+rt_library(rt_import FOLDERS assets course gltf mesh obj ply scn stl studio text
+           LINKS rt_scene rt_codecs PACKAGES libcjson expat)
 rt_add_subfolders()

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,6 +34,13 @@ struct rt_asset *rt_asset_cache_find(struct rt_asset_cache *cache, const char *p
     stat(path, &status); /* If this fails, so will reading the file, and the place stays empty. */
     uint64_t key[] = {variant,        status.st_dev,         status.st_ino,
                       status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    bool is_first_use;
+    return find(cache, key, sizeof key, &is_first_use);
+}
+
+struct rt_asset *rt_asset_cache_find_bytes(struct rt_asset_cache *cache, const void *data, size_t size)
+{
+    uint64_t key[] = {size, libdeflate_crc32(0, data, size), libdeflate_adler32(1, data, size)};
     bool is_first_use;
     return find(cache, key, sizeof key, &is_first_use);
 }

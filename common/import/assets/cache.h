@@ -25,6 +25,8 @@ struct rt_asset_cache {
 
 /* The place for the file as it is now, read in the given way; zeroed if it has not been. Lasts until the next call. */
 struct rt_asset *rt_asset_cache_find(struct rt_asset_cache *cache, const char *path, uint32_t variant);
+/* The same for a file that lies inside another. */
+struct rt_asset *rt_asset_cache_find_bytes(struct rt_asset_cache *cache, const void *data, size_t size);
 /* Swaps the scene's meshes for equal ones of the scene before, and forgets what this scene did not use. */
 void rt_asset_cache_end_scene(struct rt_asset_cache *cache, struct rt_scene *scene);
 void rt_asset_cache_release(struct rt_asset_cache *cache);

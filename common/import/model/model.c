@@ -1,125 +1,124 @@
 #include "common/import/model/model.h"
 
 #include "common/base/file.h"
-#include "common/base/log.h"
 #include "common/base/memory.h"
-#include "common/import/model/assimp.h"
-#include "common/import/model/files.h"
-#include "common/import/model/materials.h"
-#include "common/import/model/text.h"
-#include "common/import/model/weld.h"
-#include "common/import/ply/ply.h"
+#include "common/import/assets/path.h"
+#include "common/import/limits.h"
+#include "common/import/model/origin.h"
+#include "common/import/model/reader.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum model_format model_format_of(const char *path)
+static bool read_whole(struct rt_buffer *out, const char *path, struct rt_error *err)
 {
-    static const struct {
-        const char *extension;
-        enum model_format format;
-    } formats[] = {
-        {".glb", MODEL_GLTF}, {".gltf", MODEL_GLTF}, {".obj", MODEL_OBJ}, {".stl", MODEL_STL}, {".ply", MODEL_PLY}};
-    for (size_t index = 0; index < RT_COUNT_OF(formats); index++) {
-        if (strcasecmp(rt_path_extension(path), formats[index].extension) == 0) {
-            return formats[index].format;
+    return rt_read_file(out, path, RT_MODEL_FILE_BYTES_MAX, err);
+}
+
+static const struct format {
+    const char *extension;
+    bool (*load)(struct rt_buffer *out, const char *path, struct rt_error *err);
+    bool (*read)(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+} FORMATS[] = {
+    {".glb", read_whole, NULL},
+    {".gltf", read_whole, NULL},
+    /* Formats that hold only meshes and materials. */
+    {".obj", read_whole, NULL},
+    {".stl", read_whole, NULL},
+    {".ply", read_whole, NULL},
+};
+
+static const struct format *format_of(const char *path)
+{
+    for (size_t index = 0; index < RT_COUNT_OF(FORMATS); index++) {
+        if (strcasecmp(rt_path_extension(path), FORMATS[index].extension) == 0) {
+            return &FORMATS[index];
         }
     }
-    return MODEL_UNKNOWN;
+    return NULL;
 }
 
 bool rt_is_model_path(const char *path)
 {
-    return model_format_of(path) != MODEL_UNKNOWN;
+    return format_of(path);
 }
 
-void model_warn(struct model_reader *reader, const char *format, ...)
+void rt_model_warn(const struct rt_source *source, const char *format, ...)
 {
-    char message[sizeof(struct rt_error)];
+    char text[400];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (size_t index = 0; index < reader->warning_count; index++) {
-        if (strcmp(reader->warnings[index], message) == 0) {
-            return;
-        }
-    }
-    if (reader->warning_count < MODEL_WARNINGS_MAX) {
-        reader->warnings[reader->warning_count++] = rt_strdup(message);
+    const struct rt_buffer *said = &source->warnings->texts;
+    if (!said->size || !memmem(said->data, said->size, text, strlen(text) + 1)) {
+        rt_warnings_add(source->warnings, "%s", text);
     }
 }
 
-static bool read_ply(struct model_reader *reader, struct rt_error *err)
+char *rt_model_find_file(const struct rt_source *source, const char *name, const char *second_folder,
+                         struct rt_error *err)
 {
-    bool has_painted_faces;
-    struct rt_mesh *mesh = rt_ply_load(reader->path, reader->pool, &has_painted_faces, err);
-    if (!mesh) {
-        return false;
-    }
-    if (has_painted_faces) {
-        model_warn(reader, "a PLY file's textures and face colours are not supported; export it as glTF to keep them");
-    }
-    if (!mesh->normals) {
-        weld_smooth(mesh);
-    }
-    struct rt_material material = materials_plain(mesh);
-    struct rt_object object = {.flags = model_object_flags(&material),
-                               .material_index = rt_scene_add_material(reader->scene, &material),
-                               .mesh_index = rt_scene_add_mesh(reader->scene, mesh),
-                               .world_from_object = RT_IDENTITY};
-    rt_scene_add_object(reader->scene, &object);
-    return true;
+    return rt_asset_find_one(source, (struct rt_asset_search){.name = name, .second_folder = second_folder}, err);
 }
 
-static bool read_with_assimp(struct model_reader *reader, struct rt_error *err)
+static bool read_format(struct rt_scene *scene, const struct format *format, const char *path,
+                        const struct rt_source *parent, struct rt_error *err)
 {
-    static bool (*const tidy[])(struct model_reader *, struct rt_buffer *, struct rt_error *) = {
-        [MODEL_GLTF] = gltf_open, [MODEL_OBJ] = text_tidy_obj, [MODEL_STL] = text_tidy_stl};
-    struct rt_buffer content = {0};
-    if (!rt_read_file(&content, reader->path, MODEL_FILE_BYTES_MAX, err)) {
-        rt_buffer_release(&content);
-        return false;
+    if (!format->read) {
+        return model_read_by_path(scene, path, parent, err);
     }
-    bool ok = tidy[reader->format](reader, &content, err) && assimp_parse(reader, &content, err);
-    rt_buffer_release(&content);
-    ok =
-        ok && model_add_nodes(reader, err) && (reader->scene->object_count || rt_fail(err, RT_INVALID, MODEL_NO_FACES));
-    return ok || rt_wrap(err, "%s", reader->path);
-}
-
-/* Warnings wait until the model is known to be readable, so that a failure is one line. */
-static void finish(struct model_reader *reader, bool ok)
-{
-    for (size_t index = 0; index < reader->warning_count; index++) {
-        if (ok) {
-            rt_warnings_add(reader->parent->warnings, "%s", reader->warnings[index]);
-        }
-        free(reader->warnings[index]);
+    struct rt_buffer file = {0};
+    bool ok = format->load(&file, path, err);
+    if (ok) {
+        char *folder = rt_path_folder(path);
+        struct rt_source source = *parent;
+        source.text = (char *)file.data;
+        source.size = file.size;
+        source.folder = folder;
+        ok = (format->read(scene, &source, err) &&
+              (scene->object_count || rt_fail(err, RT_INVALID, RT_MODEL_NO_FACES))) ||
+             rt_wrap(err, "%s", path);
+        free(folder);
     }
-    model_release_images(reader);
-    assimp_release(reader->source);
-    gltf_release(&reader->gltf);
-    free(reader->library_path);
-    rt_map_release(&reader->material_names);
+    rt_buffer_release(&file);
+    return ok;
 }
 
 bool rt_model_read(struct rt_scene *out, const char *path, const struct rt_source *parent, struct rt_error *err)
 {
-    struct rt_scene scene = {.settings = {.flags = RT_OFFSET_BY_GEOMETRY, .background_texture = RT_NONE}};
-    struct model_reader reader = {
-        .path = path, .format = model_format_of(path), .parent = parent, .pool = parent->pool, .scene = &scene};
-    if (reader.format == MODEL_UNKNOWN) {
+    const struct format *format = format_of(path);
+    if (!format) {
         return rt_fail(err, RT_INVALID, "%s: expected a model: .glb, .gltf, .obj, .stl or .ply", path);
     }
-    bool ok = reader.format == MODEL_PLY ? read_ply(&reader, err) : read_with_assimp(&reader, err);
-    finish(&reader, ok);
-    if (!ok) {
+    struct rt_scene scene = {.settings = {.flags = RT_OFFSET_BY_GEOMETRY, .background_texture = RT_NONE}};
+    if (!read_format(&scene, format, path, parent, err)) {
         rt_scene_release(&scene);
         return false;
     }
     *out = scene;
     return true;
+}
+
+bool rt_model_read_part(struct rt_scene *out, const char *path, const struct rt_source *parent, struct rt_error *err)
+{
+    struct rt_warnings warnings = {0};
+    struct rt_origin origin = {0};
+    struct rt_source source = *parent;
+    source.warnings = &warnings;
+    bool ok = rt_model_read(out, path, &source, err);
+    /* The meshes stay near zero, and the scene's own transform can cancel this shift exactly. */
+    for (uint32_t index = 0; ok && index < out->object_count; index++) {
+        for (int axis = 0; axis < 3; axis++) {
+            out->objects[index].world_from_object.m[axis][3] += (float)origin.at[axis];
+        }
+    }
+    const char *texts = (const char *)warnings.texts.data;
+    for (size_t at = 0; ok && at < warnings.texts.size; at += strlen(texts + at) + 1) {
+        rt_warnings_add(parent->warnings, "%s: %s", path, texts + at);
+    }
+    rt_warnings_release(&warnings);
+    return ok;
 }

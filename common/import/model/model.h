@@ -12,6 +12,27 @@ bool rt_is_model_path(const char *path);
  * and folder. */
 bool rt_model_read(struct rt_scene *out, const char *path, const struct rt_source *parent, struct rt_error *err);
 
+/* The same for a model that will be placed in the parent's scene. It keeps its own coordinates, however far out they
+ * lie, and its warnings name it. */
+bool rt_model_read_part(struct rt_scene *out, const char *path, const struct rt_source *parent, struct rt_error *err);
+
+/* The readers of model formats. Each is given the whole file, and follows the rules of common/import/source.h. */
+bool rt_read_gltf(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+bool rt_read_obj(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+bool rt_read_ply(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+bool rt_read_stl(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
+
+#define RT_MODEL_NO_FACES "the model has no faces; points and lines cannot be rendered"
+#define RT_MODEL_LINES_LEFT_OUT "points and lines are not supported, and are left out"
+
+/* Says each thing once. */
+void rt_model_warn(const struct rt_source *source, const char *format, ...) RT_PRINTF(2, 3);
+/* The path of a file that a model names, as rt_asset_find_one searches for it. The caller frees it. */
+char *rt_model_find_file(const struct rt_source *source, const char *name, const char *second_folder,
+                         struct rt_error *err);
+/* False with RT_LIMIT if the scene has no room for that many more objects. */
+bool rt_model_check_object_room(const struct rt_scene *scene, size_t count, struct rt_error *err);
+
 /* Frames and lights a model that was just read, where it has no camera or light, and names its images after the path.
  */
 void rt_model_stage(struct rt_scene *model, const char *path);

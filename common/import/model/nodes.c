@@ -157,7 +157,7 @@ static bool add_part(struct walk *walk, unsigned index, const struct rt_transfor
     struct rt_scene *scene = walk->reader->scene;
     const struct aiMesh *source = walk->reader->source->mMeshes[index];
     struct part *part = &walk->parts[index];
-    if ((!part->is_converted && !convert_part(walk, source, part, err)) || !model_check_object_room(scene, 1, err)) {
+    if ((!part->is_converted && !convert_part(walk, source, part, err)) || !rt_model_check_object_room(scene, 1, err)) {
         return false;
     }
     if (part->mesh_index != RT_NONE) {

@@ -18,10 +18,12 @@ struct rt_model_link rt_model_attach(struct rt_scene *scene, const struct rt_sce
     for (uint32_t index = 0; index < model->texture_count; index++) {
         struct rt_texture texture = model->textures[index];
         texture.image_index = shifted(texture.image_index, first_image);
+        texture.next_tile += texture.next_tile ? first_texture : 0;
         rt_scene_add_texture(scene, &texture);
     }
     for (uint32_t index = 0; index < model->material_count; index++) {
         struct rt_material material = model->materials[index];
+        material.name = rt_scene_add_name(scene, rt_scene_name(model, material.name));
         material.emission = rt_scale(material.emission, white);
         for (int slot = 0; slot < RT_SLOT_COUNT; slot++) {
             material.textures[slot] = shifted(material.textures[slot], first_texture);
@@ -38,7 +40,7 @@ struct rt_model_link rt_model_attach(struct rt_scene *scene, const struct rt_sce
     return link;
 }
 
-bool model_check_object_room(const struct rt_scene *scene, size_t count, struct rt_error *err)
+bool rt_model_check_object_room(const struct rt_scene *scene, size_t count, struct rt_error *err)
 {
     return scene->object_count + count <= RT_OBJECTS_MAX ||
            rt_fail(err, RT_LIMIT, "the objects are over the limit of %d", RT_OBJECTS_MAX);
@@ -47,12 +49,13 @@ bool model_check_object_room(const struct rt_scene *scene, size_t count, struct 
 bool rt_model_place(struct rt_scene *scene, const struct rt_scene *model, struct rt_model_link link,
                     const struct rt_model_placement *placement, struct rt_error *err)
 {
-    if (!model_check_object_room(scene, model->object_count, err)) {
+    if (!rt_model_check_object_room(scene, model->object_count, err)) {
         return false;
     }
     for (uint32_t index = 0; index < model->object_count; index++) {
         struct rt_object object = model->objects[index];
         object.world_from_object = rt_compose(&placement->world_from_model, &object.world_from_object);
+        object.name = rt_scene_add_name(scene, rt_scene_name(model, object.name));
         object.motion = placement->motion;
         object.mesh_index += link.first_mesh;
         object.material_index += link.first_material;

@@ -47,14 +47,13 @@ struct model_reader {
     size_t warning_count;
 };
 
+bool model_read_by_path(struct rt_scene *scene, const char *path, const struct rt_source *parent, struct rt_error *err);
 enum model_format model_format_of(const char *path);
 /* Names the file, and says each thing once. */
 void model_warn(struct model_reader *reader, const char *format, ...) RT_PRINTF(2, 3);
 
 /* nodes.c: adds all that the tree holds to the scene. */
 bool model_add_nodes(struct model_reader *reader, struct rt_error *err);
-/* False with RT_LIMIT if the scene has no room for that many more objects. */
-bool model_check_object_room(const struct rt_scene *scene, size_t count, struct rt_error *err);
 
 /* Models are often open or wound both ways, so all but solid glass has two sides. */
 static inline uint32_t model_object_flags(const struct rt_material *material)
