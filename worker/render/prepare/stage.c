@@ -39,7 +39,7 @@ static int32_t traits_of(const struct rt_object *object, const struct rt_materia
         return traits | TRAIT_UNLIT | TRAIT_GLOWS;
     }
     if (material->kind == RT_MATERIAL_LAYERED) {
-        return traits | TRAIT_GGX;
+        return traits | TRAIT_LAYERED;
     }
     return traits | brdf_traits(material) | (material->kind == RT_MATERIAL_PLAIN ? 0 : TRAIT_SPECULAR) |
            (material_is_clear(material) ? TRAIT_CLEAR : 0);

@@ -11,13 +11,20 @@ enum surface_trait {
     TRAIT_THIN = 1 << 1,
     TRAIT_CLEAR = 1 << 2,    /* refracts */
     TRAIT_SPECULAR = 1 << 3, /* sends mirror or glass rays */
-    TRAIT_GGX = 1 << 4,
+    TRAIT_LAYERED = 1 << 4,
     TRAIT_PHONG = 1 << 5,    /* the highlight goes by the mirror direction, not the half vector */
     TRAIT_MODIFIED = 1 << 6, /* the highlight is weighted by the light's cosine */
     TRAIT_NORMALIZED = 1 << 7,
     TRAIT_TORRANCE = 1 << 8,
     TRAIT_GLOWS = 1 << 9,
     TRAIT_UNLIT = 1 << 10,
+    TRAIT_TINTED = 1 << 11, /* from here on, the parts of a layered material that are in use */
+    TRAIT_TRANSMITS = 1 << 12,
+    TRAIT_COAT = 1 << 13,
+    TRAIT_SHEEN = 1 << 14,
+    TRAIT_ANISOTROPIC = 1 << 15,
+    TRAIT_FILM = 1 << 16,
+    TRAIT_TRANSLUCENT = 1 << 17,
 };
 
 static inline bool material_is_clear(const struct rt_material *material)

@@ -34,7 +34,7 @@ void brdf_init(struct brdf *brdf, const struct stage *stage, const struct surfac
     brdf->phong = surface_has(surface, TRAIT_PHONG);
     brdf->modified = surface_has(surface, TRAIT_MODIFIED);
     brdf->torrance = surface_has(surface, TRAIT_TORRANCE);
-    brdf->is_ggx = surface_has(surface, TRAIT_GGX);
+    brdf->is_ggx = surface_has(surface, TRAIT_LAYERED);
     vmask has_specular = vabove_zero(v3_magnitude(brdf->specular));
     brdf->shiny = (has_specular & vnot(brdf->is_ggx)) | brdf->torrance;
     brdf->reflects = surface->lit & (has_specular | vabove_zero(v3_magnitude(brdf->diffuse)) | brdf->is_ggx);

@@ -47,10 +47,8 @@ LANE_INLINE void start_at_eye(const struct rt_camera *camera, const struct sampl
     paths->sampler.seed = hash((vuint)samples->y << 16 | (vuint)samples->x) ^ camera->sampling.seed * 0x85ebca6b;
     paths->sampler.reversed_index = vreverse_bits((vuint)samples->number);
     paths->origin = v3_splat(camera->view.position);
-    paths->weight = v3_all(vsplat(1));
-    paths->time = paths->bounce_density = paths->bounce_cosine = vsplat(0);
-    paths->depth = paths->forks = visplat(0);
-    paths->medium = visplat(-1);
+    paths->cone_width = paths->cone_spread = vsplat(0);
+    path_start(paths);
 }
 
 /* Leaves the direction reaching to distance 1 along the gaze. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/scene/camera.h"
-#include "worker/render/kernel/integrator/path.h"
+#include "worker/render/kernel/path/path.h"
 
 /* Which samples of which pixels. */
 struct sample_packet {

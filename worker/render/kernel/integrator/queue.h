@@ -4,7 +4,7 @@
  * the same order whatever shares their packets. Each round reads the queue and packs the next rays in behind. */
 #pragma once
 
-#include "worker/render/kernel/integrator/path.h"
+#include "worker/render/kernel/path/path.h"
 
 /* No more than a block of one-sample pixels fills, so that more samples need no more memory. */
 enum { BATCH_SAMPLES = 1024 };
@@ -28,7 +28,7 @@ LANE_INLINE void queue_clear(struct queue *queue)
 
 LANE_INLINE void queue_read(const struct queue *queue, uint32_t first, struct path_packet *paths)
 {
-    for (int word = 0; word < PATH_WORDS; word++) {
+    for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
         ((vfloat *)paths)[word] = vload(&queue->words[word][first]);
     }
 }
@@ -36,7 +36,7 @@ LANE_INLINE void queue_read(const struct queue *queue, uint32_t first, struct pa
 /* Fills the rest of the last packet with copies, so that idle lanes hold harmless numbers. */
 LANE_INLINE void queue_pad(struct queue *queue)
 {
-    for (int word = 0; word < PATH_WORDS; word++) {
+    for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
         int32_t last;
         memcpy(&last, &queue->words[word][queue->count - 1], sizeof last);
         vstore(&queue->words[word][queue->count], (vfloat)visplat(last));
@@ -48,7 +48,7 @@ LANE_INLINE void queue_append(struct queue *queue, const struct path_packet *pat
     if (lanes) {
         uint32_t end = queue->count;
 #pragma GCC unroll 32
-        for (int word = 0; word < PATH_WORDS; word++) {
+        for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
             vstore(&queue->words[word][end], vcompress(lanes, ((const vfloat *)paths)[word]));
         }
         queue->count = end + (uint32_t)__builtin_popcount(lanes);
@@ -62,7 +62,7 @@ LANE_INLINE void queue_stack(struct queue *queue, const struct path_packet *path
         float *entry = queue->stacks[queue->stack_heights[slot]++][slot];
         queue->stacked_depths[queue->stack_heights[slot]][slot] = (uint8_t)paths->depth[lane];
 #pragma GCC unroll 32
-        for (int word = 0; word < PATH_WORDS; word++) {
+        for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
             memcpy(&entry[word], (const float *)paths + word * LANES + lane, sizeof(float));
         }
         queue->stacked_count++;
@@ -86,7 +86,7 @@ static inline void queue_resume(struct queue *queue, uint32_t slot_count)
         if (queue->stacked_depths[queue->stack_heights[slot]][slot] == deepest) {
             const float *entry = queue->stacks[--queue->stack_heights[slot]][slot];
 #pragma GCC unroll 32
-            for (int word = 0; word < PATH_WORDS; word++) {
+            for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
                 memcpy(&queue->words[word][end], &entry[word], sizeof(float));
             }
             end++;

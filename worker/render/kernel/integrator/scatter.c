@@ -17,7 +17,9 @@ LANE_INLINE void follow(const struct path_packet *parent, const struct surface_p
         seed_for(parent->sampler.seed ^ (vuint)viselect(through, visplat(-1), visplat(0)), DRAW_CHILD);
     child->slot = parent->slot;
     child->depth = parent->depth + 1;
-    child->forks = parent->forks;
+    child->state = parent->state;
+    child->cone_width = surface->footprint;
+    child->cone_spread = parent->cone_spread;
     child->medium = branch->medium;
     child->bounce_density = child->bounce_cosine = vsplat(0);
 }
@@ -55,7 +57,7 @@ static void fork_paths(const struct rules *rules, const struct path_packet *path
     struct branch *reflected = &branches->reflected, *refracted = &branches->refracted;
     vmask reflects = lanes & thin_out(rules, paths, reflected, DRAW_FAINT_REFLECTION);
     vmask refracts = lanes & thin_out(rules, paths, refracted, DRAW_FAINT_REFRACTION);
-    vmask must_choose = reflects & refracts & vieq(paths->forks, visplat(FORKS_MAX));
+    vmask must_choose = reflects & refracts & vieq(paths->state & PATH_FORKS, visplat(FORKS_MAX * PATH_ONE_FORK));
     if (vany(must_choose)) {
         vfloat size = v3_magnitude(reflected->factor), chance = size / (size + v3_magnitude(refracted->factor));
         vmask reflect = vlt(fraction_of(draw_pair(paths->sampler, DRAW_BRANCH).u), chance);
@@ -70,11 +72,11 @@ static void fork_paths(const struct rules *rules, const struct path_packet *path
     struct branch first = branch_select(refracts, refracted, reflected);
     struct path_packet child;
     follow(paths, surface, &first, refracts, &child);
-    child.forks = viselect(forks, paths->forks + 1, paths->forks);
+    child.state = viselect(forks, paths->state + PATH_ONE_FORK, paths->state);
     queue_append(queue, &child, vbits(reflects | refracts));
     if (vany(forks)) {
         follow(paths, surface, reflected, vmask_if(false), &child);
-        child.forks = paths->forks + 1;
+        child.state += PATH_ONE_FORK;
         queue_stack(queue, &child, vbits(forks));
     }
 }

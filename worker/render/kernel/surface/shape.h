@@ -7,12 +7,15 @@
 
 /* The lanes of a packet that hit one object. */
 struct object_hits {
+    const struct stage *stage;
     const struct rt_scene *scene;
     const struct rt_object *object;
     const struct object_space *placement;
     const struct hit_packet *hits;
-    const struct vvec3 *position; /* in world space */
+    const struct vvec3 *position;  /* in world space */
+    const struct vvec3 *direction; /* of the rays */
     const vfloat *time;
+    const vfloat *footprint; /* the width of the rays' cones, in world space */
     vmask lanes;
 };
 

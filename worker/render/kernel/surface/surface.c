@@ -76,7 +76,16 @@ LANE_INLINE void add_objects(const struct stage *stage, const struct path_packet
 {
     vfloat t = vonly(surface->hit, hits->t);
     surface->position = v3_add_scaled(paths->origin, paths->direction, t);
-    struct object_hits on = {.scene = stage->scene, .hits = hits, .position = &surface->position, .time = &paths->time};
+    surface->footprint = paths->cone_width + paths->cone_spread * t;
+    struct object_hits on = {
+        .stage = stage,
+        .scene = stage->scene,
+        .hits = hits,
+        .position = &surface->position,
+        .direction = &paths->direction,
+        .time = &paths->time,
+        .footprint = &surface->footprint,
+    };
     unsigned rest = vbits(surface->hit);
     take_object(stage, surface->hit, &rest, &on);
     add_object(&on, true, surface, truth);
@@ -98,7 +107,7 @@ LANE_INLINE struct vvec3 geometric_lift(const struct true_surface *truth, struct
 LANE_INLINE void choose_side(const struct rt_settings *settings, struct vvec3 direction, struct surface_packet *surface)
 {
     bool by_geometry = settings->flags & RT_OFFSET_BY_GEOMETRY;
-    vmask from_behind = vabove_zero(v3_dot(direction, surface->normal)), ggx = surface_has(surface, TRAIT_GGX);
+    vmask from_behind = vabove_zero(v3_dot(direction, surface->normal)), ggx = surface_has(surface, TRAIT_LAYERED);
     if (by_geometry) {
         from_behind = (from_behind & vnot(ggx)) | (ggx & vlt(v3_dot(surface->lift, surface->normal), vsplat(0)));
     }

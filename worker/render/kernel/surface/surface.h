@@ -1,7 +1,7 @@
 /* worker/render/kernel/surface/surface.h: the place that a ray hit, and its material there. */
 #pragma once
 
-#include "worker/render/kernel/integrator/path.h"
+#include "worker/render/kernel/path/path.h"
 #include "worker/render/prepare/stage.h"
 #include "worker/render/trace/trace.h"
 
@@ -11,6 +11,23 @@ struct finish {
     vfloat exponent, roughness, metallic;
 };
 
+/* The rest of a layered material. A value holds only in lanes that have the trait named beside it. */
+struct layers {
+    vfloat index;           /* TRAIT_LAYERED */
+    vfloat specular_weight; /* TRAIT_TINTED */
+    struct vvec3 specular_tint;
+    vfloat transmission;         /* TRAIT_TRANSMITS */
+    vfloat coat, coat_roughness; /* TRAIT_COAT */
+    struct vvec3 coat_normal;
+    struct vvec3 sheen; /* TRAIT_SHEEN */
+    vfloat sheen_roughness;
+    vfloat anisotropy;    /* TRAIT_ANISOTROPIC */
+    struct vvec3 tangent; /* along which highlights stretch; of any length, and 0 for any direction */
+    vfloat iridescence, film_index, film_nm; /* TRAIT_FILM */
+    vfloat translucency;                     /* TRAIT_TRANSLUCENT */
+    struct vvec3 translucency_tint;
+};
+
 /* Lanes outside `hit` are unspecified. */
 struct surface_packet {
     struct vvec3 position;
@@ -18,12 +35,14 @@ struct surface_packet {
     struct vvec3 lift;   /* reflected and shadow rays start at position + lift, refracted ones at position - lift */
     struct vvec3 glow;   /* emission or an unlit colour */
     struct vvec3 ambient;
+    vfloat footprint; /* the width of the path's cone here */
     struct finish finish;
     vint material;
     vint traits; /* enum surface_trait bits */
     vmask hit;
     vmask leaving; /* the ray is on its way out of a solid */
     vmask lit;     /* light falls here */
+    struct layers layers;
 };
 
 LANE_INLINE vmask surface_has(const struct surface_packet *surface, int32_t any_of_traits)

@@ -107,7 +107,7 @@ static void ggx_bounces_match_their_density(void **state)
     (void)state;
     struct sampled sampled;
     for (int index = 0; index < 6; index++) {
-        init_bounce(&sampled, TRAIT_GGX, (float)(index % 2), 0.35F + 0.13F * (float)index, true);
+        init_bounce(&sampled, TRAIT_LAYERED, (float)(index % 2), 0.35F + 0.13F * (float)index, true);
         assert_true(matches_density(&sampled));
     }
 }

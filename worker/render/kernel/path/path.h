@@ -1,0 +1,70 @@
+/* worker/render/kernel/path/path.h: a ray with all that it carries from its sample and its earlier bounces. */
+#pragma once
+
+#include "common/scene/scene.h"
+#include "worker/render/kernel/sampling/random.h"
+
+/* A path splits at most this often and then takes one branch at random, which bounds the work of deep glass. */
+enum { FORKS_MAX = 12 };
+
+/* What a path's `state` holds. Its low bits are those of ray_packet.passes. */
+enum path_state {
+    PATH_PASSES = RT_OBJECT_FLAGS_ALL,
+    PATH_ONE_FORK = 1 << 16, /* counts how often the path has split in two */
+    PATH_FORKS = 15 * PATH_ONE_FORK,
+    PATH_ONE_CROSSING = 1 << 20, /* counts the surfaces that it went straight through, which cost no depth */
+    PATH_CROSSINGS = 127 * PATH_ONE_CROSSING,
+};
+
+enum { SOLIDS_MAX = 4, NO_SOLID = INT32_MAX };
+
+struct path_packet {
+    struct vvec3 origin;
+    struct vvec3 direction; /* made unit just before it is traced */
+    struct vvec3 weight;    /* by which what the ray sees counts in its sample */
+    vfloat time;
+    struct sampler sampler;
+    vint slot;   /* the sample's place in its batch */
+    vint depth;  /* bounces so far */
+    vint state;  /* enum path_state */
+    vint medium; /* the material of the course's glass that the ray is in, or -1 */
+    /* Of a bounce whose surface can also sample lights: its density, and its cosine there. Else 0. */
+    vfloat bounce_density, bounce_cosine;
+
+    /* The rest is queued only in scenes that need it. */
+    vfloat cone_width, cone_spread; /* the ray's footprint at its origin, and what a unit of length adds to it */
+
+    vfloat since_bounce;     /* how far the ray had come, through panes, when it reached its origin */
+    vint solids[SOLIDS_MAX]; /* the layered solids that the ray is in, in rising order, then NO_SOLID */
+    vfloat wavelength;       /* in nanometres, once a solid has dispersed the path; else 0 */
+};
+
+enum {
+    PATH_WORDS_PLAIN = offsetof(struct path_packet, cone_width) / sizeof(vfloat),
+    PATH_WORDS_WITH_CONE = offsetof(struct path_packet, since_bounce) / sizeof(vfloat),
+    PATH_WORDS = sizeof(struct path_packet) / sizeof(vfloat),
+};
+
+/* Sets all of a camera's path but its ray, sampler, slot and cone. */
+LANE_INLINE void path_start(struct path_packet *paths)
+{
+    paths->weight = v3_all(vsplat(1));
+    paths->time = paths->bounce_density = paths->bounce_cosine = paths->since_bounce = paths->wavelength = vsplat(0);
+    paths->depth = visplat(0);
+    paths->state = visplat(RT_OBJECT_NO_CAMERA | RT_OBJECT_CULL_BACK | RT_OBJECT_SINGLE_SIDED);
+    paths->medium = visplat(-1);
+    for (int place = 0; place < SOLIDS_MAX; place++) {
+        paths->solids[place] = visplat(NO_SOLID);
+    }
+}
+
+LANE_INLINE vmask path_is_from_camera(const struct path_packet *paths)
+{
+    return vhas_bits(paths->state, RT_OBJECT_NO_CAMERA);
+}
+
+/* Decides which blended surfaces a ray meets. It differs by pixel, sample, bounce and purpose. */
+LANE_INLINE vuint path_alpha_seed(const struct path_packet *paths, uint32_t purpose)
+{
+    return hash(paths->sampler.seed + purpose * 0x9e3779b9) ^ paths->sampler.reversed_index;
+}
