@@ -39,14 +39,14 @@ uint32_t rt_table_count(const struct rt_scene *scene, enum rt_table table);
 void *rt_table_extend(struct rt_scene *scene, enum rt_table table, size_t count);
 
 /* Takes canonical bytes in pieces, for a hash. */
-struct rt_sink {
+struct rt_feed {
     void (*take)(void *context, const void *data, size_t size);
     void *context;
 };
 
 /* The settings and tables. The caller feeds the meshes and images, so that it can do those of many frames once. */
-void rt_scene_feed(const struct rt_scene *scene, struct rt_sink sink);
-void rt_record_feed(const struct rt_record_kind *kind, const void *record, struct rt_sink sink);
+void rt_scene_feed(const struct rt_scene *scene, struct rt_feed feed);
+void rt_record_feed(const struct rt_record_kind *kind, const void *record, struct rt_feed feed);
 /* These are also an asset's stored bytes; proto/bundle/format.h describes them. */
-void rt_mesh_feed(const struct rt_mesh *mesh, struct rt_sink sink);
-void rt_image_feed(const struct rt_image *image, struct rt_sink sink);
+void rt_mesh_feed(const struct rt_mesh *mesh, struct rt_feed feed);
+void rt_image_feed(const struct rt_image *image, struct rt_feed feed);

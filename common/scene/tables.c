@@ -29,55 +29,55 @@ void *rt_table_extend(struct rt_scene *scene, enum rt_table table, size_t count)
     return records + first * bytes;
 }
 
-static void feed_rows(const struct rt_record_kind *kind, const void *records, size_t count, struct rt_sink sink)
+static void feed_rows(const struct rt_record_kind *kind, const void *records, size_t count, struct rt_feed feed)
 {
     struct rt_buffer bytes = {0};
     rt_rows_encode(kind, records, count, &bytes);
-    sink.take(sink.context, bytes.data, bytes.size);
+    feed.take(feed.context, bytes.data, bytes.size);
     rt_buffer_release(&bytes);
 }
 
-void rt_record_feed(const struct rt_record_kind *kind, const void *record, struct rt_sink sink)
+void rt_record_feed(const struct rt_record_kind *kind, const void *record, struct rt_feed feed)
 {
-    feed_rows(kind, record, 1, sink);
+    feed_rows(kind, record, 1, feed);
 }
 
-void rt_scene_feed(const struct rt_scene *scene, struct rt_sink sink)
+void rt_scene_feed(const struct rt_scene *scene, struct rt_feed feed)
 {
     enum { PIECE_COUNT = 4096 };
-    rt_record_feed(&RT_SETTINGS_RECORD, &scene->settings, sink);
+    rt_record_feed(&RT_SETTINGS_RECORD, &scene->settings, feed);
     for (enum rt_table table = 0; table < RT_TABLE_COUNT; table++) {
         const struct rt_table_kind *kind = &RT_TABLES[table];
         const char *records = rt_table_records(scene, table);
         size_t count = rt_table_count(scene, table);
         for (size_t first = 0; first < count; first += PIECE_COUNT) {
-            sink.take(sink.context, &kind->tag, sizeof kind->tag);
-            feed_rows(kind->record, records + first * kind->record->bytes, RT_MIN(count - first, PIECE_COUNT), sink);
+            feed.take(feed.context, &kind->tag, sizeof kind->tag);
+            feed_rows(kind->record, records + first * kind->record->bytes, RT_MIN(count - first, PIECE_COUNT), feed);
         }
     }
 }
 
-void rt_mesh_feed(const struct rt_mesh *mesh, struct rt_sink sink)
+void rt_mesh_feed(const struct rt_mesh *mesh, struct rt_feed feed)
 {
     uint32_t header[3] = {mesh->vertex_count, mesh->triangle_count, 0};
     for (size_t index = 1; index < RT_VERTEX_ARRAY_COUNT; index++) {
         header[2] |= *rt_mesh_array(mesh, index) ? 1U << (index - 1) : 0;
     }
-    sink.take(sink.context, header, sizeof header);
+    feed.take(feed.context, header, sizeof header);
     for (size_t index = 0; index < RT_VERTEX_ARRAY_COUNT; index++) {
         if (*rt_mesh_array(mesh, index)) {
-            sink.take(sink.context, *rt_mesh_array(mesh, index),
+            feed.take(feed.context, *rt_mesh_array(mesh, index),
                       mesh->vertex_count * RT_VERTEX_ARRAYS[index].item_bytes);
         }
     }
     if (mesh->triangles) {
-        sink.take(sink.context, mesh->triangles, mesh->triangle_count * sizeof *mesh->triangles);
+        feed.take(feed.context, mesh->triangles, mesh->triangle_count * sizeof *mesh->triangles);
     }
 }
 
-void rt_image_feed(const struct rt_image *image, struct rt_sink sink)
+void rt_image_feed(const struct rt_image *image, struct rt_feed feed)
 {
     uint32_t header[3] = {image->width, image->height, image->format};
-    sink.take(sink.context, header, sizeof header);
-    sink.take(sink.context, image->texels, rt_image_bytes(image));
+    feed.take(feed.context, header, sizeof header);
+    feed.take(feed.context, image->texels, rt_image_bytes(image));
 }

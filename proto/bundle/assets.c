@@ -53,7 +53,7 @@ static size_t mesh_encoded_size(const void *asset)
 
 static void mesh_encode(const void *asset, struct rt_buffer *out)
 {
-    rt_mesh_feed(asset, (struct rt_sink){append, out});
+    rt_mesh_feed(asset, (struct rt_feed){append, out});
 }
 
 static void *mesh_decode(struct byte_span *bytes, struct rt_error *err)
@@ -111,7 +111,7 @@ static size_t image_encoded_size(const void *asset)
 
 static void image_encode(const void *asset, struct rt_buffer *out)
 {
-    rt_image_feed(asset, (struct rt_sink){append, out});
+    rt_image_feed(asset, (struct rt_feed){append, out});
 }
 
 static void *image_decode(struct byte_span *bytes, struct rt_error *err)
