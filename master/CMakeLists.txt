@@ -1,5 +1,5 @@
 add_subdirectory(scheduler)
 add_subdirectory(store)
 add_subdirectory(status)
-rt_library(rt_master FOLDERS api finish frames jobs peers LINKS rt_scheduler rt_store rt_film PACKAGES stb)
-rt_program(rtmaster rt_status rt_master rt_cli)
+rt_library(rt_master FOLDERS core jobs frames finish peers api clients LINKS rt_scheduler rt_store rt_film)
+rt_program(rtmaster rt_status rt_cli)

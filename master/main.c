@@ -1,12 +1,13 @@
+#include "common/base/cpus.h"
+#include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/cli/duration.h"
 #include "common/cli/manual.h"
 #include "common/cli/options.h"
-#include "master/jobs/job.h"
+#include "master/master.h"
 #include "master/status/status.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,13 +27,14 @@ enum {
 static const struct argp_option flags[] = {
     {"listen", KEY_LISTEN, "HOST:PORT", 0, "Where workers and rtctl connect (default 127.0.0.1:7400)", 0},
     {"status", KEY_STATUS, "HOST:PORT", 0, "Where the dashboard and its API are served (default 127.0.0.1:7480)", 0},
-    {"state", KEY_STATE, "DIR", 0, "Where jobs and images are kept (default ~/.local/state/rtfarm)", 0},
+    {"state", KEY_STATE, "DIR", 0,
+     "Where jobs and images are kept (default ~/.local/state/rtfarm); new or empty at first", 0},
     {"key-file", KEY_KEY_FILE, "FILE", 0, "Encrypt, and admit only holders of this key from 'rtctl keygen'", 0},
-    {"insecure", KEY_INSECURE, NULL, 0, "Listen off loopback without a key", 0},
+    {"insecure", KEY_INSECURE, NULL, 0, "Without a key, admit every user of this machine, and listen off loopback", 0},
     {"address-file", KEY_ADDRESS_FILE, "FILE", 0, "Once ready, write farm=HOST:PORT and status=HOST:PORT here", 0},
     {"retention", KEY_RETENTION, "DURATION", 0,
      "Remove jobs, with their images, this long after they end, such as 12h or 30d (default: never)", 0},
-    {"memory", KEY_MEMORY, "SIZE", 0, "Memory for assembling images (default 2G, or a quarter of the machine's)", 0},
+    {"memory", KEY_MEMORY, "SIZE", 0, "Memory for assembling images (default 2G, or a quarter of what it may use)", 0},
     {"client-timeout", KEY_CLIENT_TIMEOUT, "DURATION", 0, "Drop an rtctl that is idle for this long (default 5m)", 0},
     {0},
 };
@@ -50,6 +52,7 @@ struct settings {
     struct master_options master;
     struct address status;
     const char *key_file, *address_file;
+    uint64_t memory_bytes; /* 0 for the default */
     char *default_state_folder;
 };
 
@@ -113,7 +116,7 @@ static error_t on_flag(int key, char *text, struct argp_state *state)
         settings->master.retention_s = (int64_t)rt_option_seconds(state, "--retention", text);
         break;
     case KEY_MEMORY:
-        settings->master.memory_bytes = rt_option_bytes(state, "--memory", text);
+        settings->memory_bytes = rt_option_bytes(state, "--memory", text);
         break;
     case KEY_CLIENT_TIMEOUT:
         settings->master.client_timeout_ms = 1000 * RT_MAX(rt_option_seconds(state, "--client-timeout", text), 1);
@@ -131,15 +134,11 @@ static struct settings parse_command_line(int argc, char **argv)
 {
     static const struct argp_child children[] = {{.argp = &rt_log_options}, {.argp = &rt_manual_options}, {0}};
     static const struct argp parser = {.options = flags, .parser = on_flag, .doc = description, .children = children};
-    uint64_t machine_bytes = uv_get_total_memory(), constrained_bytes = uv_get_constrained_memory();
-    machine_bytes = constrained_bytes ? RT_MIN(machine_bytes, constrained_bytes) : machine_bytes;
-    struct settings settings = {.master = {.listen = {"127.0.0.1", ADDRESS_FARM_PORT},
-                                           .machine_bytes = machine_bytes,
-                                           .memory_bytes = RT_MIN(machine_bytes / 4, UINT64_C(2) << 30),
-                                           .retention_s = -1,
-                                           .client_timeout_ms = 300000},
-                                .status = {"127.0.0.1", ADDRESS_STATUS_PORT}};
+    struct settings settings = {
+        .master = {.listen = {"127.0.0.1", ADDRESS_FARM_PORT}, .retention_s = -1, .client_timeout_ms = 300000},
+        .status = {"127.0.0.1", ADDRESS_STATUS_PORT}};
     argp_parse(&parser, argc, argv, 0, NULL, &settings);
+    settings.master.memory = memory_plan_make(rt_usable_memory(), settings.memory_bytes, rt_usable_cpu_count());
     return settings;
 }
 
@@ -175,7 +174,10 @@ static void log_how_to_connect(const struct daemon *daemon, const struct setting
     struct address farm = listener_address(daemon->master->listener);
     bool is_on_loopback = strncmp(farm.host, "127.", 4) == 0 || strcmp(farm.host, "::1") == 0;
     rt_log_info("listening on %s %s; state in %s", daemon->master->address.text,
-                settings->key_file ? "with a key" : "without a key", settings->master.state_folder);
+                settings->key_file          ? "with a key"
+                : settings->master.insecure ? "without a key, for everyone"
+                                            : "without a key, for this user and root",
+                settings->master.state_folder);
     if (settings->key_file && is_on_loopback) {
         rt_log_info("only this machine can connect; to let others in, give --listen :%u", farm.port);
     }
@@ -251,11 +253,7 @@ int main(int argc, char **argv)
 {
     rt_program_start("rtmaster");
     struct settings settings = parse_command_line(argc, argv);
-    /* A file size limit is then a failed write like any other. */
-    signal(SIGXFSZ, SIG_IGN);
-    /* Tiles and small films come and go by the megabyte, and fresh pages cost more than filling them. */
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    memory_plan_apply(&settings.master.memory);
 
     struct daemon daemon = {0};
     uv_loop_init(&daemon.loop);

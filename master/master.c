@@ -1,14 +1,16 @@
 #include "master/master.h"
 
 #include "common/base/clock.h"
-#include "common/base/cpus.h"
-#include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
-#include "master/frames/frame.h"
-#include "master/jobs/cleanup.h"
-#include "master/peers/peer.h"
+#include "master/api/cleanup.h"
+#include "master/api/control.h"
+#include "master/clients/client.h"
+#include "master/finish/assembly.h"
+#include "master/frames/feed.h"
+#include "master/frames/upkeep.h"
 #include "master/peers/worker.h"
+#include "master/port.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,20 +21,9 @@
 
 enum {
     CHECKPOINT_MS = 1000,
-    DISK_TROUBLE_MEMORY_MS = 2 * MASTER_RETRY_MS + 500,
     FILE_THREAD_COUNT = 4,
     DESCRIPTORS_RESERVED = 64, /* for the disk and the status port */
 };
-
-uint64_t master_now_ms(const struct master *master)
-{
-    return uv_now(master->loop);
-}
-
-uint64_t master_tail_budget(const struct master *master)
-{
-    return RT_MAX(master->options.memory_bytes / 4, 1 << 20);
-}
 
 struct address_text master_dialable_address(struct address listening)
 {
@@ -40,26 +31,6 @@ struct address_text master_dialable_address(struct address listening)
         gethostname(listening.host, sizeof listening.host);
     }
     return address_to_text(&listening);
-}
-
-void master_note_disk_trouble(struct master *master, const struct rt_error *err)
-{
-    if (master->disk_trouble_ms == 0) {
-        rt_log_error("%s; nothing is lost, and the master keeps trying", err->message);
-        master->disk_trouble = *err;
-    }
-    master->disk_trouble_ms = master_now_ms(master);
-    master->metrics.store_failures++;
-}
-
-void master_checkpoint(struct master *master)
-{
-    /* While the store refuses, these wait where they are and take no more room. */
-    if (!master->journal.failing) {
-        workers_checkpoint(master);
-        frames_checkpoint(master);
-        jobs_checkpoint(master);
-    }
 }
 
 static void carry_out(struct master *master, const struct action *action)
@@ -72,7 +43,7 @@ static void carry_out(struct master *master, const struct action *action)
         worker_send_revoke(action->worker, action->lease_id);
         break;
     case ACTION_OPEN_FRAME:
-        job_open_frame(master, action->job);
+        feed_open_frame(master, action->job);
         break;
     case ACTION_RELEASE_FRAME:
         frame_drop(action->frame);
@@ -88,7 +59,7 @@ static void carry_out(struct master *master, const struct action *action)
 
 static void dispatch(struct master *master)
 {
-    scheduler_set_held(master->scheduler, master->tail_bytes > master_tail_budget(master));
+    scheduler_set_held(master->scheduler, master->tail_bytes > master->options.memory.tail_bytes);
     struct action action;
     while (scheduler_next_action(master->scheduler, master_now_ms(master), &action)) {
         carry_out(master, &action);
@@ -104,14 +75,11 @@ static void each_second(struct master *master, uint64_t elapsed_ms)
 {
     jobs_measure(master, elapsed_ms);
     workers_measure(master, elapsed_ms);
-    master_checkpoint(master);
+    control_checkpoint(master);
     if (master->journal.changes.count > 0) {
-        journal_write(master, RT_WRITE_FAST, NULL, NULL);
+        journal_write(&master->journal, RT_WRITE_FAST, NULL, NULL);
     }
-    if (master->disk_trouble_ms != 0 && master_now_ms(master) - master->disk_trouble_ms > DISK_TROUBLE_MEMORY_MS) {
-        master->disk_trouble_ms = 0;
-        rt_log_info("the state folder takes writes again");
-    }
+    disk_watch_tick(&master->disk);
     cleanup_tick(master);
 }
 
@@ -122,8 +90,10 @@ static void on_tick(uv_timer_t *ticker)
     dispatch(master);
     scheduler_tick(master->scheduler, now_ms);
     dispatch(master);
+    feed_tick(master);
+    assembly_tick(master);
     frames_tick(master);
-    peers_tick(master);
+    port_tick(master);
     if (now_ms - master->checkpoint_ms >= CHECKPOINT_MS) {
         each_second(master, now_ms - master->checkpoint_ms);
         master->checkpoint_ms = now_ms;
@@ -162,7 +132,7 @@ static struct master *master_new(uv_loop_t *loop, const struct master_options *o
     *master = (struct master){.loop = loop,
                               .options = *options,
                               .scheduler = scheduler_new(),
-                              .journal.batch = 1,
+                              .events = {clients_notice_job, feed_stop_job, assembly_start},
                               .store_queue = work_queue_new(loop, 1),
                               .spool_queue = work_queue_new(loop, 1),
                               .view_queue = work_queue_new(loop, 1),
@@ -172,7 +142,7 @@ static struct master *master_new(uv_loop_t *loop, const struct master_options *o
                               .metrics.started_unix_ms = rt_unix_ms()};
     master->stranger = rt_alloc(1, sizeof *master->stranger);
     master->stranger->master = master;
-    film_queue_init(&master->films, loop, rt_usable_cpu_count(), options->memory_bytes);
+    film_queue_init(&master->films, loop, &options->memory);
     uv_timer_init(loop, &master->ticker);
     uv_prepare_init(loop, &master->dispatcher);
     master->ticker.data = master->dispatcher.data = master;
@@ -184,9 +154,11 @@ struct master *master_start(uv_loop_t *loop, const struct master_options *option
     struct master *master = master_new(loop, options);
     struct store_loader loader = {on_job_loaded, on_frame_done_loaded, on_drained_loaded, master};
     master->store = store_open(options->state_folder, err);
+    master->journal =
+        (struct journal){.store = master->store, .store_queue = master->store_queue, .disk = &master->disk, .batch = 1};
     if (master->store && store_load(master->store, &loader, err)) {
         master->listener =
-            listener_new(loop, &options->listen, options->key, options->insecure, &peer_events, master->stranger, err);
+            listener_new(loop, &options->listen, options->key, options->insecure, &port_events, master->stranger, err);
         if (!master->listener) {
             rt_wrap(err, "--listen");
         }
@@ -211,7 +183,7 @@ void master_stop(struct master *master)
     uv_prepare_stop(&master->dispatcher);
     listener_free(master->listener);
     master->listener = NULL;
-    peers_dismiss_all(master);
+    port_dismiss_all(master);
     film_queue_cancel_waiting(&master->films);
 }
 
@@ -223,8 +195,8 @@ static void save_what_is_left(struct master *master)
     dispatch(master);
     frames_tick(master);
     uv_run(master->loop, UV_RUN_DEFAULT);
-    master_checkpoint(master);
-    journal_write(master, RT_WRITE_FAST, NULL, NULL);
+    control_checkpoint(master);
+    journal_write(&master->journal, RT_WRITE_FAST, NULL, NULL);
     uv_run(master->loop, UV_RUN_DEFAULT);
 }
 

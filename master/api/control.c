@@ -3,9 +3,10 @@
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
+#include "master/api/cleanup.h"
 #include "master/api/report.h"
 #include "master/api/views/tiles.h"
-#include "master/jobs/cleanup.h"
+#include "master/frames/upkeep.h"
 #include "master/peers/worker.h"
 #include "master/store/json.h"
 
@@ -128,8 +129,8 @@ static void report_stats(struct call *call, const struct job *job)
     json_add_count(call->reply, "id", record->id);
     json_add_seconds(call->reply, "wall_s", wall_ms * 1000000);
     json_add_seconds(call->reply, "elapsed_s", job_running_ms(job) * 1000000);
-    master_checkpoint(call->master);
-    journal_write(call->master, RT_WRITE_FAST, on_caught_up, call);
+    control_checkpoint(call->master);
+    journal_write(&call->master->journal, RT_WRITE_FAST, on_caught_up, call);
 }
 
 static bool refuse(const struct job *job, const char *rule, struct rt_error *err)
@@ -207,7 +208,7 @@ static bool serve_for_job(struct call *call, struct job *job)
         return true;
     case REQUEST_LOGS:
         call->reply = cJSON_CreateArray();
-        journal_write(master, RT_WRITE_FAST, on_caught_up, call);
+        journal_write(&master->journal, RT_WRITE_FAST, on_caught_up, call);
         return true;
     case REQUEST_INPUTS:
         call->reply = cJSON_CreateArray();
@@ -230,7 +231,7 @@ static bool serve_for_job(struct call *call, struct job *job)
             return false;
         }
         call->reply = report_job(master, job);
-        journal_write(master, RT_WRITE_SYNCED, on_change_written, call);
+        journal_write(&master->journal, RT_WRITE_SYNCED, on_change_written, call);
         return true;
     }
 }
@@ -257,13 +258,28 @@ static bool serve(struct call *call)
             return false;
         }
         call->reply = report_workers(master, request->name);
-        journal_write(master, RT_WRITE_SYNCED, on_change_written, call);
+        journal_write(&master->journal, RT_WRITE_SYNCED, on_change_written, call);
         return true;
     default: {
         struct job *job = job_find_or_fail(master, request->job_id, &call->err);
         return job && serve_for_job(call, job);
     }
     }
+}
+
+void control_checkpoint(struct master *master)
+{
+    /* While the store refuses, these wait where they are and take no more room. */
+    if (!master->journal.failing) {
+        workers_checkpoint(master);
+        frames_checkpoint(master);
+        jobs_checkpoint(master);
+    }
+}
+
+struct master_metrics control_metrics(const struct master *master)
+{
+    return report_metrics(master);
 }
 
 const char *control_state_id(const struct master *master)

@@ -27,7 +27,7 @@
 #pragma once
 
 #include "master/api/reply.h"
-#include "proto/messages/messages.h"
+#include "master/core/metrics.h"
 
 struct master;
 
@@ -40,18 +40,7 @@ bool control_admits_all_users(const struct master *master);
 void control_request(struct master *master, const struct message_request *request, control_on_reply *on_reply,
                      void *context);
 
-struct control_metrics {
-    /* Counted since the master started. */
-    uint64_t jobs_submitted, frames_done, tiles_done, pixels_done, rays;
-    uint64_t tiles_requeued, tiles_duplicated, tile_mismatches, lease_failures;
-    uint64_t workers_lost, workers_refused, store_failures;
-    uint64_t tile_bytes_received, scene_bytes_sent;
-    /* As they stand. */
-    uint64_t job_counts[JOB_STATE_COUNT];
-    uint64_t worker_count, busy_worker_count, thread_count, client_count, open_frame_count;
-    uint64_t started_unix_ms;
-    bool store_failing;
-};
-
 /* Takes time in proportion to the workers. */
-struct control_metrics control_metrics(const struct master *master);
+struct master_metrics control_metrics(const struct master *master);
+/* Notes the progress and statistics that have gathered in memory in the journal. */
+void control_checkpoint(struct master *master);

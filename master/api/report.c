@@ -26,7 +26,7 @@ static bool has_usable_worker(const struct master *master)
 
 static const char *disk_trouble_text(const struct master *master)
 {
-    return master->disk_trouble_ms == 0 ? NULL : master->disk_trouble.message;
+    return master->disk.trouble_ms == 0 ? NULL : master->disk.trouble.message;
 }
 
 /* NULL if the job is not waiting. */
@@ -122,7 +122,7 @@ static const char *worker_state(const struct worker *worker, struct worker_view 
 static void report_worker(const struct worker *worker, cJSON *json)
 {
     struct worker_view view = scheduler_view_worker(worker->scheduled);
-    const struct frame *frame = view.frame;
+    const struct open_frame *frame = view.frame;
     json_add_count(json, "id", worker->id);
     json_add_text(json, "name", worker->hello.name);
     json_add_text(json, "address", connection_peer(worker->peer->connection));
@@ -136,7 +136,7 @@ static void report_worker(const struct worker *worker, cJSON *json)
     json_add_count(json, "tiles_done", worker->tiles_done);
     json_add_count(json, "rays", worker->ray_count);
     json_add_count(json, "rays_per_s", (uint64_t)fmin(worker->rays_per_s, 1e18));
-    json_add_count(json, "scene_bytes_received", worker->scene_bytes);
+    json_add_count(json, "scene_bytes_received", worker->transfer.blob_bytes);
     json_add_time(json, "connected_at", worker->connected_unix_ms);
 }
 
@@ -152,14 +152,15 @@ cJSON *report_workers(const struct master *master, const char *name)
     return json;
 }
 
-struct control_metrics control_metrics(const struct master *master)
+struct master_metrics report_metrics(const struct master *master)
 {
-    struct control_metrics metrics = master->metrics;
+    struct master_metrics metrics = master->metrics;
     metrics.tiles_requeued = scheduler_counts(master->scheduler).tiles_requeued;
     metrics.worker_count = master->workers.count;
     metrics.client_count = master->clients.count;
     metrics.open_frame_count = master->frames.count;
-    metrics.store_failing = master->disk_trouble_ms != 0;
+    metrics.store_failures = master->disk.failure_count;
+    metrics.store_failing = master->disk.trouble_ms != 0;
     for (size_t index = 0; index < master->workers.count; index++) {
         const struct worker *worker = master->workers.items[index];
         metrics.thread_count += worker->hello.thread_count;
@@ -170,7 +171,7 @@ struct control_metrics control_metrics(const struct master *master)
 
 cJSON *report_farm(const struct master *master)
 {
-    struct control_metrics metrics = control_metrics(master);
+    struct master_metrics metrics = report_metrics(master);
     double rays_per_s = 0;
     for (size_t index = 0; index < master->workers.count; index++) {
         rays_per_s += ((const struct worker *)master->workers.items[index])->rays_per_s;

@@ -8,3 +8,4 @@ cJSON *report_job(const struct master *master, const struct job *job);
 /* Those of this name, or all for NULL. */
 cJSON *report_workers(const struct master *master, const char *name);
 cJSON *report_farm(const struct master *master);
+struct master_metrics report_metrics(const struct master *master);

@@ -1,11 +1,11 @@
 /* master/finish/assembly.h: from a complete frame to its images. Loop thread only.
  *
- * The images are written, synced and renamed, then the store records them, and only then is the frame finished.
- * Tiles that turn out to be damaged are rendered again. What the disk refuses is tried again by frames_tick. */
+ * The images are written, synced and named, then the store records them, and only then is the frame finished.
+ * Tiles that turn out to be damaged are rendered again. A frame that does not fit in memory fails its job. */
 #pragma once
 
 #include "master/frames/frame.h"
 
-void assembly_start(struct frame *frame);
-/* The last step alone, for a frame that is FRAME_UNRECORDED. */
-void assembly_record(struct frame *frame);
+void assembly_start(struct open_frame *frame);
+/* Tries again what the disk refused. */
+void assembly_tick(struct master *master);

@@ -8,5 +8,3 @@ enum { THUMBNAIL_SIDE = 320 };
 /* A short frame's would be a large part of its cost, and most are never looked at. So where the frame's one image is a
  * PNG, none is kept, and that image is shrunk when someone asks. */
 bool thumbnail_is_kept(const struct frame_layout *layout);
-/* Replaces a PNG that the master made by one with no side over side_max. */
-bool thumbnail_shrink(struct rt_buffer *png, uint32_t side_max, struct rt_error *err);

@@ -18,7 +18,7 @@ enum frame_stage {
     FRAME_FINISHED,
 };
 
-struct frame {
+struct open_frame {
     struct master *master;
     struct job *job; /* NULL once the job is removed */
     uint64_t job_id;
@@ -52,32 +52,25 @@ struct frame {
     size_t preview_bytes;    /* as counted by the master */
 };
 
-/* Loads it if need be. Pair this, and frame_hold, with frame_drop. */
-struct frame *frame_acquire(struct master *master, struct job *job, uint32_t index);
-struct frame *frame_hold(struct frame *frame);
-void frame_drop(struct frame *frame);
-/* May call back at once. The error is NULL on success. */
-void frame_when_loaded(struct frame *frame, void (*callback)(void *context, const struct rt_error *err), void *context);
+/* Pair this, and frame_acquire, with frame_drop. */
+struct open_frame *frame_hold(struct open_frame *frame);
+void frame_drop(struct open_frame *frame);
 
-/* Hands it to the scheduler, which has asked for a frame, once it is loaded. */
-void frame_start_rendering(struct frame *frame);
-/* Its job has left the scheduler. */
-void frame_stop_rendering(struct frame *frame);
+struct frame_label {
+    char text[RT_NAME_BYTES + sizeof "frame 4294967295 ()"];
+};
+
+/* How logs and errors name a frame that is loaded: by its number and its first image. */
+struct frame_label frame_label(const struct open_frame *frame);
+
 /* A new tile, or one of the coarse pass. */
-void frame_add_tile(struct frame *frame, const char *worker_name, const struct message_tile *tile);
-/* It has all its tiles. */
-void frame_complete(struct frame *frame);
-/* The images are durable. */
-void frame_finish(struct frame *frame);
+void frame_add_tile(struct open_frame *frame, const char *worker_name, const struct message_tile *tile);
+/* The tail is the tiles that are not on disk yet. */
+uint64_t frame_tail_bytes(const struct open_frame *frame);
+void frame_write_tail_if_due(struct open_frame *frame);
+/* Unwritten, once nobody needs its tiles. */
+void frame_release_tail(struct open_frame *frame);
 
 /* A snapshot of the spool, whose file stays until the reading ends. */
-struct spool frame_begin_reading(struct frame *frame);
-void frame_end_reading(struct frame *frame, struct spool *snapshot);
-
-/* Writes tails, tries again what the disk refused, and frees the frames that are not needed. */
-void frames_tick(struct master *master);
-void frames_checkpoint(struct master *master);
-void frames_free_all(struct master *master);
-
-/* frame_load.c */
-void frame_load(struct frame *frame);
+struct spool frame_begin_reading(struct open_frame *frame);
+void frame_end_reading(struct open_frame *frame, struct spool *snapshot);

@@ -8,8 +8,7 @@
 
 uint32_t layout_frame_number(const struct rt_camera *camera, uint32_t frame_index)
 {
-    (void)camera;
-    return frame_index + 1;
+    return camera->number == RT_NONE ? frame_index + 1 : camera->number;
 }
 
 struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_index)
@@ -87,6 +86,18 @@ static void replay_tile(void *context, size_t index, unsigned thread_index)
     if (replay->preview) {
         rt_preview_add(replay->preview, &tile);
     }
+}
+
+uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsigned thread_count)
+{
+    /* A tile is held as it is stored, as it is decompressed and as floats; the table has a copy, and the scheduler's.
+     */
+    enum { TILE_COPY_COUNT = 3, TABLE_COPY_COUNT = 3 };
+    uint64_t tile_count = rt_tile_count(camera->region, tile_side);
+    uint64_t tile_bytes =
+        rt_tile_value_count(rt_tile_rect(camera->region, tile_side, 0), rt_camera_channels(camera)) * sizeof(float);
+    return rt_film_bytes(camera) + TILE_COPY_COUNT * tile_bytes * RT_MIN(thread_count, tile_count) +
+           TABLE_COPY_COUNT * tile_count * sizeof(struct tile_entry);
 }
 
 uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,

@@ -24,6 +24,8 @@ size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index)
 bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
                    struct byte_span pixels, struct rt_tile *out, struct rt_error *err);
 
+/* The peak memory of a frame's way from its spool to its files: its film, its tile tables and each thread's tile. */
+uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsigned thread_count);
 /* Adds the tiles that are done to the film, and to the preview unless it is NULL. Sets the offset of each that is
  * damaged to 0, and returns how many were. The spool is an open snapshot. */
 uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,

@@ -4,18 +4,11 @@
 #include "common/scene/tile.h"
 #include "master/store/json.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAP_CELLS_MAX = 16384 };
 enum cell_state { CELL_QUEUED, CELL_LEASED, CELL_DONE };
-
-struct named_worker {
-    const char *name;
-    uint32_t index;
-    char text[];
-};
 
 void tile_table_init(struct tile_table *table, uint32_t count)
 {
@@ -24,37 +17,20 @@ void tile_table_init(struct tile_table *table, uint32_t count)
 
 void tile_table_release(struct tile_table *table)
 {
-    tdestroy(table->workers_by_name, free);
-    rt_list_release(&table->workers);
+    rt_map_release(&table->worker_indices);
+    rt_list_free_items(&table->worker_names);
     free(table->entries);
     *table = (struct tile_table){0};
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const struct named_worker *)a)->name, ((const struct named_worker *)b)->name);
-}
-
 static uint32_t index_of_worker(struct tile_table *table, const char *name)
 {
-    struct named_worker **found = tfind(&(struct named_worker){.name = name}, &table->workers_by_name, compare_names);
-    if (found) {
-        return (*found)->index;
+    uint32_t *index = rt_map_entry(&table->worker_indices, name, strlen(name) + 1);
+    if (*index == RT_NONE) {
+        *index = (uint32_t)table->worker_names.count;
+        rt_list_append(&table->worker_names, rt_strdup(name));
     }
-    size_t name_bytes = strlen(name) + 1;
-    struct named_worker *worker = rt_alloc(1, sizeof *worker + name_bytes);
-    worker->name = memcpy(worker->text, name, name_bytes);
-    worker->index = (uint32_t)table->workers.count;
-    rt_list_append(&table->workers, worker);
-    if (!tsearch(worker, &table->workers_by_name, compare_names)) {
-        rt_out_of_memory(sizeof *worker);
-    }
-    return worker->index;
-}
-
-static const char *name_of_worker(const struct tile_table *table, size_t worker_index)
-{
-    return ((const struct named_worker *)table->workers.items[worker_index])->name;
+    return *index;
 }
 
 void tile_table_set(struct tile_table *table, const struct spool_record *record)
@@ -79,7 +55,7 @@ struct tile_entry *tile_table_copy_entries(const struct tile_table *table)
 
 const char *tile_table_worker_name(const struct tile_table *table, uint32_t tile_index)
 {
-    return name_of_worker(table, table->entries[tile_index].worker_index);
+    return table->worker_names.items[table->entries[tile_index].worker_index];
 }
 
 struct cell {
@@ -113,8 +89,8 @@ static void report_cells(cJSON *map, const struct cell *cells, uint32_t count)
         cJSON_AddItemToArray(workers, worker);
         cJSON_AddItemToArray(costs, json_count(cell->cost_us));
     }
-    for (size_t index = 0; index < shown.workers.count; index++) {
-        cJSON_AddItemToArray(names, cJSON_CreateString(name_of_worker(&shown, index)));
+    for (size_t index = 0; index < shown.worker_names.count; index++) {
+        cJSON_AddItemToArray(names, json_text(shown.worker_names.items[index]));
     }
     tile_table_release(&shown);
 }

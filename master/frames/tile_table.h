@@ -1,6 +1,7 @@
 /* master/frames/tile_table.h: where each finished tile of a frame lies in its spool, and who made it. */
 #pragma once
 
+#include "common/base/map.h"
 #include "master/store/spool.h"
 
 #include <cjson/cJSON.h>
@@ -13,8 +14,8 @@ struct tile_entry {
 struct tile_table {
     struct tile_entry *entries;
     uint32_t count, done_count;
-    struct rt_list workers;
-    void *workers_by_name; /* for tsearch */
+    struct rt_list worker_names;
+    struct rt_map worker_indices;
 };
 
 void tile_table_init(struct tile_table *table, uint32_t count);

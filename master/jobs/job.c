@@ -2,8 +2,6 @@
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "master/frames/frame.h"
-#include "master/peers/client.h"
 #include "master/store/json.h"
 
 #include <assert.h>
@@ -13,7 +11,6 @@
 #include <stdlib.h>
 
 enum {
-    COMPLETE_FRAMES_MAX = 64, /* of one job; past this, no more are opened */
     NOTES_MAX = 20000,
     UNSAVED_TIME_MAX_MS = 5000, /* of a running job that gets no tiles */
 };
@@ -66,10 +63,7 @@ struct job *job_find_or_fail(const struct master *master, uint64_t id, struct rt
 
 void job_forget(struct master *master, struct job *job)
 {
-    assert(!job->scheduled);
-    for (size_t index = 0; index < job->frames.count; index++) {
-        ((struct frame *)job->frames.items[index])->job = NULL;
-    }
+    assert(!job->scheduled && job->frames.count == 0);
     master->metrics.job_counts[job->record.state]--;
     rt_list_remove_at(&master->jobs, place_of(master, job->record.id));
     rt_list_release(&job->frames);
@@ -118,7 +112,7 @@ static void enter_state(struct master *master, struct job *job, enum job_state s
         json_mend_text(job->record.error);
     }
     save(master, job);
-    clients_notice_job(master, job);
+    master->events.on_job_changed(master, job);
 }
 
 static bool is_taken(const struct job *job, uint32_t frame_index)
@@ -130,6 +124,15 @@ void job_take_frame(struct job *job, uint32_t frame_index)
 {
     assert(frame_index < job->record.frame_count);
     job->taken[frame_index / 8] |= 1U << frame_index % 8;
+}
+
+uint32_t job_take_next_frame(struct job *job)
+{
+    while (is_taken(job, job->next_frame_index)) {
+        job->next_frame_index++;
+    }
+    job_take_frame(job, job->next_frame_index);
+    return job->next_frame_index;
 }
 
 void job_untake_frame(struct job *job, uint32_t frame_index)
@@ -150,9 +153,7 @@ void job_unschedule(struct master *master, struct job *job)
     job->recent_tiles = job->recent_ms = 0;
     free(job->trouble);
     job->trouble = NULL;
-    for (size_t index = 0; index < job->frames.count; index++) {
-        frame_stop_rendering(job->frames.items[index]);
-    }
+    master->events.on_job_unscheduled(job);
 }
 
 static void finish(struct master *master, struct job *job)
@@ -187,7 +188,7 @@ void job_halt(struct master *master, struct job *job, enum job_state state, cons
     enter_state(master, job, state, cause);
     job_log(master, job, cause ? RT_LOG_ERROR : RT_LOG_INFO, "%s%s%s", job_state_name(state), cause ? ": " : "",
             cause ? cause : "");
-    journal_write(master, RT_WRITE_SYNCED, NULL, NULL);
+    journal_write(&master->journal, RT_WRITE_SYNCED, NULL, NULL);
 }
 
 bool job_check_priority(int64_t priority, struct rt_error *err)
@@ -217,26 +218,6 @@ void job_note_lease(struct master *master, struct job *job)
     }
 }
 
-static void open_owed_frames(struct master *master, struct job *job)
-{
-    while (job->owed_frame_count > 0 && job->complete_count < COMPLETE_FRAMES_MAX) {
-        while (is_taken(job, job->next_frame_index)) {
-            job->next_frame_index++;
-        }
-        job->owed_frame_count--;
-        job_take_frame(job, job->next_frame_index);
-        struct frame *frame = frame_acquire(master, job, job->next_frame_index);
-        frame_start_rendering(frame);
-        frame_drop(frame);
-    }
-}
-
-void job_open_frame(struct master *master, struct job *job)
-{
-    job->owed_frame_count++;
-    open_owed_frames(master, job);
-}
-
 void job_finish_frame(struct master *master, struct job *job, uint32_t image_count)
 {
     job->complete_count--;
@@ -246,18 +227,7 @@ void job_finish_frame(struct master *master, struct job *job, uint32_t image_cou
     if (job->record.frames_done == job->record.frame_count && !job_has_ended(job)) {
         finish(master, job);
     } else {
-        open_owed_frames(master, job);
-        clients_notice_job(master, job);
-    }
-}
-
-void job_reopen_frame(struct master *master, struct job *job, uint32_t frame_index)
-{
-    job->complete_count--;
-    job_untake_frame(job, frame_index);
-    if (job->scheduled) {
-        scheduler_expect_frame(master->scheduler, job->scheduled);
-        open_owed_frames(master, job);
+        master->events.on_job_changed(master, job);
     }
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/log.h"
-#include "master/master.h"
+#include "master/core/state.h"
 
 struct job {
     struct job_record record;
@@ -31,7 +31,7 @@ struct job *job_add(struct master *master, struct job_record record);
 /* NULL if there is none. */
 struct job *job_find(const struct master *master, uint64_t id);
 struct job *job_find_or_fail(const struct master *master, uint64_t id, struct rt_error *err);
-/* Only from memory. */
+/* Only from memory, once it has no frames there. */
 void job_forget(struct master *master, struct job *job);
 bool job_has_ended(const struct job *job);
 /* Leaves out the time for which it was queued, paused, failed or cancelled, or the master was down. */
@@ -48,13 +48,11 @@ void job_note_lease(struct master *master, struct job *job);
 void job_unschedule(struct master *master, struct job *job);
 
 void job_take_frame(struct job *job, uint32_t frame_index);
+/* The first that is not taken, of which there must be one. */
+uint32_t job_take_next_frame(struct job *job);
 void job_untake_frame(struct job *job, uint32_t frame_index);
-/* Carries out ACTION_OPEN_FRAME. */
-void job_open_frame(struct master *master, struct job *job);
 /* A complete frame's images are durable. */
 void job_finish_frame(struct master *master, struct job *job, uint32_t image_count);
-/* A complete frame needs tiles again. */
-void job_reopen_frame(struct master *master, struct job *job, uint32_t frame_index);
 
 /* To the master's log and the job's. */
 void job_log(struct master *master, struct job *job, enum rt_log_level level, const char *format, ...) RT_PRINTF(4, 5);

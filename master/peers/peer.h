@@ -1,36 +1,49 @@
-/* master/peers/peer.h: one connection to the farm port, which its hello makes a worker's or a client's. Loop thread
- * only. */
+/* master/peers/peer.h: one connection to the farm port, which its hello gives a role. Loop thread only. */
 #pragma once
 
-#include "master/master.h"
-#include "master/peers/transfer.h"
+#include "master/core/state.h"
+
+/* What a peer tells the worker or client that owns it. */
+struct peer_events {
+    /* A failure dismisses the peer. */
+    bool (*on_message)(void *owner, const struct message *message, struct rt_error *err);
+    void (*on_drain)(void *owner);
+    /* Once, when it is dismissed or its connection has closed. The reason may be NULL. */
+    void (*on_leave)(void *owner, const struct rt_error *reason);
+    /* After that, once no task holds the peer. */
+    void (*on_free)(void *owner);
+    bool logs_leaving; /* or else the peer logs why it was turned away */
+};
 
 struct peer {
     struct master *master;
     struct connection *connection; /* NULL once closed */
     unsigned hold_count;           /* tasks may outlive the connection */
     bool dismissed;                /* closed, or about to be */
+    bool was_cut_off;              /* the connection broke or fell silent, with no BYE from either side */
     uint64_t opened_ms, sent_ms;
-    struct worker *worker;
-    struct client *client;
-    struct transfer transfer;
+    const struct peer_events *events; /* NULL until its hello is accepted */
+    void *owner;
 };
 
-/* For a listener whose context is the master's stranger. */
-extern const struct connection_events peer_events;
-
+/* It becomes the connection's context, and is one of the master's peers until peer_close. */
+struct peer *peer_new(struct master *master, struct connection *connection);
+/* Its connection has closed. The reason may be NULL. */
+void peer_close(struct peer *peer, const struct rt_error *reason);
 struct peer *peer_hold(struct peer *peer);
 void peer_drop(struct peer *peer);
 
 /* These do nothing once the peer is dismissed. */
 void peer_send(struct peer *peer, const struct message *message);
 void peer_set_paused(struct peer *peer, bool paused);
-/* Says BYE with this reason, logs it, and closes. */
+/* Says BYE with this reason, and closes. */
 void peer_dismiss(struct peer *peer, const struct rt_error *reason);
+/* Likewise, with nothing in any log. */
+void peer_dismiss_quietly(struct peer *peer, const struct rt_error *reason);
+
 /* True once it is dismissed, too. */
 bool peer_is_congested(const struct peer *peer);
 /* Returns false. */
 bool peer_fail_unexpected(const struct message *message, struct rt_error *err);
-
-void peers_tick(struct master *master);
-void peers_dismiss_all(struct master *master);
+/* At a bounded rate. */
+void peer_log_refusal(struct master *master, const struct connection *connection, const struct rt_error *reason);

@@ -2,8 +2,6 @@
 
 #include "common/base/log.h"
 #include "common/base/memory.h"
-#include "master/peers/client.h"
-#include "master/peers/worker.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -29,6 +27,11 @@ static bool was_checked_lately(struct master *master, const struct hash *hash)
     return hash_equal(&slot->hash, hash) && master_now_ms(master) - slot->checked_ms < CHECK_VALID_MS;
 }
 
+static bool is_blob(const struct transfer *transfer)
+{
+    return !transfer->file.name[0];
+}
+
 static void end_file(struct transfer *transfer)
 {
     if (transfer->hasher) {
@@ -36,7 +39,11 @@ static void end_file(struct transfer *transfer)
     }
     free(transfer->path);
     rt_buffer_release(&transfer->bytes);
-    *transfer = (struct transfer){.wanted = transfer->wanted, .served_count = transfer->served_count};
+    *transfer = (struct transfer){.peer = transfer->peer,
+                                  .on_file_sent = transfer->on_file_sent,
+                                  .blob_bytes = transfer->blob_bytes,
+                                  .wanted = transfer->wanted,
+                                  .served_count = transfer->served_count};
 }
 
 void transfer_release(struct transfer *transfer)
@@ -45,38 +52,39 @@ void transfer_release(struct transfer *transfer)
     rt_buffer_release(&transfer->wanted);
 }
 
-static void start_task(struct peer *peer, struct work_queue *queue, void (*work)(void *), void (*on_done)(void *))
+static void start_task(struct transfer *transfer, struct work_queue *queue, void (*work)(void *),
+                       void (*on_done)(void *))
 {
-    peer->transfer.in_task = true;
-    work_queue_add(queue, work, on_done, peer_hold(peer));
+    transfer->in_task = true;
+    peer_hold(transfer->peer);
+    work_queue_add(queue, work, on_done, transfer);
 }
 
-static void end_task(struct peer *peer)
+static void end_task(struct transfer *transfer)
 {
-    peer->transfer.in_task = false;
-    transfer_go_on(peer);
-    peer_drop(peer);
+    transfer->in_task = false;
+    transfer_go_on(transfer);
+    peer_drop(transfer->peer);
 }
 
-static void send_piece(struct peer *peer, const uint8_t *data, size_t size)
+static void send_piece(struct transfer *transfer, const uint8_t *data, size_t size)
 {
-    struct transfer *transfer = &peer->transfer;
     if (!transfer->announced) {
         transfer->announced = true;
-        peer_send(peer, &(struct message){.kind = MESSAGE_FILE, .file = transfer->file});
+        peer_send(transfer->peer, &(struct message){.kind = MESSAGE_FILE, .file = transfer->file});
     }
     if (size > 0) {
-        peer_send(peer, &(struct message){.kind = MESSAGE_CHUNK, .chunk = {data, size}});
+        peer_send(transfer->peer, &(struct message){.kind = MESSAGE_CHUNK, .chunk = {data, size}});
     }
     transfer->sent_bytes += size;
-    if (peer->worker) {
-        peer->worker->scene_bytes += size;
-        peer->master->metrics.scene_bytes_sent += size;
+    if (is_blob(transfer)) {
+        transfer->blob_bytes += size;
+        transfer->peer->master->metrics.scene_bytes_sent += size;
     }
     if (transfer->sent_bytes == transfer->file.size) {
         end_file(transfer);
-        if (peer->client) {
-            client_go_on(peer->client);
+        if (transfer->on_file_sent) {
+            transfer->on_file_sent(transfer->peer->owner);
         }
     }
 }
@@ -100,18 +108,17 @@ static bool check_piece(struct transfer *transfer, struct rt_error *err)
 /* A blob is deleted, so that its job fails for the lack of it and the next submit uploads it. */
 static void give_up_damaged_file(struct transfer *transfer)
 {
-    bool is_blob = !transfer->file.name[0];
-    if (is_blob) {
+    if (is_blob(transfer)) {
         unlink(transfer->path);
     }
     transfer->err.code = RT_INVALID;
-    rt_wrap(&transfer->err, is_blob ? "a damaged blob was deleted" : "the master's copy is damaged");
+    rt_wrap(&transfer->err, is_blob(transfer) ? "a damaged blob was deleted" : "the master's copy is damaged");
 }
 
 /* The file is opened for each piece, so that slow readers hold no descriptors. */
 static void read_piece(void *context)
 {
-    struct transfer *transfer = &((struct peer *)context)->transfer;
+    struct transfer *transfer = context;
     size_t size = next_piece_bytes(transfer);
     rt_buffer_truncate(&transfer->bytes, 0);
     int fd = open(transfer->path, O_RDONLY | O_CLOEXEC);
@@ -130,42 +137,39 @@ static void read_piece(void *context)
 
 static void on_piece_read(void *context)
 {
-    struct peer *peer = context;
-    struct transfer *transfer = &peer->transfer;
+    struct transfer *transfer = context;
     if (transfer->ok) {
         if (transfer->hasher && transfer->sent_bytes + transfer->bytes.size == transfer->file.size) {
-            transfer_note_checked_blob(peer->master, &transfer->file.hash);
+            transfer_note_checked_blob(transfer->peer->master, &transfer->file.hash);
         }
-        send_piece(peer, transfer->bytes.data, transfer->bytes.size);
+        send_piece(transfer, transfer->bytes.data, transfer->bytes.size);
     } else {
-        peer_dismiss(peer, &transfer->err);
+        peer_dismiss(transfer->peer, &transfer->err);
     }
-    end_task(peer);
+    end_task(transfer);
 }
 
 static void look_up_blob(void *context)
 {
-    struct peer *peer = context;
-    struct transfer *transfer = &peer->transfer;
-    transfer->ok = store_read_blob(peer->master->store, &transfer->file.hash, &transfer->file.size, &transfer->bytes,
-                                   &transfer->err);
+    struct transfer *transfer = context;
+    transfer->ok = store_read_blob(transfer->peer->master->store, &transfer->file.hash, &transfer->file.size,
+                                   &transfer->bytes, &transfer->err);
 }
 
 static void on_blob_looked_up(void *context)
 {
-    struct peer *peer = context;
-    struct transfer *transfer = &peer->transfer;
+    struct transfer *transfer = context;
     if (!transfer->ok && transfer->err.code == RT_NOT_FOUND) {
         rt_log_warning("a worker asked for a blob that the store lacks: %s", transfer->err.message);
-        peer_send(peer, &(struct message){.kind = MESSAGE_NO_BLOB, .blob = transfer->file.hash});
+        peer_send(transfer->peer, &(struct message){.kind = MESSAGE_NO_BLOB, .blob = transfer->file.hash});
         end_file(transfer);
     } else if (!transfer->ok) {
-        peer_dismiss(peer, &transfer->err);
+        peer_dismiss(transfer->peer, &transfer->err);
     } else if (!transfer->bytes.data) {
-        transfer->path = store_blob_path(peer->master->store, &transfer->file.hash);
-        transfer->hasher = was_checked_lately(peer->master, &transfer->file.hash) ? NULL : hasher_new();
+        transfer->path = store_blob_path(transfer->peer->master->store, &transfer->file.hash);
+        transfer->hasher = was_checked_lately(transfer->peer->master, &transfer->file.hash) ? NULL : hasher_new();
     }
-    end_task(peer);
+    end_task(transfer);
 }
 
 static size_t wanted_count(const struct transfer *transfer)
@@ -173,47 +177,44 @@ static size_t wanted_count(const struct transfer *transfer)
     return transfer->wanted.size / sizeof(struct hash);
 }
 
-static void start_next_blob(struct peer *peer)
+static void start_next_blob(struct transfer *transfer)
 {
-    struct transfer *transfer = &peer->transfer;
     transfer->active = true;
     transfer->file.hash = ((const struct hash *)transfer->wanted.data)[transfer->served_count++];
     if (transfer->served_count == wanted_count(transfer)) {
         rt_buffer_release(&transfer->wanted);
         transfer->served_count = 0;
     }
-    start_task(peer, peer->master->store_queue, look_up_blob, on_blob_looked_up);
+    start_task(transfer, transfer->peer->master->store_queue, look_up_blob, on_blob_looked_up);
 }
 
-void transfer_go_on(struct peer *peer)
+void transfer_go_on(struct transfer *transfer)
 {
-    struct transfer *transfer = &peer->transfer;
-    while (!transfer->in_task && !peer_is_congested(peer)) {
+    while (!transfer->in_task && !peer_is_congested(transfer->peer)) {
         if (transfer->path) {
-            start_task(peer, peer->master->file_queue, read_piece, on_piece_read);
+            start_task(transfer, transfer->peer->master->file_queue, read_piece, on_piece_read);
         } else if (transfer->active) {
-            send_piece(peer, transfer->bytes.data + transfer->sent_bytes, next_piece_bytes(transfer));
+            send_piece(transfer, transfer->bytes.data + transfer->sent_bytes, next_piece_bytes(transfer));
         } else if (wanted_count(transfer) > 0) {
-            start_next_blob(peer);
+            start_next_blob(transfer);
         } else {
             return;
         }
     }
 }
 
-bool transfer_want_blob(struct peer *peer, const struct hash *hash, struct rt_error *err)
+bool transfer_want_blob(struct transfer *transfer, const struct hash *hash, struct rt_error *err)
 {
-    if (wanted_count(&peer->transfer) >= WANTED_BLOBS_MAX) {
+    if (wanted_count(transfer) >= WANTED_BLOBS_MAX) {
         return rt_fail(err, RT_LIMIT, "over %d blobs were asked for at once", WANTED_BLOBS_MAX);
     }
-    rt_buffer_append(&peer->transfer.wanted, hash, sizeof *hash);
-    transfer_go_on(peer);
+    rt_buffer_append(&transfer->wanted, hash, sizeof *hash);
+    transfer_go_on(transfer);
     return true;
 }
 
-void transfer_send_image(struct peer *peer, const struct message_file *file, const char *path, const void *data)
+void transfer_send_image(struct transfer *transfer, const struct message_file *file, const char *path, const void *data)
 {
-    struct transfer *transfer = &peer->transfer;
     assert(!transfer->active);
     transfer->active = true;
     transfer->file = *file;
@@ -222,5 +223,5 @@ void transfer_send_image(struct peer *peer, const struct message_file *file, con
     } else {
         rt_buffer_append(&transfer->bytes, data, file->size);
     }
-    transfer_go_on(peer);
+    transfer_go_on(transfer);
 }

@@ -1,13 +1,14 @@
 /* master/peers/transfer.h: blobs and images on their way to a peer, one at a time and no faster than it reads. */
 #pragma once
 
-#include "proto/messages/messages.h"
-
-struct peer;
+#include "master/peers/peer.h"
 
 struct transfer {
-    struct rt_buffer wanted; /* hashes of blobs */
-    size_t served_count;     /* of those */
+    struct peer *peer;
+    void (*on_file_sent)(void *owner); /* with the peer's owner; may be NULL */
+    uint64_t blob_bytes;               /* sent in all */
+    struct rt_buffer wanted;           /* hashes of blobs */
+    size_t served_count;               /* of those */
     bool active, in_task, announced;
     struct message_file file;
     char *path;             /* NULL if the whole file is in bytes */
@@ -18,13 +19,13 @@ struct transfer {
     struct rt_error err;
 };
 
-bool transfer_want_blob(struct peer *peer, const struct hash *hash, struct rt_error *err);
+bool transfer_want_blob(struct transfer *transfer, const struct hash *hash, struct rt_error *err);
 /* Only when no transfer is active. Sends the file at the path, or else a copy of the data. */
-void transfer_send_image(struct peer *peer, const struct message_file *file, const char *path, const void *data);
-void transfer_go_on(struct peer *peer);
+void transfer_send_image(struct transfer *transfer, const struct message_file *file, const char *path,
+                         const void *data);
+void transfer_go_on(struct transfer *transfer);
+/* Once no task holds the peer. */
 void transfer_release(struct transfer *transfer);
-
-struct master;
 
 /* Spares the blob's next readers from hashing it. */
 void transfer_note_checked_blob(struct master *master, const struct hash *hash);

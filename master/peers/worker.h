@@ -1,7 +1,7 @@
 /* master/peers/worker.h: the master's side of a worker's connection. Loop thread only. */
 #pragma once
 
-#include "master/peers/peer.h"
+#include "master/peers/transfer.h"
 
 struct job_usage {
     uint64_t job_id;
@@ -11,13 +11,14 @@ struct job_usage {
 
 struct worker {
     struct peer *peer;
+    struct transfer transfer;
     struct scheduled_worker *scheduled;
     uint64_t id, connected_unix_ms;
     struct message_hello hello;
     enum worker_phase phase;
     bool draining;
     bool trusted; /* a tile of its has been decoded, so the rest can wait for assembly */
-    uint64_t tiles_done, ray_count, scene_bytes;
+    uint64_t tiles_done, ray_count;
     size_t tile_bytes_max;
     uint64_t measured_ray_count;
     double rays_per_s;
@@ -25,9 +26,6 @@ struct worker {
 };
 
 void worker_join(struct peer *peer, const struct message_hello *hello);
-/* Frees the worker. The reason may be NULL. */
-void worker_leave(struct worker *worker, const struct rt_error *reason);
-bool worker_receive(struct worker *worker, const struct message *message, struct rt_error *err);
 
 /* The scheduler's actions. */
 void worker_send_lease(struct worker *worker, const struct action *grant);

@@ -11,7 +11,7 @@ enum { PAGE_LIMIT_MAX = 1000 };
 static void add_paging_headers(struct exchange *exchange)
 {
     const struct message_request *request = &exchange->request;
-    struct control_metrics metrics = control_metrics(exchange->server->master);
+    struct master_metrics metrics = control_metrics(exchange->server->master);
     struct rt_buffer filter = {0};
     uint64_t total = 0, next = (uint64_t)request->offset + request->limit;
     for (enum job_state state = 0; state < JOB_STATE_COUNT; state++) {

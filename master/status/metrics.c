@@ -18,7 +18,7 @@ static void describe(struct rt_buffer *text, const char *name, const char *help)
     rt_buffer_printf(text, "# HELP rtfarm_%s %s\n# TYPE rtfarm_%s %s\n", name, help, name, type);
 }
 
-static void write_plain_metrics(struct rt_buffer *text, const struct control_metrics *now)
+static void write_plain_metrics(struct rt_buffer *text, const struct master_metrics *now)
 {
     const struct metric metrics[] = {
         {"start_time_seconds", now->started_unix_ms / 1000, "When the master started, in Unix time."},
@@ -51,7 +51,7 @@ static void write_plain_metrics(struct rt_buffer *text, const struct control_met
 
 void metrics_serve(struct exchange *exchange)
 {
-    struct control_metrics now = control_metrics(exchange->server->master);
+    struct master_metrics now = control_metrics(exchange->server->master);
     struct rt_buffer text = {0};
     describe(&text, "build_info", "The master's version, as a label.");
     rt_buffer_printf(&text, "rtfarm_build_info{version=\"%s\"} 1\n", RTFARM_VERSION);

@@ -7,7 +7,7 @@
 
 void throughput_sample(struct throughput *throughput, const struct master *master)
 {
-    struct control_metrics metrics = control_metrics(master);
+    struct master_metrics metrics = control_metrics(master);
     throughput->ring[throughput->reading_count++ % RT_COUNT_OF(throughput->ring)] = (struct throughput_reading){
         .unix_ms = rt_unix_ms(),
         .steady_ms = rt_now_ms(),

@@ -26,7 +26,7 @@ const char *store_id(const struct store *store);
 /* Paths, for any thread. The caller frees them. */
 char *store_image_path(const struct store *store, uint64_t job_id, const char *name);
 char *store_spool_path(const struct store *store, uint64_t job_id, uint32_t frame_index);
-/* Beside the spool: a byte for each assembly of the frame that began and did not end. */
+/* Beside the spool: the count of master/finish/tries.h. */
 char *store_tries_path(const struct store *store, uint64_t job_id, uint32_t frame_index);
 char *store_blob_path(const struct store *store, const struct hash *hash);
 char *store_incoming_path(const struct store *store, uint64_t serial);

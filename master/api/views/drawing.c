@@ -21,11 +21,12 @@ void drawing_answer(struct drawing *drawing, const char *path)
     free(drawing);
 }
 
-void drawing_on_film_done(void *context, bool ran)
+void drawing_on_film_done(void *context, const struct rt_error *refusal)
 {
     struct drawing *drawing = context;
-    if (!ran) {
-        drawing->view.ok = rt_fail(&drawing->view.err, RT_CANCELLED, "the master is stopping");
+    if (refusal) {
+        drawing->view.err = *refusal;
+        drawing->view.ok = rt_wrap(&drawing->view.err, "%s cannot be drawn", drawing->view.name);
     }
     drawing_answer(drawing, NULL);
 }
@@ -33,7 +34,7 @@ void drawing_on_film_done(void *context, bool ran)
 bool drawing_fits(struct drawing *drawing, uint64_t bytes)
 {
     struct view *view = &drawing->view;
-    view->ok = bytes <= view->master->options.machine_bytes ||
-               rt_fail(&view->err, RT_LIMIT, "%s is too large to draw in the master's memory", view->name);
+    view->ok = memory_plan_check_film(&view->master->options.memory, bytes, &view->err) ||
+               rt_wrap(&view->err, "%s is too large to draw", view->name);
     return view->ok;
 }

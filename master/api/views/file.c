@@ -26,12 +26,12 @@ static void draw_so_far(void *context, struct rt_pool *pool)
     }
 }
 
-static void on_drawn(void *context, bool ran)
+static void on_drawn(void *context, const struct rt_error *refusal)
 {
     struct file_view *file = context;
     frame_end_reading(file->drawing.view.frame, &file->snapshot);
     free(file->entries);
-    drawing_on_film_done(file, ran);
+    drawing_on_film_done(file, refusal);
 }
 
 static void on_found(struct view *view)
@@ -41,8 +41,10 @@ static void on_found(struct view *view)
     if (view->ok && !view->image.done && !file->so_far) {
         view->ok = rt_fail(&view->err, RT_REFUSED, "%s of job %" PRIu64 " is not finished", view->name, view->job_id);
     }
-    uint64_t bytes =
-        view->ok ? rt_film_bytes(&view->camera) + rt_film_file_bytes(&view->camera, view->output_index) : 0;
+    uint64_t bytes = view->ok && view->frame ? replay_bytes(&view->camera, view->frame->layout.tile_side,
+                                                            view->master->options.memory.film_thread_count) +
+                                                   rt_film_file_bytes(&view->camera, view->output_index)
+                                             : 0;
     if (view->ok && view->image.done) {
         char *path = store_image_path(view->master->store, view->job_id, view->image.name);
         drawing_answer(&file->drawing, path);

@@ -21,7 +21,7 @@ static void draw_live(void *context)
 {
     struct preview_view *preview = context;
     struct view *view = &preview->drawing.view;
-    struct frame *frame = view->frame;
+    struct open_frame *frame = view->frame;
     const struct rt_output *look = rt_preview_look(&view->camera, view->output_index);
     uint32_t side = preview->side_max <= THUMBNAIL_SIDE ? THUMBNAIL_SIDE : LIVE_SIDE_MAX;
     if (!frame->preview || frame->preview_side < side) {
@@ -45,7 +45,7 @@ static void draw_live(void *context)
 static void on_live_drawn(void *context)
 {
     struct preview_view *preview = context;
-    struct frame *frame = preview->drawing.view.frame;
+    struct open_frame *frame = preview->drawing.view.frame;
     frame->master->preview_bytes += preview->held_bytes - frame->preview_bytes;
     frame->preview_bytes = preview->held_bytes;
     frame->previewed_ms = master_now_ms(frame->master);

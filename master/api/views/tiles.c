@@ -14,7 +14,7 @@ struct tiles_view {
 };
 
 struct holders {
-    const struct frame *frame;
+    const struct open_frame *frame;
     const char *worker_name;
     const char **names;
 };
@@ -27,7 +27,7 @@ static void on_owed_tile(void *context, void *frame, uint32_t tile_index)
     }
 }
 
-static cJSON *report_live_tiles(const struct frame *frame)
+static cJSON *report_live_tiles(const struct open_frame *frame)
 {
     const struct rt_list *workers = &frame->master->workers;
     struct holders holders = {.frame = frame, .names = rt_alloc(frame->tiles.count, sizeof *holders.names)};

@@ -1,5 +1,6 @@
 #include "master/api/views/view.h"
 
+#include "master/frames/loading.h"
 #include "proto/bundle/bundle.h"
 
 #include <stdio.h>

@@ -19,7 +19,7 @@ struct view {
     struct rt_camera camera;
     uint32_t output_index;
     struct rt_buffer keepsake; /* of a finished image */
-    struct frame *frame;       /* of an unfinished one: loaded, and held */
+    struct open_frame *frame;  /* of an unfinished one: loaded, and held */
 };
 
 /* The view is zeroed, but for what it wants and on_found. */

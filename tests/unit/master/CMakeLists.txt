@@ -1,2 +1,2 @@
-add_subdirectory(simulator)
-rt_unit_tests(rt_simulator rt_master)
+rt_add_subfolders()
+rt_unit_tests(rt_simulator)

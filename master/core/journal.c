@@ -1,7 +1,6 @@
-#include "master/jobs/journal.h"
+#include "master/core/journal.h"
 
 #include "common/base/memory.h"
-#include "master/master.h"
 
 #include <stdlib.h>
 
@@ -11,19 +10,19 @@ struct waiter {
 };
 
 struct batch {
-    struct master *master;
+    struct journal *journal;
     struct journal taken;
     bool ok;
     struct rt_error err;
 };
 
-static void start_batch(struct master *master);
+static void start_batch(struct journal *journal);
 
 static void apply_batch(void *context)
 {
     struct batch *batch = context;
     batch->ok = batch->taken.changes.count == 0 ||
-                store_apply(batch->master->store, &batch->taken.changes, batch->taken.synced, &batch->err);
+                store_apply(batch->taken.store, &batch->taken.changes, batch->taken.synced, &batch->err);
 }
 
 static void put_back(struct journal *journal, struct journal *taken)
@@ -40,13 +39,13 @@ static void put_back(struct journal *journal, struct journal *taken)
 static void on_batch_applied(void *context)
 {
     struct batch *batch = context;
-    struct master *master = batch->master;
-    master->journal.failing = !batch->ok;
+    struct journal *journal = batch->journal;
+    journal->failing = !batch->ok;
     if (batch->ok) {
-        master->journal.last_written_batch = batch->taken.batch;
+        journal->last_written_batch = batch->taken.batch;
     } else {
-        put_back(&master->journal, &batch->taken);
-        master_note_disk_trouble(master, &batch->err);
+        put_back(journal, &batch->taken);
+        disk_watch_note(journal->disk, &batch->err);
     }
     for (size_t index = 0; index < batch->taken.waiters.count; index++) {
         const struct waiter *waiter = batch->taken.waiters.items[index];
@@ -56,31 +55,32 @@ static void on_batch_applied(void *context)
     }
     journal_release(&batch->taken);
     free(batch);
-    master->journal.writing = false;
-    if (master->journal.waiters.count > 0) {
-        start_batch(master);
+    journal->writing = false;
+    if (journal->waiters.count > 0) {
+        start_batch(journal);
     }
 }
 
-static void start_batch(struct master *master)
+static void start_batch(struct journal *journal)
 {
     struct batch *batch = rt_alloc(1, sizeof *batch);
-    *batch = (struct batch){.master = master, .taken = master->journal};
-    master->journal.changes = master->journal.waiters = (struct rt_list){0};
-    master->journal.synced = false;
-    master->journal.writing = true;
-    master->journal.batch++;
-    work_queue_add(master->store_queue, apply_batch, on_batch_applied, batch);
+    *batch = (struct batch){.journal = journal, .taken = *journal};
+    journal->changes = journal->waiters = (struct rt_list){0};
+    journal->synced = false;
+    journal->writing = true;
+    journal->batch++;
+    work_queue_add(journal->store_queue, apply_batch, on_batch_applied, batch);
 }
 
-void journal_write(struct master *master, enum rt_durability durability, journal_on_written *on_written, void *context)
+void journal_write(struct journal *journal, enum rt_durability durability, journal_on_written *on_written,
+                   void *context)
 {
     struct waiter *waiter = rt_alloc(1, sizeof *waiter);
     *waiter = (struct waiter){on_written, context};
-    rt_list_append(&master->journal.waiters, waiter);
-    master->journal.synced |= durability == RT_WRITE_SYNCED;
-    if (!master->journal.writing) {
-        start_batch(master);
+    rt_list_append(&journal->waiters, waiter);
+    journal->synced |= durability == RT_WRITE_SYNCED;
+    if (!journal->writing) {
+        start_batch(journal);
     }
 }
 

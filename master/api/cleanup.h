@@ -1,6 +1,7 @@
-/* master/jobs/cleanup.h: removing ended jobs, by request or by age, with all files that no other job needs. */
+/* master/api/cleanup.h: removing ended jobs, by request or by age, with all files that no other job needs. */
 #pragma once
 
+#include "master/api/reply.h"
 #include "master/jobs/job.h"
 
 /* These two reply as control_request does. */

@@ -1,4 +1,4 @@
-/* master/peers/submit.h: a job on its way in. Loop thread only.
+/* master/clients/submit.h: a job on its way in. Loop thread only.
  *
  * What the client sends is gathered up to a bound, and then staged in the store while the client waits. So a submit of
  * any length takes little memory, and the disk sets its pace. */
@@ -8,10 +8,11 @@
 
 struct submit;
 
-struct submit *submit_new(struct peer *peer, const struct message_submit *request, struct rt_error *err);
+struct submit *submit_new(struct peer *peer, const struct message_submit *request, void (*on_ready)(void *owner),
+                          struct rt_error *err);
 /* Undoes it, unless it was accepted. It must not be busy. NULL is harmless. */
 void submit_free(struct submit *submit);
 bool submit_receive(struct submit *submit, const struct message *message, struct rt_error *err);
-/* While it is, the peer is held and must not be read. It calls client_go_on afterwards. */
+/* While it is, the peer is held and must not be read. Then on_ready gets the peer's owner. */
 bool submit_is_busy(const struct submit *submit);
 bool submit_is_accepted(const struct submit *submit);

@@ -1,13 +1,12 @@
-#include "master/peers/submit.h"
+#include "master/clients/submit.h"
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "common/film/film.h"
+#include "master/clients/upload.h"
 #include "master/frames/replay.h"
 #include "master/frames/tiling.h"
 #include "master/jobs/job.h"
-#include "master/peers/client.h"
-#include "master/peers/upload.h"
+#include "master/peers/transfer.h"
 #include "master/store/json.h"
 
 #include <inttypes.h>
@@ -19,6 +18,7 @@ enum { GATHERED_BYTES_MAX = 256 * 1024, UNFINISHED_JOBS_MAX = 100000 };
 struct submit {
     struct master *master;
     struct peer *peer;
+    void (*on_ready)(void *owner);
     struct message_submit request;
     struct staging staging;
     size_t gathered_bytes;
@@ -46,13 +46,14 @@ static bool check_request(const struct master *master, const struct message_subm
             rt_wrap(err, "nothing to replace"));
 }
 
-struct submit *submit_new(struct peer *peer, const struct message_submit *request, struct rt_error *err)
+struct submit *submit_new(struct peer *peer, const struct message_submit *request, void (*on_ready)(void *owner),
+                          struct rt_error *err)
 {
     if (!check_request(peer->master, request, err)) {
         return NULL;
     }
     struct submit *submit = rt_alloc(1, sizeof *submit);
-    *submit = (struct submit){.master = peer->master, .peer = peer, .request = *request};
+    *submit = (struct submit){.master = peer->master, .peer = peer, .on_ready = on_ready, .request = *request};
     json_mend_text(submit->request.name);
     submit->staging = (struct staging){.job = {.name = submit->request.name, .priority = request->priority},
                                        .token = submit->request.token,
@@ -113,14 +114,14 @@ static void end_step(struct submit *submit)
     submit->busy = false;
     if (!submit->ok && submit->err.code == RT_IO) {
         /* Not RT_IO, which would have the client try again and again without a word. */
-        master_note_disk_trouble(submit->master, &submit->err);
+        disk_watch_note(&submit->master->disk, &submit->err);
         submit->err.code = RT_REFUSED;
         rt_wrap(&submit->err, "the master cannot store the job");
     }
     if (!submit->ok) {
         peer_dismiss(submit->peer, &submit->err);
     }
-    client_go_on(submit->peer->client);
+    submit->on_ready(submit->peer->owner);
     peer_drop(submit->peer);
 }
 
@@ -231,16 +232,14 @@ static bool receive_chunk(struct submit *submit, struct byte_span chunk, struct 
     return true;
 }
 
-static bool check_frame_size(const struct rt_camera *camera, uint32_t tile_side, uint64_t machine_bytes,
+static bool check_frame_size(const struct rt_camera *camera, uint32_t tile_side, const struct memory_plan *plan,
                              struct rt_error *err)
 {
-    if (rt_film_bytes(camera) > machine_bytes) {
-        return rt_fail(err, RT_LIMIT, "%s needs %zu MiB to assemble, over the %" PRIu64 " MiB that the master has",
-                       camera->outputs[0].name, rt_film_bytes(camera) >> 20, machine_bytes >> 20);
+    if (rt_tile_count(camera->region, tile_side) > TILING_TILES_MAX) {
+        return rt_fail(err, RT_LIMIT, "it would be over the limit of %d tiles a frame; give a larger --tile",
+                       TILING_TILES_MAX);
     }
-    return rt_tile_count(camera->region, tile_side) <= TILING_TILES_MAX ||
-           rt_fail(err, RT_LIMIT, "%s would be over the limit of %d tiles a frame; give a larger --tile",
-                   camera->outputs[0].name, TILING_TILES_MAX);
+    return memory_plan_check_film(plan, replay_bytes(camera, tile_side, plan->film_thread_count), err);
 }
 
 static bool receive_frame(struct submit *submit, const struct message_frame *message, struct rt_error *err)
@@ -254,8 +253,9 @@ static bool receive_frame(struct submit *submit, const struct message_frame *mes
         return rt_wrap(err, "camera %" PRIu32 " of the job", job->frame_count + 1);
     }
     uint32_t tile_side = submit->request.tile_side ? submit->request.tile_side : tiling_choose_side(&camera);
-    if (!check_frame_size(&camera, tile_side, submit->master->options.machine_bytes, err)) {
-        return false;
+    if (!check_frame_size(&camera, tile_side, &submit->master->options.memory, err)) {
+        return rt_wrap(err, "frame %" PRIu32 " (%s)", layout_frame_number(&camera, job->frame_count),
+                       camera.outputs[0].name);
     }
     job->last_frame_number = layout_frame_number(&camera, job->frame_count);
     job->first_frame_number = job->frame_count == 0 ? job->last_frame_number : job->first_frame_number;

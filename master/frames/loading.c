@@ -1,5 +1,4 @@
-/* A frame's way into memory: its record from the store, then its tiles from the spool. */
-#include "master/frames/frame.h"
+#include "master/frames/loading.h"
 
 #include "common/base/memory.h"
 #include "master/frames/tiling.h"
@@ -14,7 +13,7 @@ struct load_waiter {
 
 /* Other threads fill this in, and the frame takes it over. */
 struct load {
-    struct frame *frame;
+    struct open_frame *frame;
     struct frame_record record;
     struct frame_layout layout;
     struct tile_table tiles;
@@ -42,7 +41,7 @@ static bool lay_out(struct frame_layout *layout, const struct frame_record *reco
 static void read_record(void *context)
 {
     struct load *load = context;
-    const struct frame *frame = load->frame;
+    const struct open_frame *frame = load->frame;
     load->ok = store_read_frame(frame->master->store, frame->job_id, frame->index, &load->record, &load->err) &&
                lay_out(&load->layout, &load->record, &load->err);
 }
@@ -58,14 +57,14 @@ static void on_spooled_record(void *context, const struct spool_record *record)
 static void read_spool(void *context)
 {
     struct load *load = context;
-    const struct frame *frame = load->frame;
+    const struct open_frame *frame = load->frame;
     tile_table_init(&load->tiles, load->layout.tile_count);
     spool_init(&load->spool, store_spool_path(frame->master->store, frame->job_id, frame->index), frame->job_id,
                frame->index, load->layout.tile_side);
     load->ok = spool_recover(&load->spool, on_spooled_record, load, &load->was_of_other_revision, &load->err);
 }
 
-static void take_over(struct frame *frame, struct load *load)
+static void take_over(struct open_frame *frame, struct load *load)
 {
     frame->stage = load->record.done ? FRAME_FINISHED : FRAME_IDLE;
     frame->number = layout_frame_number(&load->layout.camera, frame->index);
@@ -84,37 +83,31 @@ static void take_over(struct frame *frame, struct load *load)
     }
     if (frame->job && load->was_of_other_revision) {
         job_note(frame->master, frame->job, RT_LOG_WARNING, NULL,
-                 "%s starts over: its tiles are from another revision of the renderer",
-                 frame->layout.camera.outputs[0].name);
+                 "%s starts over: its tiles are from another revision of the renderer", frame_label(frame).text);
     }
 }
 
-static void give_up(struct frame *frame, struct load *load)
+static void give_up(struct open_frame *frame, struct load *load)
 {
     frame->stage = FRAME_UNLOADED;
-    frame->retry_ms = master_now_ms(frame->master) + MASTER_RETRY_MS;
+    frame->retry_ms = master_now_ms(frame->master) + DISK_RETRY_MS;
     rt_buffer_release(&load->record.camera);
     tile_table_release(&load->tiles);
     spool_release(&load->spool);
-    rt_wrap(&load->err, "frame %" PRIu32 " cannot be loaded", frame->index);
+    rt_wrap(&load->err, "the job's frame at position %" PRIu32 " cannot be loaded", frame->index + 1);
     if (load->err.code == RT_IO) {
-        master_note_disk_trouble(frame->master, &load->err);
-    } else if (frame->wanted) {
-        job_halt(frame->master, frame->job, JOB_FAILED, load->err.message);
+        disk_watch_note(&frame->master->disk, &load->err);
     }
 }
 
 static void on_loaded(void *context)
 {
     struct load *load = context;
-    struct frame *frame = load->frame;
+    struct open_frame *frame = load->frame;
     if (load->ok) {
         take_over(frame, load);
     } else {
         give_up(frame, load);
-    }
-    if (load->ok && frame->wanted) {
-        frame_start_rendering(frame);
     }
     struct rt_list waiters = frame->load_waiters;
     frame->load_waiters = (struct rt_list){0};
@@ -137,7 +130,7 @@ static void on_record_read(void *context)
     }
 }
 
-void frame_load(struct frame *frame)
+static void start_loading(struct open_frame *frame)
 {
     struct load *load = rt_alloc(1, sizeof *load);
     load->frame = frame_hold(frame);
@@ -145,7 +138,27 @@ void frame_load(struct frame *frame)
     work_queue_add(frame->master->store_queue, read_record, on_record_read, load);
 }
 
-void frame_when_loaded(struct frame *frame, void (*callback)(void *context, const struct rt_error *err), void *context)
+struct open_frame *frame_acquire(struct master *master, struct job *job, uint32_t index)
+{
+    struct open_frame *frame = NULL;
+    for (size_t place = 0; !frame && place < job->frames.count; place++) {
+        struct open_frame *other = job->frames.items[place];
+        frame = other->index == index ? other : NULL;
+    }
+    if (!frame) {
+        frame = rt_alloc(1, sizeof *frame);
+        *frame = (struct open_frame){.master = master, .job = job, .job_id = job->record.id, .index = index};
+        rt_list_append(&job->frames, frame);
+        rt_list_append(&master->frames, frame);
+    }
+    if (frame->stage == FRAME_UNLOADED) {
+        start_loading(frame);
+    }
+    return frame_hold(frame);
+}
+
+void frame_when_loaded(struct open_frame *frame, void (*callback)(void *context, const struct rt_error *err),
+                       void *context)
 {
     if (frame->stage != FRAME_LOADING) {
         callback(context, NULL);

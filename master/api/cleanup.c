@@ -1,7 +1,8 @@
-#include "master/jobs/cleanup.h"
+#include "master/api/cleanup.h"
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
+#include "master/frames/upkeep.h"
 #include "master/store/json.h"
 
 #include <inttypes.h>
@@ -62,11 +63,12 @@ static void on_swept(void *context)
         struct job *job = job_find(master, ((const uint64_t *)removal->job_ids.data)[index]);
         job->being_removed = false;
         if (removal->ok) {
+            frames_leave_job(job);
             job_forget(master, job);
         }
     }
     if (!removal->ok) {
-        master_note_disk_trouble(master, &removal->err);
+        disk_watch_note(&master->disk, &removal->err);
     }
     work_queue_add(master->file_queue, empty_trash, on_trash_emptied, removal);
 }
@@ -110,8 +112,7 @@ void cleanup_tick(struct master *master)
 {
     int64_t retention_s = master->options.retention_s;
     uint64_t interval_ms = 1000 * RT_MIN(retention_s / 10, SWEEP_INTERVAL_MAX_S);
-    if (master->sweep_due || (retention_s >= 0 && master_now_ms(master) - master->swept_ms >= interval_ms)) {
-        master->sweep_due = false;
+    if (retention_s >= 0 && master_now_ms(master) - master->swept_ms >= interval_ms) {
         master->swept_ms = master_now_ms(master);
         cleanup_collect(master, retention_s, NULL, NULL);
     }

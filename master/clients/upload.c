@@ -1,4 +1,4 @@
-#include "master/peers/upload.h"
+#include "master/clients/upload.h"
 
 #include "common/base/file.h"
 

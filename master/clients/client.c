@@ -1,9 +1,11 @@
-#include "master/peers/client.h"
-#include "master/api/views/picture.h"
+#include "master/clients/client.h"
 
 #include "common/base/memory.h"
+#include "master/api/control.h"
 #include "master/api/report.h"
-#include "master/peers/submit.h"
+#include "master/api/views/picture.h"
+#include "master/clients/submit.h"
+#include "master/peers/transfer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,6 +20,7 @@ enum {
 
 struct client {
     struct peer *peer;
+    struct transfer transfer;
     uint64_t active_ms;
     bool in_task;
     struct submit *submit;
@@ -34,7 +37,7 @@ struct client {
 
 static bool is_idle(const struct client *client)
 {
-    return !client->in_task && !client->watching && !client->peer->transfer.active && !client->peer->dismissed &&
+    return !client->in_task && !client->watching && !client->transfer.active &&
            !(client->submit && submit_is_busy(client->submit));
 }
 
@@ -50,35 +53,7 @@ struct peer *client_idlest(const struct master *master)
     return idlest ? idlest->peer : NULL;
 }
 
-bool client_join(struct peer *peer, struct rt_error *err)
-{
-    struct master *master = peer->master;
-    if (master->clients.count >= CLIENTS_MAX) {
-        struct peer *idlest = client_idlest(master);
-        rt_fail(err, RT_IO, "the master is busy with %d other clients", CLIENTS_MAX);
-        if (!idlest) {
-            return false;
-        }
-        peer_dismiss(idlest, err);
-    }
-    peer->client = rt_alloc(1, sizeof *peer->client);
-    *peer->client = (struct client){.peer = peer, .active_ms = master_now_ms(master)};
-    rt_list_append(&master->clients, peer->client);
-    connection_set_frame_limit(peer->connection, FRAME_BYTES_MAX);
-    return true;
-}
-
-void client_leave(struct client *client)
-{
-    client->watching = false;
-    rt_list_remove(&client->peer->master->clients, client);
-}
-
-void client_free(struct client *client)
-{
-    submit_free(client->submit);
-    free(client);
-}
+static void go_on(void *owner);
 
 static void send_json(struct client *client, enum message_kind kind, const cJSON *json)
 {
@@ -116,7 +91,7 @@ static void begin_task(struct client *client)
 static void end_task(struct client *client)
 {
     client->in_task = false;
-    client_go_on(client);
+    go_on(client);
     peer_drop(client->peer);
 }
 
@@ -124,7 +99,7 @@ static void send_image(struct client *client, const char *name, const struct pic
 {
     struct message_file file = {.hash = picture->hash, .size = picture->size};
     snprintf(file.name, sizeof file.name, "%s", name);
-    transfer_send_image(client->peer, &file, picture->path, picture->data);
+    transfer_send_image(&client->transfer, &file, picture->path, picture->data);
 }
 
 static void find_next_image(void *context)
@@ -166,10 +141,12 @@ static void go_on_watching(struct client *client)
     }
 }
 
-void client_go_on(struct client *client)
+/* A task has ended, a file has been sent, or the connection has room again. */
+static void go_on(void *owner)
 {
+    struct client *client = owner;
     struct peer *peer = client->peer;
-    bool is_free = !client->in_task && !peer->transfer.active && !peer_is_congested(peer);
+    bool is_free = !client->in_task && !client->transfer.active && !peer_is_congested(peer);
     client->active_ms = master_now_ms(peer->master);
     if (is_free && client->watching) {
         go_on_watching(client);
@@ -184,7 +161,7 @@ void clients_notice_job(struct master *master, const struct job *job)
     for (size_t index = 0; index < master->clients.count; index++) {
         struct client *client = master->clients.items[index];
         if (client->watching && client->watch.job_id == job->record.id) {
-            client_go_on(client);
+            go_on(client);
         }
     }
 }
@@ -239,15 +216,16 @@ static bool serve(struct client *client, const struct message *message, struct r
         start_watching(client, &message->watch);
         return true;
     case MESSAGE_SUBMIT:
-        client->submit = submit_new(client->peer, &message->submit, err);
+        client->submit = submit_new(client->peer, &message->submit, go_on, err);
         return client->submit != NULL;
     default:
         return peer_fail_unexpected(message, err);
     }
 }
 
-bool client_receive(struct client *client, const struct message *message, struct rt_error *err)
+static bool on_message(void *owner, const struct message *message, struct rt_error *err)
 {
+    struct client *client = owner;
     if (client->submit && submit_is_accepted(client->submit)) {
         submit_free(client->submit);
         client->submit = NULL;
@@ -255,11 +233,56 @@ bool client_receive(struct client *client, const struct message *message, struct
     bool ok = message->kind == MESSAGE_PING || (client->watching ? peer_fail_unexpected(message, err)
                                                 : client->submit ? submit_receive(client->submit, message, err)
                                                                  : serve(client, message, err));
-    client_go_on(client);
+    go_on(client);
     return ok;
 }
 
-void client_tick(struct client *client)
+static void on_drain(void *owner)
+{
+    transfer_go_on(&((struct client *)owner)->transfer);
+    go_on(owner);
+}
+
+static void on_leave(void *owner, const struct rt_error *reason)
+{
+    (void)reason;
+    struct client *client = owner;
+    client->watching = false;
+    rt_list_remove(&client->peer->master->clients, client);
+}
+
+static void on_free(void *owner)
+{
+    struct client *client = owner;
+    transfer_release(&client->transfer);
+    submit_free(client->submit);
+    free(client);
+}
+
+static const struct peer_events client_events = {on_message, on_drain, on_leave, on_free, .logs_leaving = false};
+
+bool client_join(struct peer *peer, struct rt_error *err)
+{
+    struct master *master = peer->master;
+    if (master->clients.count >= CLIENTS_MAX) {
+        struct peer *idlest = client_idlest(master);
+        rt_fail(err, RT_IO, "the master is busy with %d other clients", CLIENTS_MAX);
+        if (!idlest) {
+            return false;
+        }
+        peer_dismiss(idlest, err);
+    }
+    struct client *client = rt_alloc(1, sizeof *client);
+    *client = (struct client){
+        .peer = peer, .transfer = {.peer = peer, .on_file_sent = go_on}, .active_ms = master_now_ms(master)};
+    peer->events = &client_events;
+    peer->owner = client;
+    rt_list_append(&master->clients, client);
+    connection_set_frame_limit(peer->connection, FRAME_BYTES_MAX);
+    return true;
+}
+
+static void tick(struct client *client)
 {
     struct master *master = client->peer->master;
     uint64_t now_ms = master_now_ms(master);
@@ -274,5 +297,13 @@ void client_tick(struct client *client)
         rt_fail(&reason, RT_IO, "the client has %s for %" PRIu64 " s", is_stuck ? "hardly read" : "been idle",
                 master->options.client_timeout_ms / 1000);
         peer_dismiss(client->peer, &reason);
+    }
+}
+
+void clients_tick(struct master *master)
+{
+    /* From the end, since one that is dismissed leaves the list. */
+    for (size_t index = master->clients.count; index-- > 0;) {
+        tick(master->clients.items[index]);
     }
 }

@@ -1,4 +1,4 @@
-/* master/peers/upload.h: a large blob on its way into the store, a chunk at a time. These block. */
+/* master/clients/upload.h: a large blob on its way into the store, a chunk at a time. These block. */
 #pragma once
 
 #include "master/store/store.h"

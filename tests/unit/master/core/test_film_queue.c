@@ -1,11 +1,12 @@
 #include "tests/unit/unit.h"
 
 #include "common/base/memory.h"
-#include "master/finish/film_queue.h"
+#include "master/core/film_queue.h"
 
 struct film {
     uint64_t bytes, *used_bytes, used_with_it;
     bool ended, ran;
+    enum rt_code refusal;
 };
 
 static void on_admitted(void *context)
@@ -19,12 +20,14 @@ static void do_nothing(void *context, struct rt_pool *pool)
     (void)context, (void)pool;
 }
 
-static void on_done(void *context, bool ran)
+static void on_done(void *context, const struct rt_error *refusal)
 {
+    bool ran = !refusal;
     struct film *film = context;
     *film->used_bytes -= ran ? film->bytes : 0;
     film->ended = true;
     film->ran = ran;
+    film->refusal = refusal ? refusal->code : 0;
 }
 
 static void run(struct film *films, size_t count, bool cancel)
@@ -34,7 +37,9 @@ static void run(struct film *films, size_t count, bool cancel)
     uv_loop_t loop;
     uv_loop_init(&loop);
     struct film_queue queue;
-    film_queue_init(&queue, &loop, 8, 100);
+    struct memory_plan plan = {
+        .usable = {2000, "a test"}, .film_bytes_max = 1000, .shared_film_bytes = 100, .film_thread_count = 8};
+    film_queue_init(&queue, &loop, &plan);
     for (size_t index = 0; index < count; index++) {
         films[index].used_bytes = &used_bytes;
         film_queue_add(&queue, films[index].bytes, &steps, &films[index]);
@@ -65,7 +70,16 @@ static void stopping_ends_the_waiting_and_finishes_the_running(void **state)
     struct film films[] = {{.bytes = 90}, {.bytes = 90}};
     run(films, RT_COUNT_OF(films), true);
     assert_true(films[0].ended && films[0].ran);
-    assert_true(films[1].ended && !films[1].ran);
+    assert_true(films[1].ended && films[1].refusal == RT_CANCELLED);
+}
+
+static void a_film_that_can_never_fit_is_refused_and_holds_up_no_other(void **state)
+{
+    (void)state;
+    struct film films[] = {{.bytes = 10}, {.bytes = 1001}, {.bytes = 1000}};
+    run(films, RT_COUNT_OF(films), false);
+    assert_int_equal(films[1].refusal, RT_LIMIT);
+    assert_true(films[0].ran && films[2].ran);
 }
 
 int main(void)
@@ -73,6 +87,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(films_share_the_budget_and_a_larger_one_runs_alone),
         cmocka_unit_test(stopping_ends_the_waiting_and_finishes_the_running),
+        cmocka_unit_test(a_film_that_can_never_fit_is_refused_and_holds_up_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
