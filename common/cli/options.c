@@ -74,6 +74,19 @@ int rt_option_choice(struct argp_state *state, const char *flag, const char *tex
     return index;
 }
 
+uint32_t rt_option_set(struct argp_state *state, const char *flag, const char *text, const char *const *choices)
+{
+    uint32_t set = 0;
+    do {
+        char word[32];
+        size_t length = strcspn(text, ", ");
+        snprintf(word, sizeof word, "%.*s", (int)length, text);
+        set |= 1U << rt_option_choice(state, flag, word, choices);
+        text += length + strspn(text + length, ", ");
+    } while (*text);
+    return set;
+}
+
 enum { KEY_LOG_FORMAT = 0x4c00 };
 
 static error_t on_log_option(int key, char *text, struct argp_state *state)

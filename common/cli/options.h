@@ -16,6 +16,8 @@ double rt_option_number(struct argp_state *state, const char *flag, const char *
 uint64_t rt_option_bytes(struct argp_state *state, const char *flag, const char *text);
 /* The index of the text, in any letter case, in a list that ends in NULL. */
 int rt_option_choice(struct argp_state *state, const char *flag, const char *text, const char *const *choices);
+/* Like rt_option_choice, for choices separated by commas. Bit n stands for choice n. */
+uint32_t rt_option_set(struct argp_state *state, const char *flag, const char *text, const char *const *choices);
 
 /* The daemons' --log-format flag, as an argp child. */
 extern const struct argp rt_log_options;

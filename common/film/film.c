@@ -179,8 +179,7 @@ static const struct rt_stamp *stamp_of(const struct rt_film *film, const struct 
     if (film->added_pixel_count < rt_pixel_count(film->camera.region)) {
         return &RT_STAMP_UNFINISHED;
     }
-    *own = (struct rt_stamp){0};
-    (void)output;
+    memcpy(own->bytes, output->fingerprint, sizeof own->bytes);
     return memcmp(own, &(struct rt_stamp){0}, sizeof *own) != 0 ? own : NULL;
 }
 

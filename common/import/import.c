@@ -5,6 +5,7 @@
 #include "common/import/limits.h"
 #include "common/import/model/model.h"
 #include "common/import/source.h"
+#include "common/import/studio/staging.h"
 #include "common/import/text/number.h"
 #include "common/import/text/text.h"
 #include "common/scene/validate.h"
@@ -19,6 +20,8 @@ struct rt_importer {
     struct rt_warnings warnings;
     struct rt_import_options options;
     struct rt_inputs inputs;
+    struct rt_origin origin;
+    bool is_quiet;
 };
 
 struct format {
@@ -51,13 +54,24 @@ const struct rt_inputs *rt_importer_inputs(const struct rt_importer *importer)
     return &importer->inputs;
 }
 
+void rt_importer_set_quiet(struct rt_importer *importer, bool is_quiet)
+{
+    importer->is_quiet = is_quiet;
+}
+
+const struct rt_list *rt_importer_warnings(const struct rt_importer *importer)
+{
+    return &importer->warnings.printed;
+}
+
 static struct rt_source source_of(struct rt_importer *importer)
 {
     return (struct rt_source){.pool = importer->pool,
                               .cache = &importer->cache,
                               .warnings = &importer->warnings,
                               .options = &importer->options,
-                              .inputs = &importer->inputs};
+                              .inputs = &importer->inputs,
+                              .origin = &importer->origin};
 }
 
 void rt_importer_free(struct rt_importer *importer)
@@ -105,8 +119,10 @@ static bool finish(struct rt_importer *importer, struct rt_scene *out, struct rt
         rt_scene_release(scene);
     }
     rt_asset_cache_end_scene(&importer->cache, scene);
-    if (ok) {
+    if (ok && !importer->is_quiet) {
         rt_warnings_print(&importer->warnings, path);
+    }
+    if (ok) {
         *out = *scene;
     }
     rt_warnings_clear(&importer->warnings);
@@ -122,6 +138,7 @@ bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const ch
     }
     char *folder = rt_path_folder(path);
     struct rt_source source = source_of(importer);
+    importer->origin = (struct rt_origin){0};
     source.text = text;
     source.size = size;
     source.folder = folder;
@@ -132,23 +149,45 @@ bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const ch
     return finish(importer, out, &scene, path, ok, err);
 }
 
-static bool import_model(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
+bool rt_import_model(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_origin *origin,
+                     struct rt_error *err)
 {
     struct rt_scene scene = {0};
     struct rt_source parent = source_of(importer);
+    parent.origin = origin;
+    rt_inputs_add(&importer->inputs, path);
     bool ok = rt_model_read(&scene, path, &parent, err);
-    if (ok) {
-        rt_model_stage(&scene, path);
+    /* Its cameras write nothing until they are staged, and are validated then. */
+    uint32_t camera_count = scene.camera_count;
+    scene.camera_count = 0;
+    if (!finish(importer, out, &scene, path, ok, err)) {
+        return false;
     }
-    return finish(importer, out, &scene, path, ok, err);
+    out->camera_count = camera_count;
+    return true;
+}
+
+static bool import_staged(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
+{
+    if (!rt_import_model(importer, out, path, &(struct rt_origin){0}, err)) {
+        return false;
+    }
+    struct rt_stage *stage = rt_stage_new(path, rt_vec3(0, 0, 0), true);
+    rt_stage_survey(stage, out);
+    bool ok = rt_stage_dress(stage, out, path, err);
+    rt_stage_free(stage);
+    if (!ok) {
+        rt_scene_release(out);
+    }
+    return ok;
 }
 
 bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
 {
-    rt_inputs_add(&importer->inputs, path);
     if (rt_is_model_path(path)) {
-        return import_model(importer, out, path, err);
+        return import_staged(importer, out, path, err);
     }
+    rt_inputs_add(&importer->inputs, path);
     /* That a file is missing, or is a folder, matters more than its name. */
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !find_format(path, err)) {

@@ -5,6 +5,7 @@
 
 #include "common/base/pool.h"
 #include "common/import/inputs.h"
+#include "common/import/model/origin.h"
 #include "common/scene/scene.h"
 
 /* Remembers the meshes and images of the last scene it read, so that the frames of an animation share them. */
@@ -22,8 +23,17 @@ void rt_importer_set_options(struct rt_importer *importer, struct rt_import_opti
 void rt_importer_free(struct rt_importer *importer);
 /* Every file read so far. */
 const struct rt_inputs *rt_importer_inputs(const struct rt_importer *importer);
+/* The warnings printed so far, each starting with its file's path. */
+const struct rt_list *rt_importer_warnings(const struct rt_importer *importer);
+/* A quiet importer drops its warnings, for files that are read again or out of turn. */
+void rt_importer_set_quiet(struct rt_importer *importer, bool is_quiet);
+
+/* A model is staged by itself. */
 bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err);
-/* The same for a scene file that is in memory, with text[size] 0. It may overwrite the text.
+/* A model as its file has it, for a stage that holds others too. They share the origin, which the first one chooses. */
+bool rt_import_model(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_origin *origin,
+                     struct rt_error *err);
+/* As rt_import, for a scene file that is in memory, with text[size] 0. It may overwrite the text.
  * The path gives the format and the folder. */
 bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, char *text, size_t size,
                     struct rt_error *err);

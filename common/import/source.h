@@ -19,6 +19,7 @@ struct rt_source {
     struct rt_warnings *warnings;
     const struct rt_import_options *options;
     struct rt_inputs *inputs; /* a reader notes here every further file that it opens */
+    struct rt_origin *origin;
 };
 
 bool rt_read_json_scene(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);

@@ -1,7 +1,7 @@
 #include "common/import/warnings.h"
 
 #include "common/base/log.h"
-#include "common/scene/material.h"
+#include "common/base/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -32,7 +32,10 @@ static void print(struct rt_warnings *warnings, const char *path, const char *te
     uint32_t *file_count = rt_map_entry(&warnings->file_counts, text, strlen(text));
     *file_count = *file_count == RT_NONE ? 1 : *file_count + 1;
     if (*file_count <= FILES_MAX) {
-        rt_log_warning("%s: %s%s", path, text, *file_count == FILES_MAX ? " (not repeated for further files)" : "");
+        char *line =
+            rt_format("%s: %s%s", path, text, *file_count == FILES_MAX ? " (not repeated for further files)" : "");
+        rt_log_warning("%s", line);
+        rt_list_append(&warnings->printed, line);
     }
 }
 
@@ -58,6 +61,7 @@ void rt_warnings_clear(struct rt_warnings *warnings)
 void rt_warnings_release(struct rt_warnings *warnings)
 {
     rt_buffer_release(&warnings->texts);
+    rt_list_free_items(&warnings->printed);
     rt_map_release(&warnings->file_counts);
     warnings->count = 0;
 }

@@ -4,12 +4,14 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/base/list.h"
 #include "common/base/map.h"
 
 struct rt_warnings {
     struct rt_buffer texts; /* each ends in a 0 byte */
     size_t count;
     struct rt_map file_counts; /* by text: for how many files it was printed */
+    struct rt_list printed;    /* for all files, as they were printed */
 };
 
 /* Whether a further warning would only be counted, so that working out its text is wasted. */

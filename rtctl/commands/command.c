@@ -57,16 +57,3 @@ void command_parse(const struct argp *argp, int argc, char **argv, void *input)
         exit(argp_err_exit_status);
     }
 }
-
-uint32_t command_read_set(struct argp_state *state, const char *flag, const char *text, const char *const *choices)
-{
-    uint32_t set = 0;
-    do {
-        char word[32];
-        size_t length = strcspn(text, ", ");
-        snprintf(word, sizeof word, "%.*s", (int)length, text);
-        set |= 1U << rt_option_choice(state, flag, word, choices);
-        text += length + strspn(text + length, ", ");
-    } while (*text);
-    return set;
-}

@@ -17,8 +17,6 @@ struct command {
 
 /* Calls argp with this input. Wrong usage exits with 2, and --help with 0. */
 void command_parse(const struct argp *argp, int argc, char **argv, void *input);
-/* Like rt_option_choice, for choices separated by commas. Bit n stands for choice n. */
-uint32_t command_read_set(struct argp_state *state, const char *flag, const char *text, const char *const *choices);
 
 extern const struct command render_command, check_command, convert_command, generate_command;
 extern const struct command submit_command, wait_command, fetch_command;

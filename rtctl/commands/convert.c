@@ -5,19 +5,26 @@
 #include "common/export/export.h"
 #include "common/import/import.h"
 #include "rtctl/commands/command.h"
+#include "rtctl/files/inputs.h"
+#include "rtctl/frames/reading.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 struct options {
     const char *input, *output;
+    struct reading_options reading;
 };
 
 static error_t on_option(int key, char *text, struct argp_state *state)
 {
     struct options *options = state->input;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->reading;
+        return 0;
     case 'o':
         if (!*text) {
             argp_error(state, "-o needs a name");
@@ -54,6 +61,7 @@ static const struct argp argp = {
         "Examples:\n"
         "  rtctl convert chair.glb\n"
         "  rtctl convert spheres.scn -o work/spheres.json",
+    .children = (const struct argp_child[]){{.argp = &reading_options_argp}, {0}},
 };
 
 /* A file may hold someone's edits, so it is replaced only when it is named, and never by its own conversion. */
@@ -69,13 +77,37 @@ static bool check_replaceable(const char *input, const char *path, bool is_named
     return is_named || rt_fail(err, RT_REFUSED, "%s: exists already; name it with -o to replace it", path);
 }
 
-static bool convert(const char *input, const char *path, struct rt_error *err)
+/* Side files are numbered, so any of that form which is there already may be written. */
+static bool spares_inputs(const struct rt_importer *importer, const char *path, struct rt_error *err)
+{
+    struct inputs inputs = {0};
+    inputs_add_files(&inputs, &rt_importer_inputs(importer)->paths);
+    bool ok = inputs_spare(&inputs, path, err);
+    char *side_folder = rt_format("%.*s_files", (int)(rt_path_extension(path) - path), path);
+    DIR *listing = opendir(side_folder);
+    for (const struct dirent *entry; ok && listing && (entry = readdir(listing));) {
+        char *side_file = rt_format("%s/%s", side_folder, entry->d_name);
+        bool may_be_written = !strncmp(entry->d_name, "image_", 6) || !strncmp(entry->d_name, "mesh_", 5);
+        ok = !may_be_written || inputs_spare(&inputs, side_file, err);
+        free(side_file);
+    }
+    if (listing) {
+        closedir(listing);
+    }
+    free(side_folder);
+    inputs_release(&inputs);
+    return ok;
+}
+
+static bool convert(const struct options *options, const char *path, struct rt_error *err)
 {
     struct rt_importer *importer = rt_importer_new(NULL);
+    rt_importer_set_options(importer, options->reading.import);
     struct rt_scene scene = {0};
     char *folder = rt_path_folder(path);
-    bool ok =
-        rt_import(importer, &scene, input, err) && rt_make_folder(folder, 0777, err) && rt_export(&scene, path, err);
+    bool ok = rt_import(importer, &scene, options->input, err) &&
+              reading_accepts(&options->reading, rt_importer_warnings(importer), err) &&
+              spares_inputs(importer, path, err) && rt_make_folder(folder, 0777, err) && rt_export(&scene, path, err);
     free(folder);
     rt_scene_release(&scene);
     rt_importer_free(importer);
@@ -90,7 +122,7 @@ static bool run(int argc, char **argv, struct rt_error *err)
     bool is_named = strcasecmp(rt_path_extension(options.output), ".json") == 0;
     char *path = is_named ? rt_strdup(options.output)
                           : rt_format("%s/%.*s.json", options.output, (int)(rt_path_extension(name) - name), name);
-    bool ok = check_replaceable(options.input, path, is_named, err) && convert(options.input, path, err);
+    bool ok = check_replaceable(options.input, path, is_named, err) && convert(&options, path, err);
     if (ok) {
         rt_log_info("wrote %s", path);
     }

@@ -6,17 +6,20 @@
 #include "rtctl/farm/follow.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
-#include "rtctl/files/images.h"
-#include "rtctl/frames/outputs.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 struct fetch {
     struct farm_arguments arguments;
     const char *folder;
     bool partial;
+    struct destination destination;
+    bool has_namesakes; /* JSON spells bytes that are not UTF-8 alike, so some images cannot be asked for by name */
     struct message_fetch wanted;
     struct download download;
     size_t asked_count, finished_count, unchanged_count, partial_count;
@@ -37,7 +40,10 @@ static error_t on_option(int key, char *text, struct argp_state *state)
 
 static const struct argp wait_argp = {
     .options =
-        (const struct argp_option[]){{"output", 'o', "DIR", 0, "Write each image here as it is finished", 0}, {0}},
+        (const struct argp_option[]){
+            {"output", 'o', "DIR", 0,
+             "Write each image into this folder as it is finished, or a single one to this file", 0},
+            {0}},
     .parser = on_option,
     .args_doc = "ID",
     .doc = "Show a job's progress until it ends. The exit status is 0 only if the job is done. The wait outlasts "
@@ -47,19 +53,47 @@ static const struct argp wait_argp = {
     .children = farm_children,
 };
 
+/* Call with the job's images, or at least its first. */
+static bool aim_download(struct fetch *fetch, struct client *client, const cJSON *job, struct rt_error *err)
+{
+    size_t named_count = (size_t)fetch->arguments.count - 1;
+    const char *first =
+        named_count ? fetch->arguments.words[1] : json_text(cJSON_GetArrayItem(json_member(job, "images"), 0), "name");
+    fetch->download.destination = &fetch->destination;
+    return destination_init(&fetch->destination, fetch->folder, err) &&
+           destination_fit(&fetch->destination, json_count(job, "frame_count"),
+                           named_count ? named_count : json_count(job, "image_count"), first, err) &&
+           download_learn_inputs(&fetch->download, client, fetch->wanted.job_id, err);
+}
+
+static void release(struct fetch *fetch, struct client *client)
+{
+    download_release(&fetch->download);
+    destination_release(&fetch->destination);
+    client_release(client);
+}
+
+static bool wait_for_images(struct fetch *fetch, struct client *client, struct rt_error *err)
+{
+    struct message_request request = {.verb = REQUEST_JOB, .job_id = fetch->wanted.job_id, .limit = 1};
+    client->patient = true;
+    cJSON *job = client_request(client, request, err);
+    bool ok = job && aim_download(fetch, client, job, err) && destination_prepare(&fetch->destination, err);
+    cJSON_Delete(job);
+    return ok && follow_job(client, request.job_id, &fetch->download, err);
+}
+
 static bool run_wait(int argc, char **argv, struct rt_error *err)
 {
     struct fetch fetch = {.arguments = {MISSING_JOB_ID, .count_min = 1, .count_max = 1}};
     command_parse(&wait_argp, argc, argv, &fetch);
     struct client client;
-    uint64_t job_id;
-    bool ok = client_init(&client, err) && job_id_parse(&job_id, fetch.arguments.words[0], err) &&
-              (!fetch.folder || images_prepare_folder(fetch.folder, err));
+    bool ok = client_init(&client, err) && job_id_parse(&fetch.wanted.job_id, fetch.arguments.words[0], err);
     if (ok) {
-        follow_catch_interrupt(&client, job_id, fetch.folder);
-        ok = follow_job(&client, job_id, fetch.folder, err);
+        follow_catch_interrupt(&client, fetch.wanted.job_id, fetch.folder);
+        ok = fetch.folder ? wait_for_images(&fetch, &client, err) : follow_job(&client, fetch.wanted.job_id, NULL, err);
     }
-    client_release(&client);
+    release(&fetch, &client);
     return ok;
 }
 
@@ -69,51 +103,79 @@ static bool receive_image(struct client *client, void *context, struct rt_error 
 {
     struct fetch *fetch = context;
     struct message message = {MESSAGE_FETCH, .fetch = fetch->wanted};
-    download_release(&fetch->download);
+    download_restart(&fetch->download);
     client_send(client, &message);
-    while (!download_is_whole(&fetch->download)) {
-        if (!client_receive(client, &message, err) || !download_add(&fetch->download, &message, err)) {
+    for (uint32_t before = fetch->download.saved_count; fetch->download.saved_count == before;) {
+        if (!client_receive(client, &message, err) || !download_add(&fetch->download, client, &message, err)) {
             return false;
         }
     }
     return true;
 }
 
-static bool is_here_already(const char *folder, const cJSON *image)
+static void hash_piece(void *hasher, const void *data, size_t size)
 {
-    char *path = rt_format("%s/%s", folder, rt_path_last_part(json_text(image, "name")));
-    struct rt_buffer bytes = {0};
-    struct rt_error unreadable;
-    bool same = rt_read_file(&bytes, path, json_count(image, "bytes"), &unreadable);
-    if (same) {
-        struct hash hash = hash_of(bytes.data, bytes.size);
-        same = json_text_is(image, "sha256", hash_to_text(&hash).text);
-    }
-    rt_buffer_release(&bytes);
-    free(path);
-    return same;
+    hasher_add(hasher, data, size);
 }
 
-/* An unfinished picture gets a name of its own, so that neither a person nor --skip-existing takes it for finished. */
-static bool fetch_image(struct fetch *fetch, struct client *client, const cJSON *image, struct rt_error *err)
+static bool is_here_already(const struct destination *destination, const char *name, const cJSON *image)
 {
-    const char *name = json_text(image, "name");
+    char *path = destination_path(destination, rt_path_last_part(name));
+    struct stat status;
+    bool may_be =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && (uint64_t)status.st_size == json_count(image, "bytes");
+    int fd = may_be ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    free(path);
+    if (fd < 0) {
+        return false;
+    }
+    struct hasher *hasher = hasher_new();
+    bool is_read = rt_read_in_pieces(fd, (uint64_t)status.st_size, hash_piece, hasher);
+    struct hash hash = hasher_finish(hasher);
+    hasher_free(hasher);
+    close(fd);
+    return is_read && json_text_is(image, "sha256", hash_to_text(&hash).text);
+}
+
+static bool fetch_image(struct fetch *fetch, struct client *client, const char *name, const cJSON *image,
+                        struct rt_error *err)
+{
     bool done = cJSON_IsTrue(json_member(image, "done"));
     bool is_worth_a_look = fetch->partial && (json_number(image, "progress") > 0 || !fetch->asked_count);
     fetch->asked_count++;
     fetch->finished_count += done;
     fetch->partial_count += !done && is_worth_a_look;
-    if (done ? is_here_already(fetch->folder, image) : !is_worth_a_look) {
+    if (done && fetch->has_namesakes) {
+        return true;
+    }
+    if (done ? is_here_already(&fetch->destination, name, image) : !is_worth_a_look) {
         fetch->unchanged_count += done;
         return true;
     }
     snprintf(fetch->wanted.name, sizeof fetch->wanted.name, "%s", name);
-    fetch->wanted.partial = !done;
-    char *file = rt_format("%.*s%s%s", name_stem_length(name), name, done ? "" : ".partial", rt_path_extension(name));
-    bool ok = images_prepare_folder(fetch->folder, err) && client_converse(client, receive_image, fetch, err) &&
-              download_save(&fetch->download, fetch->folder, file, err);
-    free(file);
-    return ok;
+    fetch->wanted.partial = fetch->download.is_partial = !done;
+    return client_converse(client, receive_image, fetch, err);
+}
+
+/* JSON has a question mark for each byte that is not UTF-8. */
+static bool is_listed_as(const char *name, const char *listed)
+{
+    while (*name && (*name == *listed || (*name & 0x80 && *listed == '?'))) {
+        name++, listed++;
+    }
+    return !*name && !*listed;
+}
+
+static bool has_namesakes(const cJSON *images)
+{
+    struct rt_map names = {0};
+    const cJSON *image;
+    cJSON_ArrayForEach(image, images) {
+        rt_map_entry(&names, json_text(image, "name"), strlen(json_text(image, "name")));
+    }
+    bool has = names.count < (size_t)cJSON_GetArraySize(images);
+    rt_map_release(&names);
+    return has;
 }
 
 static bool fetch_named(struct fetch *fetch, struct client *client, const cJSON *job, const char *name,
@@ -121,8 +183,8 @@ static bool fetch_named(struct fetch *fetch, struct client *client, const cJSON 
 {
     const cJSON *image;
     cJSON_ArrayForEach(image, json_member(job, "images")) {
-        if (json_text_is(image, "name", name)) {
-            return fetch_image(fetch, client, image, err);
+        if (is_listed_as(name, json_text(image, "name"))) {
+            return fetch_image(fetch, client, name, image, err);
         }
     }
     return rt_fail(err, RT_NOT_FOUND, "job %" PRIu64 " has no image '%s'; 'rtctl status %" PRIu64 "' lists them",
@@ -158,21 +220,23 @@ static bool fetch_job(struct fetch *fetch, struct client *client, struct rt_erro
 {
     struct message_request request = {.verb = REQUEST_JOB, .job_id = fetch->wanted.job_id};
     cJSON *job = client_request_list(client, request, "images", err);
-    bool ok = job != NULL;
+    bool ok = job && aim_download(fetch, client, job, err);
     for (int index = 1; ok && index < fetch->arguments.count; index++) {
         ok = fetch_named(fetch, client, job, fetch->arguments.words[index], err);
     }
     const cJSON *image, *every_image = fetch->arguments.count == 1 ? json_member(job, "images") : NULL;
+    fetch->has_namesakes = has_namesakes(every_image);
     cJSON_ArrayForEach(image, every_image) {
-        ok = ok && fetch_image(fetch, client, image, err);
+        ok = ok && fetch_image(fetch, client, json_text(image, "name"), image, err);
     }
+    ok = ok && (!fetch->has_namesakes || follow_finished_images(client, request.job_id, &fetch->download, err));
     ok = ok && report(fetch, job, err);
     cJSON_Delete(job);
     return ok;
 }
 
 static const struct argp_option fetch_options[] = {
-    {"output", 'o', "DIR", 0, "Folder for the images, made if missing (default: the current one)", 0},
+    {"output", 'o', "DIR", 0, "Folder for the images, made if missing, or file for a single one (default: .)", 0},
     {"partial", KEY_PARTIAL, 0, 0, "Also write the pictures so far, as NAME.partial.png", 0},
     {0},
 };
@@ -200,8 +264,7 @@ static bool run_fetch(int argc, char **argv, struct rt_error *err)
         client_catch_interrupt(&client, rt_strdup("stopped; the same command fetches the rest"));
         ok = fetch_job(&fetch, &client, err);
     }
-    download_release(&fetch.download);
-    client_release(&client);
+    release(&fetch, &client);
     return ok;
 }
 

@@ -2,7 +2,6 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "rtctl/commands/command.h"
-#include "rtctl/files/images.h"
 #include "rtctl/frames/source.h"
 #include "rtctl/local/footprint.h"
 #include "rtctl/local/writer.h"
@@ -49,7 +48,7 @@ static bool check_scenes(struct render *render, struct rt_error *err)
             rt_scene_release(scene);
         }
     }
-    return frame_source_finish(&render->source, true, err);
+    return frame_source_finish(&render->source, err) && frame_source_spares_inputs(&render->source, err);
 }
 
 static void on_progress(void *context, double frame_share)
@@ -86,7 +85,7 @@ static bool render_frame(struct render *render, const struct rt_camera *frame, s
 static bool render_scenes(struct render *render, struct rt_error *err)
 {
     progress_init(&render->progress);
-    render->writer = (struct writer){.folder = frame_options_folder(&render->options),
+    render->writer = (struct writer){.destination = &render->source.destination,
                                      .progress = &render->progress,
                                      .progress_lock = PTHREAD_MUTEX_INITIALIZER};
     render->renderer.on_progress = on_progress;
@@ -142,7 +141,7 @@ static const struct argp render_argp = {
     .args_doc = "SCENE...",
     .doc = "Render on this machine, with no master or worker. The files are the same, byte for byte, as a farm's.\n\n"
            "A SCENE is a scene file (.json, .xml, .scn), a model (.glb, .gltf, .obj, .stl, .ply) or a folder of "
-           "scene files.\v"
+           "either.\v"
            "Examples:\n"
            "  rtctl render hall.json -o out\n"
            "  rtctl render hall.json --integrator path --samples 256 --tonemap aces\n"
@@ -157,7 +156,7 @@ static bool run(int argc, char **argv, struct rt_error *err)
     command_parse(&render_argp, argc, argv, &render);
     bool ok = local_renderer_init(&render.renderer, render.machine, err) &&
               frame_source_init(&render.source, &render.options, &render.renderer, err) && check_scenes(&render, err) &&
-              images_prepare_folder(frame_options_folder(&render.options), err) && render_scenes(&render, err);
+              destination_prepare(&render.source.destination, err) && render_scenes(&render, err);
     ok = writer_finish(&render.writer, err) && ok;
     progress_clear(&render.progress);
     release(&render);

@@ -28,7 +28,7 @@ static uint32_t read_states(struct argp_state *state, const char *text)
     for (enum job_state job_state = 0; job_state < JOB_STATE_COUNT; job_state++) {
         names[job_state] = job_state_name(job_state);
     }
-    return command_read_set(state, "--state", text, names);
+    return rt_option_set(state, "--state", text, names);
 }
 
 static error_t on_option(int key, char *text, struct argp_state *state)

@@ -6,7 +6,6 @@
 #include "rtctl/farm/json.h"
 #include "rtctl/farm/options.h"
 #include "rtctl/farm/parcel.h"
-#include "rtctl/files/images.h"
 #include "rtctl/frames/outputs.h"
 #include "rtctl/frames/source.h"
 #include "rtctl/terminal/text.h"
@@ -20,6 +19,10 @@ struct submit {
     struct message_submit job;
     const char *replaced;
     bool wait;
+    const char *suggested; /* the -o of the command that gets the images */
+    struct destination destination;
+    struct inputs inputs;
+    struct rt_list warnings;
 };
 
 enum { KEY_WAIT = FARM_KEY_FIRST_FREE, KEY_NAME, KEY_PRIORITY, KEY_REPLACE };
@@ -67,7 +70,7 @@ static const struct argp submit_argp = {
     .args_doc = "SCENE...",
     .doc = "Queue the scenes as one job, and print its id on stdout. Every frame is read and checked first, so a "
            "mistake queues nothing. Once the id is printed, the job is on the master's disk.\n\n"
-           "A SCENE is a scene file, a model or a folder of scene files, as for render.\v"
+           "A SCENE is a scene file, a model or a folder of either, as for render.\v"
            "Examples:\n"
            "  rtctl submit hall.json --wait -o out\n"
            "  id=$(rtctl submit shots/ --samples 1024 --priority 5 --name trailer)\n"
@@ -78,7 +81,7 @@ static const struct argp submit_argp = {
 /* After the scene's file or, if there are several, the folder of the first. */
 static void name_job(struct message_submit *job, const struct frame_source *source)
 {
-    const char *path = source->scenes.paths[0], *file = rt_path_last_part(path);
+    const char *path = source->scenes.files[0].path, *file = rt_path_last_part(path);
     char *folder = rt_path_folder(path), *real_folder = realpath(folder, NULL);
     if (source->frames_pick_scenes && real_folder && *rt_path_last_part(real_folder)) {
         snprintf(job->name, sizeof job->name, "%s", rt_path_last_part(real_folder));
@@ -87,6 +90,32 @@ static void name_job(struct message_submit *job, const struct frame_source *sour
     }
     free(real_folder);
     free(folder);
+}
+
+/* With no -o and no --wait nothing is about to be written, so the command that is suggested goes elsewhere. */
+static bool choose_destination(struct submit *submit, const struct frame_source *source, struct rt_error *err)
+{
+    submit->suggested = source->destination.typed;
+    if (frame_source_spares_inputs(source, err)) {
+        return true;
+    }
+    if (submit->wait || submit->frames.destination) {
+        return false;
+    }
+    rt_log_warning("%s", err->message);
+    submit->suggested = "rendered";
+    return true;
+}
+
+/* Keeps what the job needs once its scenes are packed, so that their meshes can be let go. */
+static void take_from_source(struct submit *submit, struct frame_source *source)
+{
+    submit->destination = source->destination;
+    submit->inputs = source->inputs;
+    submit->warnings = source->warnings;
+    source->destination = (struct destination){0};
+    source->inputs = (struct inputs){0};
+    source->warnings = (struct rt_list){0};
 }
 
 static bool pack_frames(struct submit *submit, struct parcel *parcel, struct rt_error *err)
@@ -100,10 +129,11 @@ static bool pack_frames(struct submit *submit, struct parcel *parcel, struct rt_
         ok = frame_source_read(&source, index, &scene, err) && parcel_add_scene(parcel, &scene, err);
         rt_scene_release(&scene);
     }
-    ok = ok && frame_source_finish(&source, submit->wait, err);
+    ok = ok && frame_source_finish(&source, err) && choose_destination(submit, &source, err);
     if (ok && !*submit->job.name) {
         name_job(&submit->job, &source);
     }
+    take_from_source(submit, &source);
     frame_source_release(&source);
     local_renderer_release(&renderer);
     return ok;
@@ -129,8 +159,9 @@ static void say_what_comes_next(struct client *client, uint64_t job_id, const ch
 static bool queue_job(const struct submit *submit, struct client *client, struct parcel *parcel, uint64_t *job_id,
                       struct rt_error *err)
 {
-    const char *folder = frame_options_folder(&submit->frames);
-    if ((submit->wait && !images_prepare_folder(folder, err)) ||
+    const char *folder = submit->suggested;
+    parcel_add_notes(parcel, &submit->warnings, &submit->inputs.marks);
+    if ((submit->wait && !destination_prepare(&submit->destination, err)) ||
         !parcel_submit(parcel, client, submit->job, job_id, err)) {
         return false;
     }
@@ -159,11 +190,15 @@ static bool run(int argc, char **argv, struct rt_error *err)
               pack_frames(&submit, parcel, err) &&
               (!parcel_frame_count(parcel) || queue_job(&submit, &client, parcel, &job_id, err));
     parcel_free(parcel);
+    struct download download = {.destination = &submit.destination, .inputs = submit.inputs};
     if (ok && !job_id) {
         rt_log_info("nothing is left to render, so no job was made");
     } else if (ok && submit.wait) {
-        ok = follow_job(&client, job_id, frame_options_folder(&submit.frames), err);
+        ok = follow_job(&client, job_id, &download, err);
     }
+    download_release(&download);
+    destination_release(&submit.destination);
+    rt_list_free_items(&submit.warnings);
     client_release(&client);
     return ok;
 }

@@ -4,7 +4,7 @@
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
-#include "rtctl/farm/json.h"
+#include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
 
 #include <stdlib.h>
@@ -102,7 +102,7 @@ void client_catch_interrupt(struct client *client, char *farewell)
 {
     free(client->farewell);
     client->farewell = farewell;
-    uv_signal_start(&client->interrupt, on_interrupt, SIGINT);
+    uv_signal_start_oneshot(&client->interrupt, on_interrupt, SIGINT);
 }
 
 static bool fail_interrupted(struct rt_error *err)
@@ -178,7 +178,10 @@ bool client_receive(struct client *client, struct message *out, struct rt_error 
         if (!next_message(client, out, err)) {
             return false;
         }
-    } while (out->kind == MESSAGE_PING || out->kind == MESSAGE_WELCOME);
+    } while (out->kind == MESSAGE_PING);
+    if (out->kind == MESSAGE_WELCOME) {
+        return true;
+    }
     client->has_answered = true;
     if (out->kind == MESSAGE_BYE) {
         /* A master that is stopping will be back. One with a full disk may not get better, and must be heard. */
@@ -203,19 +206,41 @@ bool client_fail_unexpected(const struct message *message, struct rt_error *err)
     return rt_fail(err, RT_PROTOCOL, "the master sent an unexpected %s message", message_kind_name(message->kind));
 }
 
+/* Ids start from 1 in each state folder, so nothing is asked until the master has said which it has. */
+static bool check_state_folder(struct client *client, struct rt_error *err)
+{
+    struct message message;
+    if (!client_receive(client, &message, err)) {
+        return false;
+    }
+    if (message.kind != MESSAGE_WELCOME) {
+        return client_fail_unexpected(&message, err);
+    }
+    if (client->job_id && *client->state_id && strcmp(client->state_id, message.welcome.state_id) != 0) {
+        hang_up(client);
+        return job_fail_swapped(client->job_id, err);
+    }
+    memcpy(client->state_id, message.welcome.state_id, sizeof client->state_id);
+    return true;
+}
+
 static bool connect_once(struct client *client, struct rt_error *err)
 {
     static const struct connection_events events = {.on_open = on_open, .on_frame = on_frame, .on_close = on_close};
     uv_update_time(&client->loop);
     client->connection =
         connection_dial(&client->loop, &client->address, client->has_key ? &client->key : NULL, &events, client);
+    if (!client->has_key && !farm_is_named()) {
+        connection_require_own_user(client->connection);
+    }
     connection_set_silence_limit(client->connection, MESSAGE_SILENCE_MS);
     while (client->connection && !client->open && !client->interrupted) {
         uv_run(&client->loop, UV_RUN_ONCE);
     }
     struct message hello = {MESSAGE_HELLO,
                             .hello = {.protocol_version = MESSAGE_PROTOCOL_VERSION, .role = ROLE_CLIENT}};
-    return client_send(client, &hello) || client->inbox.size || fail_closed(client, err);
+    client_send(client, &hello);
+    return check_state_folder(client, err);
 }
 
 static double patience_s(const struct client *client)
@@ -312,6 +337,7 @@ static bool ask(struct client *client, void *context, struct rt_error *err)
 cJSON *client_request(struct client *client, struct message_request request, struct rt_error *err)
 {
     struct asking asking = {.message = {MESSAGE_REQUEST, .request = request}};
+    client->job_id = request.job_id ? request.job_id : client->job_id;
     return client_converse(client, ask, &asking, err) ? asking.reply : NULL;
 }
 

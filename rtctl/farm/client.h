@@ -20,6 +20,8 @@ struct client {
     struct rt_buffer inbox; /* frames not yet read, each after its size */
     size_t inbox_offset;
     struct rt_buffer outgoing;
+    char state_id[MESSAGE_ID_BYTES];
+    uint64_t job_id;        /* once set, a master with another state folder is refused. A request sets it */
     bool has_answered;      /* ever */
     bool worth_another_try; /* of the last failure */
     uint64_t away_since_ms; /* 0 while the master answers */

@@ -2,7 +2,6 @@
 
 #include "common/base/log.h"
 #include "common/base/memory.h"
-#include "rtctl/farm/download.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
 
@@ -11,11 +10,10 @@
 
 struct following {
     uint64_t job_id;
-    const char *folder;
+    struct download *download;
+    bool no_wait;
     double submitted_at; /* 0 until the first report */
-    uint32_t saved_count;
-    struct download download;
-    char waiting[512]; /* the last reason that was shown for the job's standing still */
+    char waiting[512];   /* the last reason that was shown for the job's standing still */
 };
 
 void follow_catch_interrupt(struct client *client, uint64_t job_id, const char *folder)
@@ -60,31 +58,32 @@ static bool report_end(struct client *client, const struct following *following,
         return false;
     }
     char *line = farm_command_line("fetch", following->job_id, NULL);
-    rt_log_info("job %" PRIu64 " done in %s%s%s", following->job_id, duration_text(job_elapsed_s(job)).text,
-                following->folder ? "" : "; to get its images: ", following->folder ? "" : line);
+    uint64_t warning_count = json_count(job, "warning_count");
+    char warnings[64];
+    snprintf(warnings, sizeof warnings, ", with %" PRIu64 " warning%s", warning_count, plural(warning_count));
+    rt_log_info("job %" PRIu64 " done in %s%s%s%s", following->job_id,
+                duration_text(json_number(job, "elapsed_s")).text, warning_count ? warnings : "",
+                following->download ? "" : "; to get its images: ", following->download ? "" : line);
     free(line);
     return true;
 }
 
-/* Ids start from 1 in each state folder. A report comes before any image, so no stranger's file is written. */
+/* A state folder restored from a backup keeps its identity, but gives out ids again. */
 static bool check_same_job(struct following *following, const cJSON *job, struct rt_error *err)
 {
     double before = following->submitted_at;
     following->submitted_at = json_number(job, "submitted_at");
-    return before == 0 || before == following->submitted_at ||
-           rt_fail(err, RT_NOT_FOUND,
-                   "job %" PRIu64 " is now another job: the master was restarted on an empty or different --state",
-                   following->job_id);
+    return before == 0 || before == following->submitted_at || job_fail_swapped(following->job_id, err);
 }
 
 static bool take_report(struct client *client, struct following *following, const struct message *message,
                         struct rt_error *err)
 {
     cJSON *job = json_parse(message->json, err);
-    bool ok = job && check_same_job(following, job, err);
-    if (ok && message->kind == MESSAGE_REPLY) {
+    bool ok = job && check_same_job(following, job, err), is_told = ok && !following->no_wait;
+    if (is_told && message->kind == MESSAGE_REPLY) {
         ok = report_end(client, following, job, err);
-    } else if (ok) {
+    } else if (is_told) {
         show_progress(client, following, job);
     }
     cJSON_Delete(job);
@@ -94,28 +93,20 @@ static bool take_report(struct client *client, struct following *following, cons
 static bool take_image_part(struct client *client, struct following *following, const struct message *message,
                             struct rt_error *err)
 {
-    struct download *download = &following->download;
-    if (!following->folder) {
-        return client_fail_unexpected(message, err);
-    }
-    if (!download_add(download, message, err)) {
-        return false;
-    }
-    if (!download_is_whole(download)) {
-        return true;
-    }
-    progress_clear(&client->progress);
-    following->saved_count++;
-    return download_save(download, following->folder, download->file.name, err);
+    return following->download ? download_add(following->download, client, message, err)
+                               : client_fail_unexpected(message, err);
 }
 
 static bool watch(struct client *client, void *context, struct rt_error *err)
 {
     struct following *following = context;
-    download_release(&following->download);
-    struct message message = {MESSAGE_WATCH, .watch = {.job_id = following->job_id,
-                                                       .send_images = following->folder != NULL,
-                                                       .skip_count = following->saved_count}};
+    struct message message = {MESSAGE_WATCH, .watch = {.job_id = following->job_id, .no_wait = following->no_wait}};
+    if (following->download) {
+        download_restart(following->download);
+        message.watch.send_images = true;
+        message.watch.skip_count = following->download->saved_count;
+    }
+    client->job_id = following->job_id;
     client_send(client, &message);
     while (message.kind != MESSAGE_REPLY) {
         if (!client_receive(client, &message, err)) {
@@ -129,12 +120,17 @@ static bool watch(struct client *client, void *context, struct rt_error *err)
     return true;
 }
 
-bool follow_job(struct client *client, uint64_t job_id, const char *folder, struct rt_error *err)
+bool follow_job(struct client *client, uint64_t job_id, struct download *download, struct rt_error *err)
 {
-    struct following following = {.job_id = job_id, .folder = folder};
     client->patient = true;
     progress_init(&client->progress);
-    bool ok = client_converse(client, watch, &following, err);
-    download_release(&following.download);
-    return ok;
+    return client_converse(client, watch, &(struct following){.job_id = job_id, .download = download}, err);
+}
+
+bool follow_finished_images(struct client *client, uint64_t job_id, struct download *download, struct rt_error *err)
+{
+    download->saved_count = 0;
+    download->is_partial = false;
+    struct following following = {.job_id = job_id, .download = download, .no_wait = true};
+    return client_converse(client, watch, &following, err);
 }

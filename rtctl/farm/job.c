@@ -1,6 +1,5 @@
 #include "rtctl/farm/job.h"
 
-#include "common/base/clock.h"
 #include "common/base/memory.h"
 
 #include <inttypes.h>
@@ -24,10 +23,11 @@ bool job_is_sound(const cJSON *job, struct rt_error *err)
     return !json_text_is(job, "state", "cancelled") || rt_fail(err, RT_CANCELLED, "job %" PRIu64 " was cancelled", id);
 }
 
-double job_elapsed_s(const cJSON *job)
+bool job_fail_swapped(uint64_t job_id, struct rt_error *err)
 {
-    double end = json_has_number(job, "ended_at") ? json_number(job, "ended_at") : (double)rt_unix_ms() / 1000;
-    return json_has_number(job, "started_at") ? RT_MAX(end - json_number(job, "started_at"), 0) : 0;
+    return rt_fail(err, RT_NOT_FOUND,
+                   "job %" PRIu64 " is now another job: the master was restarted on an empty or different --state",
+                   job_id);
 }
 
 enum color color_of_state(const char *state)

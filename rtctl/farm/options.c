@@ -58,6 +58,11 @@ bool farm_address(struct address *out, struct rt_error *err)
     return address_parse(out, text ? text : "127.0.0.1", ADDRESS_FARM_PORT, err) || rt_wrap(err, "RTFARM_MASTER");
 }
 
+bool farm_is_named(void)
+{
+    return flag_or_variable(master_flag, "RTFARM_MASTER") != NULL;
+}
+
 const char *farm_key_path(void)
 {
     return flag_or_variable(key_file_flag, "RTFARM_KEY_FILE");

@@ -11,8 +11,10 @@ extern const struct argp farm_options_argp;
 /* That argp alone, as a list of children. */
 extern const struct argp_child farm_children[];
 
-/* These two fall back on the environment. */
+/* These three fall back on the environment. */
 bool farm_address(struct address *out, struct rt_error *err);
+/* Whether the address is the user's choice, and not the default. */
+bool farm_is_named(void);
 /* NULL if there is none. */
 const char *farm_key_path(void);
 /* Whether the host is spelled as loopback. */

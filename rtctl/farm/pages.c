@@ -88,18 +88,35 @@ static void add_images(struct rt_buffer *page, const cJSON *job)
 {
     const cJSON *image, *images = json_member(job, "images");
     struct table table = {0};
-    table_add_titles(&table, "IMAGE,PIXELS,DONE,SIZE");
+    table_add_titles(&table, "FRAME,IMAGE,PIXELS,DONE,SIZE");
     cJSON_ArrayForEach(image, images) {
         bool done = cJSON_IsTrue(json_member(image, "done"));
+        add_count(&table, image, "frame_number");
         add_text(&table, json_text(image, "name"));
         table_add(&table, COLOR_NONE, "%.0fx%.0f", json_number(image, "width"), json_number(image, "height"));
         table_add(&table, done ? COLOR_GREEN : COLOR_NONE, done ? "yes" : "%.0f%%", percent(image));
         add_text(&table, done ? bytes_text(json_count(image, "bytes")).text : "-");
     }
-    table_flush(&table, "lrrr", page);
+    table_flush(&table, "rlrrr", page);
     double other_count = json_number(job, "image_count") - cJSON_GetArraySize(images);
     if (other_count > 0) {
         rt_buffer_printf(page, "and %.0f more; --json lists all\n", other_count);
+    }
+}
+
+static void add_warnings(struct table *table, const cJSON *job)
+{
+    enum { SHOWN_MAX = 5 };
+    const cJSON *warnings = json_member(job, "warnings");
+    int shown_count = RT_MIN(cJSON_GetArraySize(warnings), SHOWN_MAX);
+    for (int index = 0; index < shown_count; index++) {
+        const char *text = cJSON_GetStringValue(cJSON_GetArrayItem(warnings, index));
+        add_note(table, "warning", COLOR_YELLOW, text ? text : "");
+    }
+    double other_count = json_number(job, "warning_count") - shown_count;
+    if (other_count > 0) {
+        table_add(table_label(table, "warning"), COLOR_YELLOW, "and %.0f more; see 'rtctl logs %" PRIu64 "'",
+                  other_count, json_count(job, "id"));
     }
 }
 
@@ -120,9 +137,10 @@ void page_add_job(struct rt_buffer *page, const cJSON *job)
     }
     add_count(table_label(&table, "priority"), job, "priority");
     add_text(table_label(&table, "submitted"), time_text(job, "submitted_at").text);
-    if (job_has_ended(job) && json_has_number(job, "started_at")) {
-        add_text(table_label(&table, "took"), duration_text(job_elapsed_s(job)).text);
+    if (json_has_number(job, "started_at")) {
+        add_text(table_label(&table, job_has_ended(job) ? "took" : "elapsed"), span_text(job, "elapsed_s").text);
     }
+    add_warnings(&table, job);
     table_flush(&table, "ll", page);
     rt_buffer_append(page, "\n", 1);
     add_images(page, job);
@@ -215,9 +233,9 @@ void page_add_stats(struct rt_buffer *page, const cJSON *stats)
     table_add(table_label(&table, "job"), COLOR_BOLD, "%" PRIu64, json_count(stats, "id"));
     add_count(table_label(&table, "tiles"), stats, "tiles");
     table_add(table_label(&table, "rays"), COLOR_NONE, "%s, at %s rays/s", count_text(json_number(stats, "rays")).text,
-              count_text(rate(stats, "wall_s")).text);
-    table_add(table_label(&table, "time"), COLOR_NONE, "%s on the clock, %s over all threads",
-              span_text(stats, "wall_s").text, span_text(stats, "thread_s").text);
+              count_text(rate(stats, "elapsed_s")).text);
+    table_add(table_label(&table, "time"), COLOR_NONE, "%s running, %s over all threads",
+              span_text(stats, "elapsed_s").text, span_text(stats, "thread_s").text);
     table_add(table_label(&table, "stages"), COLOR_NONE, "fetch %s, load %s, build %s, trace %s, assemble %s",
               span_text(stages, "fetch_s").text, span_text(stages, "load_s").text, span_text(stages, "build_s").text,
               span_text(stages, "trace_s").text, span_text(stages, "assemble_s").text);

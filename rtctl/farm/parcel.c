@@ -31,6 +31,7 @@ struct parcel {
     struct rt_buffer cameras;
     uint64_t held_bytes, spilled_bytes, sent_bytes;
     int spill_fd;
+    const struct rt_list *warnings, *input_marks;
     struct message_submit submit;
     uint64_t job_id;
 };
@@ -108,6 +109,12 @@ bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struc
         parcel->frames[parcel->frame_count++] = (struct packed_frame){manifest, offset, parcel->cameras.size - offset};
     }
     return true;
+}
+
+void parcel_add_notes(struct parcel *parcel, const struct rt_list *warnings, const struct rt_list *input_marks)
+{
+    parcel->warnings = warnings;
+    parcel->input_marks = input_marks;
 }
 
 size_t parcel_frame_count(const struct parcel *parcel)
@@ -199,6 +206,20 @@ static bool send_blobs(struct parcel *parcel, struct client *client, struct rt_e
     return ok;
 }
 
+static void send_notes(const struct parcel *parcel, struct client *client)
+{
+    struct message message = {.kind = MESSAGE_WARNING};
+    for (size_t index = 0; parcel->warnings && index < parcel->warnings->count; index++) {
+        snprintf(message.warning, sizeof message.warning, "%s", (const char *)parcel->warnings->items[index]);
+        client_send(client, &message);
+    }
+    message.kind = MESSAGE_INPUT;
+    for (size_t index = 0; parcel->input_marks && index < parcel->input_marks->count; index++) {
+        snprintf(message.input, sizeof message.input, "%s", (const char *)parcel->input_marks->items[index]);
+        client_send(client, &message);
+    }
+}
+
 static bool send_job(struct client *client, void *context, struct rt_error *err)
 {
     struct parcel *parcel = context;
@@ -210,6 +231,7 @@ static bool send_job(struct client *client, void *context, struct rt_error *err)
         struct byte_span camera = {parcel->cameras.data + frame->camera_offset, frame->camera_size};
         client_send(client, &(struct message){MESSAGE_FRAME, .frame = {frame->scene, camera}});
     }
+    send_notes(parcel, client);
     struct message message = {.kind = MESSAGE_COMMIT};
     client_send(client, &message);
     if (!expect(client, MESSAGE_ACCEPTED, &message, err)) {
@@ -227,6 +249,7 @@ bool parcel_submit(struct parcel *parcel, struct client *client, struct message_
     parcel->submit = submit;
     snprintf(parcel->submit.token, sizeof parcel->submit.token, "%s", hash_to_text(&token).text);
     qsort(parcel->blobs, parcel->blob_count, sizeof *parcel->blobs, hash_compare);
+    client->job_id = submit.replace_job_id;
     bool ok = client_converse(client, send_job, parcel, err);
     *job_id = parcel->job_id;
     return ok;

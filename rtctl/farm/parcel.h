@@ -3,6 +3,7 @@
  * Blobs past a memory budget wait in an unnamed file under $TMPDIR or /var/tmp. */
 #pragma once
 
+#include "common/base/list.h"
 #include "rtctl/farm/client.h"
 
 struct parcel;
@@ -12,6 +13,8 @@ void parcel_free(struct parcel *parcel);
 /* Adds the scene's cameras as frames. */
 bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_error *err);
 size_t parcel_frame_count(const struct parcel *parcel);
+/* Borrows both lists of texts. */
+void parcel_add_notes(struct parcel *parcel, const struct rt_list *warnings, const struct rt_list *input_marks);
 /* Sends what the master lacks. However often the connection is lost, this makes one job. Fills in the token. */
 bool parcel_submit(struct parcel *parcel, struct client *client, struct message_submit submit, uint64_t *job_id,
                    struct rt_error *err);

@@ -5,7 +5,7 @@
 /* Noise darkens the logarithmic mean, so the probe takes the frame's own samples as far as a second or so allows. */
 enum { PROBE_SIDE = 128, PROBE_SAMPLES_MAX = 128 };
 
-static bool follows_frame(const struct rt_output *output)
+bool exposure_follows_output(const struct rt_output *output)
 {
     return output->channel == RT_CHANNEL_COLOR && rt_output_measures_frame(output);
 }
@@ -13,7 +13,7 @@ static bool follows_frame(const struct rt_output *output)
 bool exposure_follows_frame(const struct rt_camera *camera)
 {
     for (uint32_t index = 0; index < camera->output_count; index++) {
-        if (follows_frame(&camera->outputs[index])) {
+        if (exposure_follows_output(&camera->outputs[index])) {
             return true;
         }
     }
@@ -35,7 +35,7 @@ void exposure_fix(struct rt_camera *camera, const struct rt_scene *scene, const 
     local_renderer_load(&aside, scene);
     struct rt_film *film = local_renderer_render(&aside, &probe, 0);
     for (uint32_t index = 0; index < camera->output_count; index++) {
-        if (follows_frame(&camera->outputs[index])) {
+        if (exposure_follows_output(&camera->outputs[index])) {
             rt_film_measure(film, aside.pool, &camera->outputs[index].tonemap);
         }
     }

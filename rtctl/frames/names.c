@@ -1,31 +1,11 @@
 #include "rtctl/frames/names.h"
 
 #include "common/base/memory.h"
-#include "common/codecs/decode.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct claim {
-    char *image, *camera;
-    const char *scene_path;
-};
-
-static int compare_claims(const void *a, const void *b)
-{
-    return strcmp(((const struct claim *)a)->image, ((const struct claim *)b)->image);
-}
-
-static void free_claim(void *item)
-{
-    struct claim *claim = item;
-    free(claim->image);
-    free(claim->camera);
-    free(claim);
-}
-
-static bool fail_clash(const struct claim *first, const struct claim *second, struct rt_error *err)
+static bool fail_clash(const struct name_claim *first, const struct name_claim *second, struct rt_error *err)
 {
     if (first->scene_path == second->scene_path) {
         return rt_fail(err, RT_INVALID,
@@ -39,53 +19,35 @@ static bool fail_clash(const struct claim *first, const struct claim *second, st
                    first->scene_path);
 }
 
-bool name_claims_add(struct name_claims *claims, const char *scene_path, const struct rt_camera *frame,
+const struct name_claim *name_claims_find(const struct name_claims *claims, const char *image)
+{
+    return rt_map_get(&claims->by_image, image, strlen(image));
+}
+
+bool name_claims_add(struct name_claims *claims, const char *scene_path, const struct rt_camera *frame, bool is_skipped,
                      struct rt_error *err)
 {
     for (uint32_t index = 0; index < frame->output_count; index++) {
-        struct claim *claim = rt_alloc(1, sizeof *claim);
-        *claim = (struct claim){rt_strdup(frame->outputs[index].name), rt_strdup(frame->name), scene_path};
-        struct claim **holder = tsearch(claim, &claims->tree, compare_claims);
-        if (!holder) {
-            rt_out_of_memory(sizeof *claim);
+        struct name_claim *claim = rt_alloc(1, sizeof *claim);
+        *claim =
+            (struct name_claim){rt_strdup(frame->outputs[index].name), rt_strdup(frame->name), scene_path, is_skipped};
+        rt_list_append(&claims->claims, claim);
+        const struct name_claim *holder = name_claims_find(claims, claim->image);
+        if (holder) {
+            return fail_clash(holder, claim, err);
         }
-        if (*holder != claim) {
-            fail_clash(*holder, claim, err);
-            free_claim(claim);
-            return false;
-        }
+        rt_map_put(&claims->by_image, claim->image, strlen(claim->image), claim);
     }
     return true;
 }
 
-struct texture_search {
-    const char *folder;
-    const struct claim *found;
-};
-
-static void look_for_texture(const void *node, VISIT visit, void *context)
-{
-    struct texture_search *search = context;
-    const struct claim *claim = *(struct claim *const *)node;
-    if (!search->found && (visit == postorder || visit == leaf)) {
-        char *path = rt_format("%s/%s", search->folder, claim->image);
-        search->found = rt_image_was_loaded(path) ? claim : NULL;
-        free(path);
-    }
-}
-
-bool name_claims_spare_textures(const struct name_claims *claims, const char *folder, struct rt_error *err)
-{
-    struct texture_search search = {.folder = folder};
-    twalk_r(claims->tree, look_for_texture, &search);
-    return !search.found ||
-           rt_fail(err, RT_INVALID,
-                   "%s: %s/%s is a texture, and the image would replace it; pick another folder with -o",
-                   search.found->scene_path, folder, search.found->image);
-}
-
 void name_claims_release(struct name_claims *claims)
 {
-    tdestroy(claims->tree, free_claim);
-    claims->tree = NULL;
+    for (size_t index = 0; index < claims->claims.count; index++) {
+        struct name_claim *claim = claims->claims.items[index];
+        free(claim->image);
+        free(claim->camera);
+    }
+    rt_list_free_items(&claims->claims);
+    rt_map_release(&claims->by_image);
 }

@@ -1,12 +1,11 @@
 #include "rtctl/frames/options.h"
 
 #include "common/base/memory.h"
-#include "rtctl/commands/command.h"
+#include "rtctl/files/destination.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *const format_names[] = {"png", "bmp", "ppm", "exr", "hdr", "pfm", NULL};
 const char *const channel_names[] = {"color", "alpha", "depth", "normal", "albedo", "id", NULL};
 
 enum {
@@ -38,12 +37,12 @@ enum {
 static const struct argp_option option_table[] = {
     {0, 0, 0, 0, "Which frames:", 10},
     {"camera", KEY_CAMERA, "NAME", 0, "Only the camera with this name, id or image name", 0},
-    {"frames", KEY_FRAMES, "LIST", 0, "Only these frames, counted from 1, as in 7 or 1-100:2 or 1-10,50-", 0},
-    {"skip-existing", KEY_SKIP_EXISTING, 0, 0, "Leave out frames whose files are in the output folder", 0},
-    {"orbit", KEY_ORBIT, "N", 0, "Make an N-frame turntable about the camera's up axis", 0},
+    {"frames", KEY_FRAMES, "LIST", 0, "Only the frames of these numbers, as in 7 or 1001-1100:2 or 1-10,50-", 0},
+    {"skip-existing", KEY_SKIP_EXISTING, 0, 0, "Leave out frames whose finished files are in the output folder", 0},
+    {"orbit", KEY_ORBIT, "N", 0, "Make an N-frame turntable about the upright axis", 0},
     {"region", KEY_REGION, "X,Y,W,H", 0, "Only these pixels, counted from the top left", 0},
     {0, 0, 0, 0, "The view:", 11},
-    {"resolution", KEY_RESOLUTION, "WxH", 0, "Pixels across and down the same view", 0},
+    {"resolution", KEY_RESOLUTION, "WxH", 0, "Pixels across and down; another aspect widens the view", 0},
     {"look-from", KEY_LOOK_FROM, "X,Y,Z", 0, "Put the camera here", 0},
     {"look-at", KEY_LOOK_AT, "X,Y,Z", 0, "Aim the camera at this point", 0},
     {"fov", KEY_FOV, "DEGREES", 0, "Vertical field of view", 0},
@@ -56,7 +55,7 @@ static const struct argp_option option_table[] = {
     {"seed", KEY_SEED, "N", 0, "Seed of the random numbers", 0},
     {"tile", KEY_TILE, "N", 0, "Side of a tile in pixels; never changes the image", 0},
     {0, 0, 0, 0, "Files:", 13},
-    {"output", 'o', "DIR", 0, "Folder for the images, made if missing (default: the current one)", 0},
+    {"output", 'o', "DIR", 0, "Folder for the images, made if missing, or file for a single one (default: .)", 0},
     {"format", KEY_FORMAT, "png|bmp|ppm|exr|hdr|pfm", 0, "File format, in place of the one that the scene names", 0},
     {"name-by-file", KEY_NAME_BY_FILE, 0, 0, "Name images after their scene files", 0},
     {"transparent", KEY_TRANSPARENT, 0, 0, "Write coverage as alpha, with no background (PNG and EXR)", 0},
@@ -91,13 +90,11 @@ static bool is_pixel_count(double value, double min)
     return value >= min && value <= RT_IMAGE_SIDE_MAX && value == floor(value);
 }
 
-static struct rt_vec3 read_point(struct argp_state *state, const char *flag, const char *text)
+static void read_point(struct argp_state *state, const char *flag, const char *text, double out[3])
 {
-    double values[3] = {0};
-    if (!read_numbers(text, ",", values, 3)) {
+    if (!read_numbers(text, ",", out, 3)) {
         argp_error(state, "%s takes three numbers such as 0,1.5,-4, not '%s'", flag, text);
     }
-    return rt_vec3((float)values[0], (float)values[1], (float)values[2]);
 }
 
 static void read_resolution(struct argp_state *state, const char *text, struct view_options *view)
@@ -145,11 +142,11 @@ static error_t on_view_option(int key, const char *text, struct argp_state *stat
         read_resolution(state, text, view);
         return 0;
     case KEY_LOOK_FROM:
-        view->look_from = read_point(state, "--look-from", text);
+        read_point(state, "--look-from", text, view->look_from);
         view->has_look_from = true;
         return 0;
     case KEY_LOOK_AT:
-        view->look_at = read_point(state, "--look-at", text);
+        read_point(state, "--look-at", text, view->look_at);
         view->has_look_at = true;
         return 0;
     case KEY_FOV:
@@ -177,7 +174,7 @@ static error_t on_output_option(int key, const char *text, struct argp_state *st
         output->transparent = true;
         return 0;
     case KEY_AOV:
-        output->passes |= command_read_set(state, "--aov", text, channel_names + RT_CHANNEL_DEPTH) << RT_CHANNEL_DEPTH;
+        output->passes |= rt_option_set(state, "--aov", text, channel_names + RT_CHANNEL_DEPTH) << RT_CHANNEL_DEPTH;
         return 0;
     case KEY_TONEMAP:
         output->tone_operator = RT_TONE_LINEAR + rt_option_choice(state, "--tonemap", text, operators);
@@ -228,19 +225,20 @@ static error_t on_option(int key, char *text, struct argp_state *state)
     case ARGP_KEY_INIT:
         *options = (struct frame_options){.seed = FROM_SCENE, .pattern = FROM_SCENE, .noise = FROM_SCENE};
         options->integrator = options->output.format = options->output.tone_operator = FROM_SCENE;
+        state->child_inputs[0] = &options->reading;
         return 0;
     case 'o':
         if (!*text) {
             argp_error(state, "-o takes a folder, not an empty name");
         }
-        options->folder = text;
+        options->destination = text;
         return 0;
     case KEY_CAMERA:
         options->camera = text;
         return 0;
     case KEY_FRAMES:
         if (!selection_parse(&options->frames, text)) {
-            argp_error(state, "--frames takes rising numbers from 1, such as 7 or 1-100:2 or 1-10,50-, not '%s'", text);
+            argp_error(state, "--frames takes rising numbers, such as 7 or 1-100:2 or 1-10,50-, not '%s'", text);
         }
         return 0;
     case KEY_SKIP_EXISTING:
@@ -264,4 +262,6 @@ static error_t on_option(int key, char *text, struct argp_state *state)
     }
 }
 
-const struct argp frame_options_argp = {.options = option_table, .parser = on_option};
+const struct argp frame_options_argp = {.options = option_table,
+                                        .parser = on_option,
+                                        .children = (const struct argp_child[]){{.argp = &reading_options_argp}, {0}}};

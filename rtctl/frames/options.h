@@ -3,6 +3,7 @@
 
 #include "common/cli/options.h"
 #include "common/scene/camera.h"
+#include "rtctl/frames/reading.h"
 #include "rtctl/frames/selection.h"
 
 /* A choice that the user left to the scene. */
@@ -10,9 +11,9 @@ enum { FROM_SCENE = -1 };
 
 struct view_options {
     bool has_look_from, has_look_at;
-    struct rt_vec3 look_from, look_at;
-    struct rt_vec3 up;  /* zero keeps the camera's */
-    double fov_degrees; /* 0 keeps the camera's */
+    double look_from[3], look_at[3]; /* map coordinates need more than a float */
+    struct rt_vec3 up;               /* zero keeps the camera's */
+    double fov_degrees;              /* 0 keeps the camera's */
     uint32_t width, height;
     uint32_t orbit_count;
 };
@@ -28,7 +29,7 @@ struct output_options {
 struct frame_options {
     char **arguments; /* scene files and folders; points into argv */
     size_t argument_count;
-    const char *folder; /* NULL without -o */
+    const char *destination; /* NULL without -o */
     const char *camera;
     struct selection frames;
     bool skip_existing;
@@ -37,6 +38,7 @@ struct frame_options {
     int64_t seed;                /* or FROM_SCENE, as are the next three */
     int pattern, integrator;
     double noise;
+    struct reading_options reading;
     struct view_options view;
     struct output_options output;
 };
@@ -44,12 +46,5 @@ struct frame_options {
 /* An argp child whose input is a struct frame_options. It also takes the SCENE... arguments. */
 extern const struct argp frame_options_argp;
 
-/* File extensions without the dot, by enum rt_file_format, ending in NULL. */
-extern const char *const format_names[];
 /* As --aov spells them, by enum rt_channel. */
 extern const char *const channel_names[];
-
-static inline const char *frame_options_folder(const struct frame_options *options)
-{
-    return options->folder ? options->folder : ".";
-}

@@ -2,6 +2,7 @@
 
 #include "common/base/file.h"
 #include "common/math/elementary.h"
+#include "rtctl/files/destination.h"
 
 #include <stdarg.h>
 #include <string.h>

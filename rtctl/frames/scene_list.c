@@ -2,6 +2,7 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/import/model/model.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -18,36 +19,42 @@ static bool is_folder(const char *path)
 static bool is_scene_name(const char *name)
 {
     const char *extension = rt_path_extension(name);
-    return name[0] != '.' &&
-           (!strcasecmp(extension, ".json") || !strcasecmp(extension, ".xml") || !strcasecmp(extension, ".scn"));
+    return !strcasecmp(extension, ".json") || !strcasecmp(extension, ".xml") || !strcasecmp(extension, ".scn");
 }
 
 /* Takes the path. */
 static void add_path(struct scene_list *list, char *path)
 {
-    list->paths = rt_grow(list->paths, &list->capacity, list->count + 1, sizeof *list->paths);
-    list->paths[list->count++] = path;
+    list->files = rt_grow(list->files, &list->capacity, list->count + 1, sizeof *list->files);
+    list->files[list->count++] = (struct scene_file){.path = path};
 }
 
+static bool add_files(struct scene_list *list, const char *folder, DIR *stream, bool (*is_wanted)(const char *name))
+{
+    size_t count_before = list->count;
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    rewinddir(stream);
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        char *path = rt_format("%s%s%s", folder, slash, entry->d_name);
+        if (entry->d_name[0] != '.' && is_wanted(entry->d_name) && !is_folder(path)) {
+            add_path(list, path);
+        } else {
+            free(path);
+        }
+    }
+    return list->count > count_before;
+}
+
+/* Models beside scene files are their meshes. */
 static bool add_folder(struct scene_list *list, const char *folder, struct rt_error *err)
 {
     DIR *stream = opendir(folder);
     if (!stream) {
         return rt_fail_errno(err, "%s", folder);
     }
-    size_t count_before = list->count;
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    for (const struct dirent *entry; (entry = readdir(stream));) {
-        char *path = rt_format("%s%s%s", folder, slash, entry->d_name);
-        if (is_scene_name(entry->d_name) && !is_folder(path)) {
-            add_path(list, path);
-        } else {
-            free(path);
-        }
-    }
+    bool found = add_files(list, folder, stream, is_scene_name) || add_files(list, folder, stream, rt_is_model_path);
     closedir(stream);
-    return list->count > count_before ||
-           rt_fail(err, RT_NOT_FOUND, "%s: this folder has no .json, .xml or .scn file", folder);
+    return found || rt_fail(err, RT_NOT_FOUND, "%s: this folder has no .json, .xml or .scn file, and no model", folder);
 }
 
 /* Compares the runs of digits at both cursors by value, and moves past them. */
@@ -66,7 +73,7 @@ static int compare_numbers(const char **a, const char **b)
 /* Not strverscmp, which takes leading zeros for a fraction and puts 010 before 9. */
 static int compare_naturally(const void *a_item, const void *b_item)
 {
-    const char *a_path = *(char *const *)a_item, *b_path = *(char *const *)b_item;
+    const char *a_path = ((const struct scene_file *)a_item)->path, *b_path = ((const struct scene_file *)b_item)->path;
     int order = 0;
     for (const char *a = a_path, *b = b_path; !order && (*a || *b);) {
         if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
@@ -90,7 +97,7 @@ bool scene_list_init(struct scene_list *list, char *const *arguments, size_t arg
         }
     }
     if (list->count > 1) {
-        qsort(list->paths, list->count, sizeof *list->paths, compare_naturally);
+        qsort(list->files, list->count, sizeof *list->files, compare_naturally);
     }
     return true;
 }
@@ -98,8 +105,8 @@ bool scene_list_init(struct scene_list *list, char *const *arguments, size_t arg
 void scene_list_release(struct scene_list *list)
 {
     for (size_t index = 0; index < list->count; index++) {
-        free(list->paths[index]);
+        free(list->files[index].path);
     }
-    free(list->paths);
+    free(list->files);
     *list = (struct scene_list){0};
 }

@@ -4,12 +4,21 @@
 #include "common/base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
-struct scene_list {
-    char **paths;
-    size_t count, capacity;
+struct scene_file {
+    char *path;
+    uint32_t number;   /* as --frames means it; RT_NONE for a file with none among numbered ones */
+    uint32_t sequence; /* the files of one are staged and exposed alike */
 };
 
-/* A folder stands for its .json, .xml and .scn files, hidden ones and subfolders aside, and must have some. */
+struct scene_list {
+    struct scene_file *files;
+    size_t count, capacity, sequence_count;
+    bool is_numbered; /* by the names, and not by position */
+};
+
+/* A folder stands for its .json, .xml and .scn files or, if it has none, for its models. Hidden files and subfolders
+ * are passed over. The numbers and sequences are left to rtctl/frames/numbering.h. */
 bool scene_list_init(struct scene_list *list, char *const *arguments, size_t argument_count, struct rt_error *err);
 void scene_list_release(struct scene_list *list);

@@ -43,7 +43,7 @@ static bool read_range(const char **text, struct range *range)
             return false;
         }
     }
-    return range->first >= 1 && range->last >= range->first && range->step >= 1;
+    return range->last >= range->first && range->step >= 1;
 }
 
 bool selection_parse(struct selection *out, const char *text)
@@ -58,9 +58,8 @@ bool selection_parse(struct selection *out, const char *text)
     return false;
 }
 
-bool selection_holds(struct selection selection, size_t index)
+bool selection_holds(struct selection selection, size_t number)
 {
-    size_t number = index + 1;
     struct range range;
     for (const char *text = selection.text; text && read_range(&text, &range); take(&text, ',')) {
         if (number >= range.first && number <= range.last && (number - range.first) % range.step == 0) {

@@ -11,5 +11,4 @@ struct selection {
 
 /* Borrows the text. False if it is malformed. */
 bool selection_parse(struct selection *out, const char *text);
-/* The first frame has index 0, and is written as 1. */
-bool selection_holds(struct selection selection, size_t index);
+bool selection_holds(struct selection selection, size_t number);

@@ -47,6 +47,7 @@ static bool is_backdrop(struct rt_box box, const struct rt_camera *camera)
     const struct rt_view *view = &camera->view;
     double view_diagonal = rt_length(rt_vec3(view->x_right - view->x_left, view->y_top - view->y_bottom, 0));
     double distance = rt_dot(rt_sub(center_of(box), view->position), view->forward);
+    distance = view->is_orthographic && distance > 0 ? 1 : distance;
     return rt_length(rt_sub(box.hi, box.lo)) > BACKDROP_VIEWS * view_diagonal * distance ||
            line_meets(box, view->position, camera->up_hint);
 }

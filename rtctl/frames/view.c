@@ -18,6 +18,11 @@ static void aim(struct rt_view *view, struct rt_vec3 forward, struct rt_vec3 upr
     view->right = mirrored ? rt_scale(right, -1) : right;
 }
 
+static struct rt_vec3 point_of(const double values[3])
+{
+    return rt_vec3((float)values[0], (float)values[1], (float)values[2]);
+}
+
 static struct rt_vec3 gaze_target(const struct rt_camera *camera, const struct rt_scene *scene)
 {
     const struct rt_view *view = &camera->view;
@@ -29,8 +34,8 @@ static bool move(struct rt_camera *camera, const struct rt_scene *scene, const s
                  struct rt_error *err)
 {
     struct rt_view *view = &camera->view;
-    struct rt_vec3 target = options->has_look_at ? options->look_at : gaze_target(camera, scene);
-    view->position = options->has_look_from ? options->look_from : view->position;
+    struct rt_vec3 target = options->has_look_at ? point_of(options->look_at) : gaze_target(camera, scene);
+    view->position = options->has_look_from ? point_of(options->look_from) : view->position;
     struct rt_vec3 gaze = rt_sub(target, view->position);
     if (rt_is_zero(gaze) || !rt_is_finite(gaze)) {
         return rt_fail(err, RT_INVALID,
@@ -38,17 +43,12 @@ static bool move(struct rt_camera *camera, const struct rt_scene *scene, const s
                        view->position.x, view->position.y, view->position.z, target.x, target.y, target.z);
     }
     aim(view, rt_unit(gaze), camera->up_hint);
+    view->clip_far = 0; /* It was set for the old view, and could hide the subject from this one. */
+    view->clip_near = view->clip_near < rt_length(gaze) / 2 ? view->clip_near : 0;
     if (view->lens_side > 0) {
         view->focus_distance = (float)rt_length(gaze);
     }
     return true;
-}
-
-double view_pixel_aspect(const struct rt_camera *camera)
-{
-    const struct rt_view *view = &camera->view;
-    return fabs(((double)view->x_right - view->x_left) / ((double)view->y_top - view->y_bottom)) * camera->height /
-           camera->width;
 }
 
 static void widen(float *low, float *high, double factor)
@@ -58,14 +58,14 @@ static void widen(float *low, float *high, double factor)
     *high = (float)(middle + half);
 }
 
-static void resize(struct rt_camera *camera, uint32_t width, uint32_t height, bool keep_proportions)
+static void resize(struct rt_camera *camera, uint32_t width, uint32_t height)
 {
     double growth = ((double)width * camera->height) / ((double)height * camera->width);
     camera->width = width;
     camera->height = height;
-    if (keep_proportions && growth > 1) {
+    if (growth > 1) {
         widen(&camera->view.x_left, &camera->view.x_right, growth);
-    } else if (keep_proportions && growth < 1) {
+    } else if (growth < 1) {
         widen(&camera->view.y_bottom, &camera->view.y_top, 1 / growth);
     }
 }
@@ -74,6 +74,7 @@ static void set_field_of_view(struct rt_camera *camera, double degrees)
 {
     struct rt_view *view = &camera->view;
     double top = rt_tan_degrees(degrees / 2);
+    view->is_orthographic = false; /* Parallel rays have no angle. */
     view->y_top = (float)top;
     view->y_bottom = -view->y_top;
     view->x_right = (float)(top * camera->width / camera->height);
@@ -81,10 +82,10 @@ static void set_field_of_view(struct rt_camera *camera, double degrees)
 }
 
 bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const struct view_options *options,
-                   bool keep_proportions, struct rt_error *err)
+                   struct rt_error *err)
 {
     if (options->width) {
-        resize(camera, options->width, options->height, keep_proportions);
+        resize(camera, options->width, options->height);
     }
     camera->region = (struct rt_rect){0, 0, camera->width, camera->height};
     if (options->fov_degrees > 0) {
@@ -95,6 +96,30 @@ bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const
         aim(&camera->view, camera->view.forward, camera->up_hint);
     }
     return !(options->has_look_from || options->has_look_at) || move(camera, scene, options, err);
+}
+
+/* Exporters give a camera's own up, which leans with its gaze. The world's is the axis that leaves the camera level. */
+static void level_up_hint(struct rt_camera *camera, const struct view_options *options)
+{
+    const float up[] = {camera->up_hint.x, camera->up_hint.y, camera->up_hint.z};
+    const float right[] = {camera->view.right.x, camera->view.right.y, camera->view.right.z};
+    int best = 0;
+    float scores[3];
+    for (int axis = 0; axis < 3; axis++) {
+        /* An axis along the gaze leaves any camera level, and is no upright. */
+        scores[axis] = fabsf(up[axis]) > 0.1F ? fabsf(up[axis]) - fabsf(right[axis]) : -INFINITY;
+        best = scores[axis] > scores[best] ? axis : best;
+    }
+    float level[3] = {0};
+    level[best] = up[best] < 0 ? -1 : 1;
+    camera->up_hint = rt_is_zero(options->up) ? rt_vec3(level[0], level[1], level[2]) : options->up;
+}
+
+struct rt_vec3 view_begin_orbit(struct rt_camera *camera, const struct rt_scene *scene,
+                                const struct view_options *options)
+{
+    level_up_hint(camera, options);
+    return options->has_look_at ? point_of(options->look_at) : subject_center(scene, camera);
 }
 
 void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees)

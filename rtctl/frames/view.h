@@ -4,11 +4,11 @@
 #include "common/scene/scene.h"
 #include "rtctl/frames/options.h"
 
-/* Resets the region to the whole frame. With keep_proportions, a new resolution widens the view instead of
- * stretching it. */
+/* Resets the region to the whole frame. A resolution of another aspect widens the view, and never stretches it. */
 bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const struct view_options *options,
-                   bool keep_proportions, struct rt_error *err);
-/* A pixel's width over its height, in the scene. */
-double view_pixel_aspect(const struct rt_camera *camera);
-/* Carries the camera round the line through the pivot along its up axis, counter-clockwise seen from above. */
+                   struct rt_error *err);
+/* Makes the up hint the world's nearest axis, unless --up has set it, and returns the pivot. */
+struct rt_vec3 view_begin_orbit(struct rt_camera *camera, const struct rt_scene *scene,
+                                const struct view_options *options);
+/* Carries the camera round the line through the pivot along its up hint, counter-clockwise seen from above. */
 void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees);

@@ -1,25 +1,25 @@
 #include "rtctl/local/writer.h"
 
 #include "common/base/clock.h"
-#include "rtctl/files/images.h"
+#include "common/base/log.h"
 #include "rtctl/terminal/text.h"
+
+#include <stdlib.h>
 
 static bool write_output(struct writer *writer, uint32_t index, struct rt_pool *pool)
 {
     const struct rt_camera *frame = &writer->frame;
-    struct rt_buffer bytes = {0};
-    bool ok = rt_film_encode(writer->film, index, pool, &bytes, &writer->error);
+    char *path = destination_path(writer->destination, frame->outputs[index].name);
+    bool ok = rt_film_write(writer->film, index, path, &(struct rt_film_writing){.pool = pool}, &writer->error);
     if (ok) {
-        char detail[96];
-        snprintf(detail, sizeof detail, "%ux%u, %u sample%s, %s", frame->region.width, frame->region.height,
-                 frame->sampling.count, plural(frame->sampling.count),
-                 duration_text((double)(rt_now_ns() - writer->start_ns) / 1e9).text);
         pthread_mutex_lock(&writer->progress_lock);
         progress_clear(writer->progress);
-        ok = images_write(writer->folder, frame->outputs[index].name, &bytes, detail, &writer->error);
+        rt_log_info("wrote %s (%ux%u, %u sample%s, %s)", path, frame->region.width, frame->region.height,
+                    frame->sampling.count, plural(frame->sampling.count),
+                    duration_text((double)(rt_now_ns() - writer->start_ns) / 1e9).text);
         pthread_mutex_unlock(&writer->progress_lock);
     }
-    rt_buffer_release(&bytes);
+    free(path);
     return ok;
 }
 

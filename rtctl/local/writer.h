@@ -2,13 +2,14 @@
 #pragma once
 
 #include "common/film/film.h"
+#include "rtctl/files/destination.h"
 #include "rtctl/terminal/progress.h"
 
 #include <pthread.h>
 
 /* Set the first three fields and zero the rest. Others may touch the progress only while they hold the lock. */
 struct writer {
-    const char *folder;
+    const struct destination *destination;
     struct progress *progress;
     pthread_mutex_t progress_lock;
     struct rt_film *film;

@@ -1,15 +1,20 @@
-/* common/import/studio/staging.h: the camera and light that a model gets when it brings none. */
+/* common/import/studio/staging.h: the camera, light, floor and exposure that a model gets where it brings none.
+ *
+ * A stage first sees every model or pose that it will hold, and then dresses each alike, so that nothing jumps from
+ * one frame to the next. It keeps a few numbers of each, and no geometry. */
 #pragma once
 
 #include "common/scene/scene.h"
 
+struct rt_stage;
+
+/* The upright is an axis of either sign, or zero for that of the path's format. */
+struct rt_stage *rt_stage_new(const char *path, struct rt_vec3 upright, bool wants_floor);
+void rt_stage_free(struct rt_stage *stage);
+void rt_stage_survey(struct rt_stage *stage, const struct rt_scene *model);
+/* Call once all have been surveyed. Names the model's images after the path, and validates it. */
+bool rt_stage_dress(struct rt_stage *stage, struct rt_scene *model, const char *path, struct rt_error *err);
+
 /* A path-traced camera with no name or output yet. The field of view is the vertical one. */
 bool stage_camera(struct rt_camera *out, struct rt_vec3 position, struct rt_vec3 gaze, struct rt_vec3 up,
                   float fov_degrees, double aspect, struct rt_error *err);
-
-/* studio.c: an environment of soft lamps, set round a subject that the view looks at. Its upright must be unit. */
-void studio_add_light(struct rt_scene *scene, const struct rt_view *view, struct rt_vec3 upright);
-/* studio.c: whether the model holds lights, or glowing surfaces that are meant as lamps. */
-bool studio_is_lit(const struct rt_scene *scene);
-/* studio.c: the stops that bring the model's own lights into range; 0 unless they are far from it. */
-float studio_exposure(const struct rt_scene *scene);

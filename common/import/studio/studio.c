@@ -1,6 +1,6 @@
+#include "common/import/studio/studio.h"
+
 #include "common/base/memory.h"
-#include "common/import/model/reader.h"
-#include "common/import/studio/staging.h"
 #include "common/math/elementary.h"
 
 #include <stdlib.h>
@@ -58,7 +58,8 @@ static struct rt_image *paint_map(struct rt_vec3 front, struct rt_vec3 upright)
         directions[index] = towards(rt_vec3(0, 0, 1), rt_vec3(0, 1, 0), -360 * ((double)column + 0.5) / MAP_WIDTH,
                                     90 - 180 * ((double)row + 0.5) / MAP_HEIGHT);
         float sky = smooth_step(0.5F + 0.7F * rt_dot(directions[index], upright));
-        texels[index] = rt_add(rt_scale(rt_vec3(0.14F, 0.16F, 0.20F), 1 - sky), rt_scale(model_grey(0.25F), sky));
+        texels[index] =
+            rt_add(rt_scale(rt_vec3(0.14F, 0.16F, 0.20F), 1 - sky), rt_scale(rt_vec3(0.25F, 0.25F, 0.25F), sky));
     }
     struct rt_image *map = rt_image_new();
     map->width = MAP_WIDTH;
@@ -72,16 +73,10 @@ static struct rt_image *paint_map(struct rt_vec3 front, struct rt_vec3 upright)
     return map;
 }
 
-void studio_add_light(struct rt_scene *scene, const struct rt_view *view, struct rt_vec3 upright)
+struct rt_image *studio_paint_lamps(const struct rt_view *view, struct rt_vec3 upright)
 {
     struct rt_vec3 front = rt_unit(rt_cross(view->right, upright));
-    struct rt_light light = {
-        .kind = RT_LIGHT_ENVIRONMENT,
-        .color = model_grey(1),
-        .image_index =
-            rt_scene_add_image(scene, paint_map(rt_is_zero(front) ? rt_scale(view->forward, -1) : front, upright)),
-    };
-    rt_scene_add_light(scene, &light);
+    return paint_map(rt_is_zero(front) ? rt_scale(view->forward, -1) : front, upright);
 }
 
 /* The area that faces along each axis. */
@@ -121,7 +116,8 @@ bool studio_is_lit(const struct rt_scene *scene)
         const struct rt_object *object = &scene->objects[index];
         const struct rt_material *material = &scene->materials[object->material_index];
         double own = placed_area(&object->world_from_object, areas[object->mesh_index]);
-        bool is_lamp = model_largest(material->emission) > 1 && material->textures[RT_SLOT_EMISSION] == RT_NONE;
+        struct rt_vec3 glow = material->emission;
+        bool is_lamp = fmaxf(glow.x, fmaxf(glow.y, glow.z)) > 1 && material->textures[RT_SLOT_EMISSION] == RT_NONE;
         area += own;
         power += is_lamp ? own * rt_luminance(material->emission) : 0;
     }
@@ -146,8 +142,7 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* glTF's lights are in candela and lux, but many files use numbers near 1. Neither says how to expose them. */
-float studio_exposure(const struct rt_scene *scene)
+double studio_meter(const struct rt_scene *scene)
 {
     double readings[METERED_POINTS];
     for (size_t index = 0; index < METERED_POINTS; index++) {
@@ -159,7 +154,12 @@ float studio_exposure(const struct rt_scene *scene)
         readings[index] = irradiance(scene, rt_transform_point(&object->world_from_object, rt_scale(sum, 1.0F / 3)));
     }
     qsort(readings, METERED_POINTS, sizeof *readings, by_value);
-    double paper = readings[METERED_POINTS * 3 / 4] / RT_PI;
+    return readings[METERED_POINTS * 3 / 4] / RT_PI;
+}
+
+/* glTF's lights are in candela and lux, but many files use numbers near 1. Neither says how to expose them. */
+float studio_exposure(double paper)
+{
     double stops = paper > 0 && isfinite(paper) ? rt_ln(paper) / rt_ln(2) : 0;
     return stops < -STOPS_UNDER_MAX || stops > STOPS_OVER_MAX ? (float)-round(fmin(fmax(stops, -30), 30)) : 0;
 }

@@ -16,6 +16,7 @@ from PIL import Image
 from support import programs, scenes
 
 EXR_ZIP_ROWS = 16
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 
 
 def names(folder: Path) -> list[str]:

@@ -111,7 +111,7 @@ def test_status_shows_where_the_work_is_within_one_screen(farm, scene, tmp_path)
     for _ in range(17):
         farm.submit(scene, *ENDLESS)
     job, whole = farm.rtctl("status", job_id).stdout, farm.rtctl("status").stdout
-    assert re.findall(r"^f(\d+)\.png", job, re.MULTILINE) == [str(number) for number in range(11, 21)]
+    assert re.findall(r"^ *(\d+) +f\1\.png", job, re.MULTILINE) == [str(number) for number in range(11, 21)]
     assert re.search(r"^1 +running ", whole, re.MULTILINE) and "and 3 more" in whole
     assert job.count("\n") < 24 and whole.count("\n") < 24
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cli_helpers import names, write_textured
+from cli_helpers import names, pixels, write_textured
 from support import programs, scenes
 
 
@@ -127,7 +127,7 @@ def test_a_file_that_cannot_be_written_fails_the_render(rtctl, shots, tmp_path):
     (tmp_path / "out/f2.png").mkdir(parents=True)
     assert "out/f2.png" in rtctl("render", shots, "-o", "out", "--threads", 2, status=1).stderr.splitlines()[-1]
     assert names(tmp_path / "out") == ["f1.png", "f2.png"]
-    assert "not a folder" in rtctl("render", shots, "-o", "out/f1.png", status=1).stderr
+    assert "not a folder" in rtctl("render", shots, "-o", "shots/f1.json", status=1).stderr
 
 
 def test_check_counts_what_a_scene_holds_and_writes_nothing(rtctl, tmp_path):
@@ -147,13 +147,5 @@ def test_scenes_too_large_to_keep_are_read_again_in_their_turn(rtctl, tmp_path):
     rtctl("render", "in", "-o", "together")
     rtctl("render", paths[-1], "-o", "alone")
     together = programs.read_images(tmp_path / "together")
-    assert len(set(together.values())) == 4 and programs.read_images(tmp_path / "alone").items() < together.items()
-
-
-def test_an_image_never_overwrites_a_texture(rtctl, tmp_path):
-    write_textured(tmp_path / "wood.json", 2, shade=9, texture="wood.png")
-    texture = (tmp_path / "wood.png").read_bytes()
-    assert "wood.png is a texture" in rtctl("render", "wood.json", status=1).stderr
-    assert "wood.png is a texture" in rtctl("check", "wood.json").stderr
-    assert (tmp_path / "wood.png").read_bytes() == texture
-    rtctl("render", "wood.json", "-o", "out")
+    assert len({pixels(path).tobytes() for path in (tmp_path / "together").iterdir()}) == 4
+    assert programs.read_images(tmp_path / "alone").items() < together.items()

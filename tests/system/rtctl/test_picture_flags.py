@@ -47,11 +47,6 @@ def test_samples_and_resolution_equal_the_same_keys_in_the_scene(render, scene):
     assert programs.read_images(render(scene, "--resolution", "48X32", "--samples", 5)) == programs.read_images(edited)
 
 
-def test_another_aspect_keeps_the_view_and_warns(rtctl, render, scene, tmp_path):
-    assert "stretches" in rtctl("render", scene, "--resolution", "288x64").stderr
-    assert_alike(picture(tmp_path)[:, 1::3], picture(render(scene)))
-
-
 def test_a_model_is_not_stretched(render, tmp_path):
     model = scenes.write_terrain_ply(tmp_path / "hill.ply", 4)
     spans = []
@@ -65,8 +60,10 @@ def test_seed_and_pattern_change_the_samples_but_tile_and_threads_do_not(render,
     def image(*flags):
         return (render(scene, "--samples", 4, *flags) / "spheres.png").read_bytes()
     assert image() == image("--tile", 7, "--threads", 3) == image("--tile", 200, "--isa", "portable")
-    assert len({image(), image("--seed", 9), image("--pattern", "grid"), image("--pattern", "random")}) == 4
-    assert image("--pattern", "grid") == image("--pattern", "grid", "--seed", 9)
+    choices = [(), ("--seed", 9), ("--pattern", "grid"), ("--pattern", "random")]
+    assert len({picture(render(scene, "--samples", 4, *flags)).tobytes() for flags in choices}) == 4
+    grids = [picture(render(scene, "--samples", 4, "--pattern", "grid", "--seed", seed)) for seed in (0, 9)]
+    assert (grids[0] == grids[1]).all()
 
 
 def test_noise_stops_pixels_early(rtctl, scene):

@@ -1,0 +1,185 @@
+#include "rtctl/frames/sequences.h"
+
+#include "common/base/memory.h"
+#include "common/import/model/model.h"
+#include "common/import/studio/staging.h"
+#include "common/scene/validate.h"
+#include "rtctl/frames/exposure.h"
+#include "rtctl/frames/overrides.h"
+
+#include <stdlib.h>
+
+/* The brightest of these sets the exposure, so that a fade from or to black stays a fade. */
+enum { METERED_FILES_MAX = 5 };
+
+/* For each output of a camera. A log average of 0 is no reading. */
+struct readings {
+    float log_averages[RT_OUTPUTS_MAX], whites[RT_OUTPUTS_MAX];
+};
+
+struct sequence {
+    struct rt_list files;
+    struct rt_origin origin;
+    struct rt_stage *stage;
+    bool is_metered;
+    struct readings *cameras;
+    size_t camera_count, camera_capacity;
+};
+
+void sequences_init(struct sequences *sequences, const struct scene_list *list, const struct frame_options *options,
+                    const struct local_renderer *renderer)
+{
+    *sequences = (struct sequences){list, options, renderer, rt_importer_new(renderer->pool),
+                                    rt_alloc(list->sequence_count, sizeof *sequences->items)};
+    rt_importer_set_options(sequences->surveyor, options->reading.import);
+    rt_importer_set_quiet(sequences->surveyor, true);
+    for (size_t index = 0; index < list->count; index++) {
+        rt_list_append(&sequences->items[list->files[index].sequence].files, &list->files[index]);
+    }
+}
+
+void sequences_release(struct sequences *sequences)
+{
+    for (size_t index = 0; sequences->items && index < sequences->list->sequence_count; index++) {
+        rt_list_release(&sequences->items[index].files);
+        rt_stage_free(sequences->items[index].stage);
+        free(sequences->items[index].cameras);
+    }
+    free(sequences->items);
+    rt_importer_free(sequences->surveyor);
+    *sequences = (struct sequences){0};
+}
+
+/* Says why a file matters that --frames may have left out. */
+static bool fail_surveying(const struct sequences *sequences, struct rt_error *err)
+{
+    return sequences->options->frames.text && rt_wrap(err, "the whole sequence sets the camera and exposure");
+}
+
+static struct rt_stage *stage_for(const struct sequences *sequences, const char *path)
+{
+    return rt_stage_new(path, sequences->options->view.up, !sequences->options->output.transparent);
+}
+
+/* In order, since the first model chooses the origin. */
+static bool survey(struct sequences *sequences, struct sequence *sequence, struct rt_error *err)
+{
+    for (size_t index = 0; index < sequence->files.count; index++) {
+        const char *path = ((const struct scene_file *)sequence->files.items[index])->path;
+        struct rt_scene model = {0};
+        if (!rt_is_model_path(path)) {
+            continue;
+        }
+        if (!rt_import_model(sequences->surveyor, &model, path, &sequence->origin, err)) {
+            return fail_surveying(sequences, err);
+        }
+        sequence->stage = sequence->stage ? sequence->stage : stage_for(sequences, path);
+        rt_stage_survey(sequence->stage, &model);
+        rt_scene_release(&model);
+    }
+    return true;
+}
+
+static bool read_model(struct sequences *sequences, struct rt_importer *importer, const struct scene_file *file,
+                       struct rt_scene *out, struct rt_error *err)
+{
+    struct sequence *sequence = &sequences->items[file->sequence];
+    bool is_alone = sequence->files.count == 1;
+    if ((!is_alone && !sequence->stage && !survey(sequences, sequence, err)) ||
+        !rt_import_model(importer, out, file->path, &sequence->origin, err)) {
+        return false;
+    }
+    struct rt_stage *own = is_alone ? stage_for(sequences, file->path) : NULL;
+    if (own) {
+        rt_stage_survey(own, out);
+    }
+    bool ok = rt_stage_dress(own ? own : sequence->stage, out, file->path, err);
+    rt_stage_free(own);
+    return ok;
+}
+
+bool sequences_read(struct sequences *sequences, struct rt_importer *importer, const struct scene_file *file,
+                    struct rt_scene *out, struct rt_error *err)
+{
+    if (!(rt_is_model_path(file->path) ? read_model(sequences, importer, file, out, err)
+                                       : rt_import(importer, out, file->path, err))) {
+        rt_scene_release(out);
+        return false;
+    }
+    override_scene(out, sequences->options);
+    return true;
+}
+
+struct frame_options sequences_options(const struct sequences *sequences, const struct scene_file *file)
+{
+    struct frame_options options = *sequences->options;
+    for (int axis = 0; rt_is_model_path(file->path) && axis < 3; axis++) {
+        options.view.look_from[axis] -= sequences->items[file->sequence].origin.at[axis];
+        options.view.look_at[axis] -= sequences->items[file->sequence].origin.at[axis];
+    }
+    return options;
+}
+
+static void keep_brighter(struct sequence *sequence, uint32_t camera_index, const struct rt_camera *camera)
+{
+    sequence->cameras =
+        rt_grow(sequence->cameras, &sequence->camera_capacity, camera_index + 1, sizeof *sequence->cameras);
+    while (sequence->camera_count <= camera_index) {
+        sequence->cameras[sequence->camera_count++] = (struct readings){0};
+    }
+    struct readings *readings = &sequence->cameras[camera_index];
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        const struct rt_tonemap *tonemap = &camera->outputs[index].tonemap;
+        if (tonemap->fixed_log_average > readings->log_averages[index]) {
+            readings->log_averages[index] = tonemap->fixed_log_average;
+            readings->whites[index] = tonemap->fixed_white;
+        }
+    }
+}
+
+static bool meter_file(struct sequences *sequences, const struct scene_file *file, struct rt_error *err)
+{
+    struct rt_scene scene = {0};
+    if (!sequences_read(sequences, sequences->surveyor, file, &scene, err)) {
+        return false;
+    }
+    bool ok = true;
+    struct frame_options options = sequences_options(sequences, file);
+    for (uint32_t index = 0; ok && index < scene.camera_count; index++) {
+        struct rt_camera camera = scene.cameras[index];
+        if (!override_picks_camera(&camera, &options)) {
+            continue;
+        }
+        ok = override_camera(&camera, &scene, &options, err) && rt_camera_validate(&camera, err);
+        if (ok && exposure_follows_frame(&camera)) {
+            exposure_fix(&camera, &scene, sequences->renderer);
+            keep_brighter(&sequences->items[file->sequence], index, &camera);
+        }
+    }
+    rt_scene_release(&scene);
+    return ok || rt_wrap(err, "%s", file->path);
+}
+
+bool sequences_expose(struct sequences *sequences, const struct scene_file *file, uint32_t camera_index,
+                      struct rt_camera *camera, struct rt_error *err)
+{
+    struct sequence *sequence = &sequences->items[file->sequence];
+    size_t count = sequence->files.count, metered_count = RT_MIN(count, METERED_FILES_MAX);
+    if (count < 2 || !exposure_follows_frame(camera)) {
+        return true;
+    }
+    for (size_t step = 0; !sequence->is_metered && step < metered_count; step++) {
+        if (!meter_file(sequences, sequence->files.items[step * (count - 1) / (metered_count - 1)], err)) {
+            return fail_surveying(sequences, err);
+        }
+    }
+    sequence->is_metered = true;
+    for (uint32_t index = 0; camera_index < sequence->camera_count && index < camera->output_count; index++) {
+        struct rt_output *output = &camera->outputs[index];
+        if (exposure_follows_output(output)) {
+            output->tonemap.fixed_log_average = sequence->cameras[camera_index].log_averages[index];
+            output->tonemap.fixed_white = sequence->cameras[camera_index].whites[index];
+        }
+    }
+    return true;
+}
