@@ -46,6 +46,7 @@ static void append_chunk(struct rt_sink *sink, const char type[4], const void *d
 
 struct strip {
     const struct rt_picture *picture;
+    size_t sample_bytes;
     size_t first_row, row_size; /* a row starts with its filter */
     uint8_t *rows;
 };
@@ -54,7 +55,7 @@ static void filter_row(void *context, size_t index, unsigned thread_index)
 {
     (void)thread_index;
     const struct strip *strip = context;
-    size_t size = strip->row_size - 1, step = strip->picture->component_count;
+    size_t size = strip->row_size - 1, step = strip->picture->component_count * strip->sample_bytes;
     const uint8_t *restrict from = strip->picture->bytes + (strip->first_row + index) * size;
     uint8_t *restrict to = strip->rows + index * strip->row_size;
     *to++ = PNG_FILTER_SUB;
@@ -62,13 +63,20 @@ static void filter_row(void *context, size_t index, unsigned thread_index)
     for (size_t at = step; at < size; at++) {
         to[at] = from[at] - from[at - step];
     }
+    for (size_t at = 0; strip->sample_bytes == 2 && at < size; at += 2) {
+        uint16_t sample;
+        memcpy(&sample, to + at, sizeof sample);
+        sample = htobe16(sample);
+        memcpy(to + at, &sample, sizeof sample);
+    }
 }
 
-static void append_png_pixels(const struct rt_picture *picture, struct rt_pool *pool, struct rt_sink *sink)
+static void append_png_pixels(const struct rt_picture *picture, size_t sample_bytes, struct rt_pool *pool,
+                              struct rt_sink *sink)
 {
-    size_t row_size = 1 + (size_t)picture->width * picture->component_count;
+    size_t row_size = 1 + (size_t)picture->width * picture->component_count * sample_bytes;
     size_t row_count = RT_MIN(RT_MAX(PNG_STRIP_BYTES / row_size, 1), picture->height);
-    struct strip strip = {picture, 0, row_size, rt_alloc_bulk(row_count, row_size)};
+    struct strip strip = {picture, sample_bytes, 0, row_size, rt_alloc_bulk(row_count, row_size)};
     struct rt_bands *bands = rt_bands_new(row_size, pool);
     struct rt_buffer stream = {0};
     for (; strip.first_row < picture->height; strip.first_row += row_count) {
@@ -83,10 +91,10 @@ static void append_png_pixels(const struct rt_picture *picture, struct rt_pool *
     free(strip.rows);
 }
 
-static void write_png(const struct rt_picture *picture, const struct rt_stamp *stamp, struct rt_pool *pool,
-                      struct rt_sink *sink)
+static void write_png(const struct rt_picture *picture, size_t sample_bytes, const struct rt_stamp *stamp,
+                      struct rt_pool *pool, struct rt_sink *sink)
 {
-    uint8_t header[13] = {[8] = 8, picture->component_count == 4 ? PNG_RGBA : PNG_RGB};
+    uint8_t header[13] = {[8] = 8 * sample_bytes, picture->component_count == 4 ? PNG_RGBA : PNG_RGB};
     memcpy(header, (uint32_t[]){htobe32(picture->width), htobe32(picture->height)}, 8);
     rt_sink_append(sink, "\x89PNG\r\n\x1a\n", 8);
     append_chunk(sink, "IHDR", header, sizeof header);
@@ -95,7 +103,7 @@ static void write_png(const struct rt_picture *picture, const struct rt_stamp *s
         int size = snprintf(text, sizeof text, RT_STAMP_NAME "%c%s", 0, rt_stamp_hex(stamp).text);
         append_chunk(sink, "tEXt", text, size);
     }
-    append_png_pixels(picture, pool, sink);
+    append_png_pixels(picture, sample_bytes, pool, sink);
     append_chunk(sink, "IEND", "", 0);
 }
 
@@ -113,7 +121,7 @@ void rt_write_picture(const struct rt_picture *picture, enum rt_file_format form
                       struct rt_pool *pool, struct rt_sink *sink)
 {
     if (format == RT_FORMAT_PNG) {
-        write_png(picture, stamp, pool, sink);
+        write_png(picture, 1, stamp, pool, sink);
     } else if (format == RT_FORMAT_BMP) {
         write_bmp(picture, stamp, sink);
     } else {
@@ -128,6 +136,12 @@ void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format for
 {
     struct rt_sink sink = rt_buffer_sink(out);
     rt_write_picture(picture, format, NULL, NULL, &sink);
+}
+
+void rt_encode_deep_png(const struct rt_picture *picture, struct rt_buffer *out)
+{
+    struct rt_sink sink = rt_buffer_sink(out);
+    write_png(picture, sizeof(uint16_t), NULL, NULL, &sink);
 }
 
 void rt_write_hdr(const struct rt_float_rows *rows, struct rt_sink *sink)

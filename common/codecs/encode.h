@@ -20,6 +20,8 @@ struct rt_picture {
 void rt_write_picture(const struct rt_picture *picture, enum rt_file_format format, const struct rt_stamp *stamp,
                       struct rt_pool *pool, struct rt_sink *sink);
 void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out);
+/* A 16-bit PNG, of a picture whose bytes hold uint16_t in the host's order. */
+void rt_encode_deep_png(const struct rt_picture *picture, struct rt_buffer *out);
 
 struct rt_float_rows {
     uint32_t width, height;
