@@ -31,28 +31,40 @@ struct exchange *exchange_new(struct status_server *server, struct MHD_Connectio
     return exchange;
 }
 
+void exchange_suspend(struct exchange *exchange)
+{
+    MHD_suspend_connection(exchange->connection);
+    LIST_INSERT_HEAD(&exchange->server->suspended, exchange, link);
+    exchange->suspended = true;
+}
+
 enum MHD_Result exchange_send_or_suspend(struct exchange *exchange)
 {
     if (exchange->response) {
         return MHD_queue_response(exchange->connection, exchange->status, exchange->response);
     }
-    MHD_suspend_connection(exchange->connection);
-    LIST_INSERT_HEAD(&exchange->server->suspended, exchange, link);
-    exchange->suspended = true;
+    exchange_suspend(exchange);
     return MHD_YES;
+}
+
+static void exchange_free(struct exchange *exchange)
+{
+    if (exchange->response) {
+        MHD_destroy_response(exchange->response);
+    }
+    if (exchange->on_ended) {
+        exchange->on_ended(exchange);
+    }
+    free(exchange);
 }
 
 /* An abandoned exchange has no server, and is left for the master's callback to free. */
 void exchange_end(struct exchange *exchange)
 {
-    if (!exchange->server) {
-        return;
+    if (exchange->server) {
+        exchange->server->held_bytes -= exchange->held_bytes;
+        exchange_free(exchange);
     }
-    exchange->server->held_bytes -= exchange->held_bytes;
-    if (exchange->response) {
-        MHD_destroy_response(exchange->response);
-    }
-    free(exchange);
 }
 
 static void resume_connection(struct exchange *exchange)
@@ -71,7 +83,7 @@ void exchange_abandon(struct exchange *exchange)
 bool exchange_resume(struct exchange *exchange)
 {
     if (!exchange->server) {
-        free(exchange);
+        exchange_free(exchange);
         return false;
     }
     if (exchange->suspended) {

@@ -15,11 +15,15 @@ struct exchange {
     unsigned status;
     size_t body_bytes, held_bytes;
     bool suspended;
+    void *stream; /* of a route that makes its answer as it is sent; on_ended frees it */
+    void (*on_ended)(struct exchange *exchange);
     LIST_ENTRY(exchange) link;
 };
 
 struct exchange *exchange_new(struct status_server *server, struct MHD_Connection *connection);
 enum MHD_Result exchange_send_or_suspend(struct exchange *exchange);
+/* Until a callback of the master resumes it. */
+void exchange_suspend(struct exchange *exchange);
 void exchange_end(struct exchange *exchange);
 
 /* Gives a suspended exchange's connection back, as the server stops. The master's callback is still to come. */

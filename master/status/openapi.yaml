@@ -148,6 +148,23 @@ paths:
           description: The figures so far.
           content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/archive:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getJobArchive
+      summary: The job's finished files, in frame order; 409 until there is one
+      responses:
+        "200":
+          description: >-
+            An uncompressed zip file, with ZIP64 where needed. It ends short of its length if a file turns out to be
+            damaged or removed.
+          headers:
+            Content-Disposition:
+              description: "`job-ID.zip`, after `partial-` if the job has unfinished images."
+              required: true
+              schema: {type: string}
+          content: {application/zip: {}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/jobs/{id}/pause:
     parameters: [{$ref: "#/components/parameters/id"}]
     post: {operationId: pauseJob, summary: Stops work on the job and keeps its tiles, responses: *job}

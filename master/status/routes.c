@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "master/status/api.h"
+#include "master/status/download.h"
 #include "master/status/guard.h"
 #include "master/status/metrics.h"
 #include "master/status/pages.h"
@@ -38,6 +39,7 @@ static const struct route routes[] = {
     {"DELETE", "/api/v1/jobs/{id}", api_serve, REQUEST_REMOVE},
     {"GET", "/api/v1/jobs/{id}/logs", api_serve_page, REQUEST_LOGS},
     {"GET", "/api/v1/jobs/{id}/stats", api_serve, REQUEST_STATS},
+    {"GET", "/api/v1/jobs/{id}/archive", .serve = download_serve_archive},
     {"POST", "/api/v1/jobs/{id}/pause", api_serve, REQUEST_PAUSE},
     {"POST", "/api/v1/jobs/{id}/resume", api_serve, REQUEST_RESUME},
     {"POST", "/api/v1/jobs/{id}/cancel", api_serve, REQUEST_CANCEL},

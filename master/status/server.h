@@ -19,8 +19,9 @@ struct status_server {
     TAILQ_HEAD(, visitor) visitors; /* the one whose last request is oldest comes first */
     unsigned visitor_count;
     LIST_HEAD(, exchange) suspended;
-    size_t held_bytes;      /* of answers on their way out */
-    unsigned partial_count; /* of pictures so far that are being encoded */
+    size_t held_bytes;       /* of answers on their way out */
+    unsigned partial_count;  /* of pictures so far that are being encoded */
+    unsigned download_count; /* of archives */
     struct throughput throughput;
 };
 

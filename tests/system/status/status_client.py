@@ -1,10 +1,14 @@
 """Plain HTTP to a farm's status port, with every header in the test's hands."""
 
 import http.client
+import io
 import json
 import socket
 from dataclasses import dataclass
 from email.message import Message
+
+import numpy
+from PIL import Image
 
 from support import scenes
 from support.waiting import PATIENCE_S
@@ -44,6 +48,11 @@ def read_to_end(connection):
     except ConnectionResetError:
         pass
     return received
+
+
+def pixels(answer):
+    assert answer.status == 200, answer.body
+    return numpy.asarray(Image.open(io.BytesIO(answer.body))).astype(int)
 
 
 def submit_long(farm, *arguments):

@@ -1,25 +1,18 @@
 """The status port's routes, against a real farm."""
 
 import hashlib
-import io
 import json
 import subprocess
 from urllib.parse import quote
 
 import numpy
 import pytest
-from PIL import Image
 
-from status_client import ask, submit_half_done, submit_long
+from status_client import ask, pixels, submit_half_done, submit_long
 from support import scenes
 from support.waiting import wait_until
 
 AWKWARD = "<script>\"a/b?c#d%e&é + x"
-
-
-def pixels(answer):
-    assert answer.status == 200, answer.body
-    return numpy.asarray(Image.open(io.BytesIO(answer.body))).astype(int)
 
 
 @pytest.mark.tsan
@@ -53,7 +46,7 @@ def test_an_unfinished_image_comes_only_when_asked_for_as_partial(farm):
     assert 0 < done.sum() < done.size and tiles["workers"] == ["w1"]
 
     partial = ask(farm, path + "?partial=1")
-    assert "ETag" not in partial.headers
+    assert "ETag" not in partial.headers and partial.headers.get_filename() == "partial-long.png"
     lit = pixels(partial).reshape(tiles["rows"], 8, tiles["columns"], 8, 3).any(axis=(1, 3, 4))
     assert (lit == done).all()
     assert pixels(ask(farm, path + "/preview"))[..., 3].any()
@@ -85,6 +78,15 @@ def test_actions_change_a_job(farm, scene):
     ask(farm, f"{path}/cancel", "POST")
     assert ask(farm, path, "DELETE").json["jobs_removed"] == 1
     assert ask(farm, path).status == 404
+
+
+def test_an_action_meant_for_another_state_folder_is_refused(farm, scene):
+    farm.start_master()
+    path = f"/api/v1/jobs/{farm.submit(scene)}"
+    refused = ask(farm, f"{path}/cancel", "POST", {"Rtfarm-State-Id": "0123456789abcdef"})
+    assert refused.status == 409 and ask(farm, path).json["state"] == "queued"
+    meant = {"Rtfarm-State-Id": ask(farm, "/api/v1/farm").json["state_id"]}
+    assert ask(farm, f"{path}/cancel", "POST", meant).json["state"] == "cancelled"
 
 
 def test_a_worker_is_drained_by_any_name(farm):

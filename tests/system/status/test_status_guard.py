@@ -1,6 +1,14 @@
 """Who gets in: the token, the login link, and the checks that keep other sites' pages out."""
 
-from status_client import ask
+import os
+import socket
+from urllib.parse import quote
+
+import pytest
+
+from status_client import ask, read_to_end
+
+NOBODY = 65534
 
 
 def test_only_the_right_token_opens_a_keyed_farm(farm):
@@ -31,6 +39,48 @@ def test_the_login_link_trades_the_token_for_a_cookie(farm):
     # A page on another port of the same host sends the cookie too.
     foreign = {"Cookie": cookie, "Origin": "http://127.0.0.1:1"}
     assert ask(farm, "/api/v1/jobs/1/cancel", "POST", foreign).status == 403
+
+
+def test_the_login_takes_the_whole_link_and_logging_out_clears_its_cookie(farm):
+    farm.make_key()
+    farm.start_master()
+    link = farm.rtctl("token", "--link").stdout
+    for pasted in link, f"<{link.strip()}#/jobs/1>", f'"{farm.token.upper()}"':
+        login = ask(farm, f"/login?token={quote(pasted, safe='')}")
+        assert login.status == 303, pasted
+    assert ask(farm, f"/login?token={quote(link.replace(farm.token, 'guess'), safe='')}").status == 401
+    name = login.headers["Set-Cookie"].partition("=")[0]
+    assert ask(farm, "/logout", "POST").headers["Set-Cookie"].startswith(f"{name}=; Max-Age=0;")
+
+
+def ask_as_nobody(farm, request, headers=""):
+    """A connection belongs to whoever made its socket."""
+    os.seteuid(NOBODY)
+    try:
+        connection = socket.socket()
+    finally:
+        os.seteuid(0)
+    host, port = farm.status_address.rsplit(":", 1)
+    with connection:
+        connection.connect((host, int(port)))
+        connection.sendall(f"{request} HTTP/1.0\r\n{headers}\r\n".encode())
+        return int(read_to_end(connection).split()[1])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_other_users_of_the_machine_need_a_key_or_insecure(farm, scene):
+    farm.start_master()
+    job_id = farm.submit(scene)
+    for request in "GET /", "GET /metrics", "GET /api/v1/jobs", f"POST /api/v1/jobs/{job_id}/cancel":
+        assert ask_as_nobody(farm, request) == 403, request
+    assert ask_as_nobody(farm, "GET /healthz") == 200 and farm.job(job_id)["state"] == "queued"
+    farm.master.stop()
+    farm.start_master("--insecure")
+    assert ask_as_nobody(farm, "GET /api/v1/jobs") == 200
+    farm.master.stop()
+    farm.make_key()
+    farm.start_master()
+    assert ask_as_nobody(farm, "GET /api/v1/jobs", f"Authorization: Bearer {farm.token}\r\n") == 200
 
 
 def test_a_keyless_master_answers_only_to_its_own_names(farm):
