@@ -12,6 +12,12 @@ const SVG_TAGS = new Set(["svg", "path", "line"]);
 const propsOf = new WeakMap();
 
 /**
+ * The value that each field had when it last agreed with its view.
+ * @type {WeakMap<Element, string>}
+ */
+const agreedValues = new WeakMap();
+
+/**
  * @param {string} selector A tag, and any classes after dots.
  * @param {Props} [props]
  * @param {...(Maybe | Maybe[])} children
@@ -26,6 +32,28 @@ export function h(selector, props = {}, ...children) {
   };
 }
 
+/**
+ * Lets the view overwrite what was typed, once that has been dealt with.
+ * @param {HTMLInputElement} field
+ */
+export function releaseField(field) {
+  agreedValues.set(field, field.value);
+}
+
+/**
+ * Only what is being typed is left alone: focus by itself must not keep an old value on show.
+ * @param {HTMLInputElement} field @param {string} value
+ */
+function setValue(field, value) {
+  const isEdited = field === document.activeElement && field.value !== agreedValues.get(field);
+  if (!isEdited && field.value !== value) {
+    field.value = value;
+  }
+  if (field.value === value) {
+    releaseField(field);
+  }
+}
+
 /** @param {HTMLElement} element @param {string} name @param {any} value */
 function setProp(element, name, value) {
   if (name.startsWith("on")) {
@@ -33,9 +61,7 @@ function setProp(element, name, value) {
   } else if (name === "style") {
     element.style.cssText = Object.entries(value || {}).map((entry) => entry.join(":")).join(";");
   } else if (name === "value") {
-    if (element !== document.activeElement) {
-      Object.assign(element, { value });
-    }
+    setValue(/** @type {HTMLInputElement} */ (element), String(value));
   } else if (value === false || value === null || value === undefined) {
     element.removeAttribute(name);
   } else if (name !== "key") {

@@ -1,8 +1,11 @@
 // Numbers as people read them.
 
+const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const CLOCK = new Intl.DateTimeFormat("en-GB", { hour: "2-digit", minute: "2-digit", second: "2-digit" });
+
 /** @param {number} value */
 export function whole(value) {
-  return Math.round(value).toLocaleString("en-US");
+  return WHOLE.format(value);
 }
 
 /** @param {number} count @param {string} noun */
@@ -66,7 +69,7 @@ export function ago(time) {
 
 /** @param {number} time Unix seconds. */
 export function clock(time) {
-  return new Date(time * 1000).toLocaleTimeString("en-GB");
+  return CLOCK.format(time * 1000);
 }
 
 /**

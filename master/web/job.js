@@ -1,58 +1,26 @@
-// One job's page: the picture, its frames and files, and what can be done with the job.
-import { act, refresh } from "./actions.js";
-import { call, fileUrl, hasEnded, imagePath } from "./api.js";
+// One job's page: which of its images is on show, and all that stands round it.
+import { refresh } from "./actions.js";
+import { call, hasEnded, imagePath, jobKey } from "./api.js";
 import { h } from "./dom.js";
-import { percent, quantity } from "./format.js";
-import { frameStrip, loadReel, neighbour } from "./frames.js";
-import { detailsPanel, eventsPanel, loadEvents, sharesPanel } from "./job_panels.js";
+import { percent } from "./format.js";
+import { canPlay, frameStrip } from "./frame_strip.js";
+import { loadReel } from "./frames.js";
+import { jobHeading } from "./job_heading.js";
+import { detailsPanel, eventsPanel, filesPanel, loadEvents, sharesPanel, warningsNotice } from "./job_panels.js";
 import { overlayLegend } from "./overlay.js";
-import { isViewable, Viewer } from "./viewer.js";
-import { bar, farmFlags, mainAction, panel, progressText, sizeText, statePill } from "./widgets.js";
+import { address, replaceAddress } from "./places.js";
+import { Player } from "./player.js";
+import { Viewer } from "./viewer.js";
+import { farmFlags } from "./widgets.js";
 
 /** @typedef {import("./api.js").Job} Job */
+/** @typedef {import("./api.js").Farm} Farm */
 /** @typedef {import("./frames.js").Reel} Reel */
 
 const MODES = [["picture", "Picture"], ["workers", "Workers"], ["cost", "Cost"]];
-const PRIORITY_RANGE = { min: -1000000, max: 1000000 };
 
-/** @param {Job} job */
-async function remove(job) {
-  const agreed = confirm(`Remove job ${job.id} and its images from the master? This cannot be undone.`);
-  if (agreed && await act(`jobs/${job.id}`, `Job ${job.id} removed`, "DELETE")) {
-    location.hash = "#/";
-  }
-}
-
-/** @param {Job} job */
-function priorityField(job) {
-  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => target.reportValidity() &&
-    act(`jobs/${job.id}/priority?value=${Number(target.value)}`, `Priority is ${target.value}`);
-  return h("label.priority", { title: "Higher goes first" }, "Priority",
-    h("input", { type: "number", required: true, ...PRIORITY_RANGE, value: job.priority, onchange }));
-}
-
-/** @param {Reel} reel */
-function heading({ job, shot }) {
-  return h("div.job-heading", { "data-state": job.state },
-    h("div.title", {},
-      h("h1", {}, h("bdi", {}, job.name)),
-      h("p", {}, statePill(job.state), h("span.progress", {}, progressText(job)),
-        h("span.muted", {}, `Job ${job.id} · ${sizeText(job)}`))),
-    h("div.actions", {},
-      !hasEnded(job) && priorityField(job),
-      mainAction(job),
-      hasEnded(job)
-        ? h("button.danger", { key: "remove", onclick: () => remove(job) }, "Remove")
-        : h("button.danger", { onclick: () => act(`jobs/${job.id}/cancel`, `Job ${job.id} cancelled`) }, "Cancel"),
-      shot.done && h("a.button.primary", { href: fileUrl(job, shot), download: shot.name }, "Download")),
-    job.state !== "done" && bar(job.progress, "Progress"));
-}
-
-/** @param {Job} job @param {import("./api.js").Farm} farm */
-function explanation(job, farm) {
-  if (job.error) {
-    return h("p.notice.error", {}, h("strong", {}, "This job failed. "), job.error);
-  }
+/** @param {Job} job @param {Farm} farm */
+function waitingNotice(job, farm) {
   if (!job.waiting || job.state === "paused") {
     return null;
   }
@@ -62,19 +30,30 @@ function explanation(job, farm) {
   return h("p.notice", {}, "Waiting for a worker. Start one with ", h("code", {}, `rtworker ${farmFlags(farm)}`));
 }
 
+/** The index of the image that the address names. */
+function addressedImage() {
+  const text = address().query.get("image") || "";
+  return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
+}
+
 export class JobPage {
   /** @param {number} id @param {() => void} redraw */
   constructor(id, redraw) {
     this.id = id;
     this.redraw = redraw;
     this.viewer = new Viewer();
+    /** @type {?Player} */
+    this.player = null;
     this.mode = "picture";
-    this.following = true;
+    /**
+     * A frame that has been chosen, until it is loaded and the address can name its image.
+     * @type {number | undefined}
+     */
+    this.sought = undefined;
     this.centredFrame = -1;
-    /** @type {?{reel: Reel, tiles: import("./api.js").Tiles, stats: import("./api.js").Stats}} */
+    /** @type {?{reel: Reel, tiles: import("./api.js").Tiles, stats: import("./api.js").Stats,
+     *   events: import("./api.js").JobEvent[], runId: string}} */
     this.data = null;
-    /** @type {import("./api.js").JobEvent[]} */
-    this.events = [];
   }
 
   get title() {
@@ -83,30 +62,90 @@ export class JobPage {
   }
 
   get refreshMs() {
-    return this.data && hasEnded(this.data.reel.job) ? 2000 : 400;
+    return this.isPlaying || (this.data && hasEnded(this.data.reel.job)) ? 2000 : 400;
   }
 
-  /** @param {import("./api.js").Farm} _farm @param {URLSearchParams} query */
-  async load(_farm, query) {
-    const chosen = /^\d{1,9}$/.test(query.get("image") || "") ? Number(query.get("image")) : null;
-    const reel = await loadReel(this.id, chosen, this.data && this.data.reel);
+  get isPlaying() {
+    return Boolean(this.player && this.player.playing);
+  }
+
+  /** @param {Farm} farm */
+  async load(farm) {
+    const { sought, player, data } = this, known = data && data.reel, index = addressedImage();
+    const frame = sought ?? (known && index === undefined && this.viewer.isWaiting ? known.shot.frame : undefined);
+    const reel = await loadReel(this.id, frame === undefined ? { index } : { frame }, known);
+    const isSameJob = known && jobKey(known.job) === jobKey(reel.job);
+    // A master that has crashed may have lost the end of the log.
+    const knownEvents = data && isSameJob && data.runId === farm.run_id ? data.events : [];
     const [tiles, stats, events] = await Promise.all([
       call(`${imagePath(reel.job, reel.shot)}/tiles`),
       call(`jobs/${this.id}/stats`),
-      loadEvents(this.id, this.events),
+      loadEvents(this.id, knownEvents),
+      this.isPlaying || this.viewer.prepare(reel.job, reel.shot),
     ]);
-    this.data = { reel, tiles, stats };
-    this.events = events;
-    this.following = chosen === null;
+    this.data = { reel, tiles, stats, events, runId: farm.run_id };
+    if (!isSameJob) {
+      this.leave();
+    } else if (this.player && this.player.playing) {
+      this.player.update(reel.job);
+    } else if (sought === this.sought && player === this.player) {
+      this.player = null;
+      if (sought !== undefined) {
+        this.choose(reel.shot.index);
+      }
+    }
   }
 
-  /**
-   * Replaces the address rather than adding to it, so that Back leaves the job.
-   * @param {?number} index
-   */
+  leave() {
+    this.stopPlaying();
+    this.player = null;
+    this.sought = undefined;
+    this.centredFrame = -1;
+  }
+
+  stopPlaying() {
+    if (this.player) {
+      this.player.stop();
+    }
+  }
+
+  /** @param {?number} index Of an image; null follows the work. */
   choose(index) {
-    history.replaceState(null, "", `#/jobs/${this.id}${index === null ? "" : `?image=${index}`}`);
+    this.stopPlaying();
+    this.sought = undefined;
+    replaceAddress(`#/jobs/${this.id}${index === null ? "" : `?image=${index}`}`);
+  }
+
+  /** @param {?number} index */
+  show(index) {
+    this.choose(index);
     refresh();
+  }
+
+  /** @param {number} frame */
+  seek(frame) {
+    this.stopPlaying();
+    this.sought = frame;
+    this.redraw();
+    refresh();
+  }
+
+  /** @param {Reel} reel */
+  onShow({ frames, shot }) {
+    const files = frames.find(([first]) => first.frame === shot.frame) || [];
+    return this.player && this.player.current || { files, shot, picture: null };
+  }
+
+  /** @param {Reel} reel */
+  togglePlay(reel) {
+    const { shot } = this.onShow(reel);
+    if (this.isPlaying) {
+      this.seek(shot.frame);
+    } else if (canPlay(reel.job)) {
+      this.sought = undefined;
+      this.player = new Player(reel.job, shot, this.redraw);
+      this.redraw();
+    }
   }
 
   /** @param {string} mode */
@@ -115,59 +154,71 @@ export class JobPage {
     this.redraw();
   }
 
-  /** @param {string} key @returns {boolean} Whether it meant something. */
-  press(key) {
+  /** @param {KeyboardEvent} event @returns {boolean} Whether it meant something. */
+  press({ key, target, repeat }) {
     const mode = MODES[Number(key) - 1], step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    const next = step && this.data && neighbour(this.data.reel, step);
+    const reel = this.data && this.data.reel.job.frame_count > 1 ? this.data.reel : null;
+    const pressesControl = target instanceof Element && target.matches("button:not(.frame), summary");
     if (mode) {
       this.setMode(mode[0]);
+    } else if (reel && step) {
+      const frame = (this.sought ?? this.onShow(reel).shot.frame) + step;
+      this.seek(Math.min(Math.max(frame, 0), reel.job.frame_count - 1));
+    } else if (!reel || key !== " " || pressesControl) {
+      return false;
+    } else if (!repeat) {
+      this.togglePlay(reel);
     }
-    if (next && this.data) {
-      this.data.reel.shot = next; // so that a second press goes on from here
-      this.choose(next.index);
-    }
-    return Boolean(mode || next);
+    return true;
   }
 
-  /** @param {Reel} reel */
-  files({ job, frames, shot }) {
-    return panel("Files", h("ul.files", {}, frames.flat().filter(({ frame }) => frame === shot.frame).map((file) =>
-      h("li", { key: file.name, "aria-current": file === shot && "true" },
-        h("button.plain", { title: file.name, disabled: !isViewable(file), onclick: () => this.choose(file.index) },
-          h("bdi", {}, file.name)),
-        h("a", { href: fileUrl(job, file), download: file.done ? file.name : `partial-${file.name}` },
-          file.done ? `↓ ${quantity(Number(file.bytes), "B")}` : "↓ so far")))));
+  /** @param {Reel} reel @param {import("./frames.js").Shot} shot */
+  strip(reel, shot) {
+    const following = addressedImage() === undefined && this.sought === undefined && !this.isPlaying;
+    return frameStrip(reel.job, reel.frames, shot, {
+      position: this.sought ?? shot.frame,
+      playing: this.isPlaying,
+      following,
+      seek: (frame) => this.seek(frame),
+      togglePlay: () => this.togglePlay(reel),
+      toggleFollow: () => this.show(following ? shot.index : null),
+    });
   }
 
-  /** @param {import("./api.js").Farm} farm */
+  /** @param {Farm} farm */
   view(farm) {
     if (!this.data) {
       return [];
     }
-    const { reel, tiles, stats } = this.data, { job, shot } = reel;
+    const { reel, stats, events } = this.data, { job } = reel, { files, shot, picture } = this.onShow(reel);
+    const tiles = picture ? null : this.data.tiles;
+    const buffering = this.player && this.player.playing && this.player.buffering;
+    const note = buffering ? h("p.notice.late", {}, "Loading frames…") : waitingNotice(job, farm);
     const modes = MODES.map(([mode, label], index) => h("button", {
       "aria-pressed": String(mode === this.mode), "aria-keyshortcuts": index + 1, title: `Key ${index + 1}`,
       onclick: () => this.setMode(mode),
     }, label));
     return [
-      heading(reel),
-      explanation(job, farm),
+      jobHeading(job, shot),
+      job.error && h("p.notice.error", {}, h("strong", {}, "This job failed. "), job.error),
+      warningsNotice(job),
       h("div.job-body", {},
         h("section.panel.screen", {},
-          h("div.stage", {}, this.viewer.show(job, shot, tiles, this.mode)),
+          this.viewer.show(job, shot, tiles, this.mode, { picture, note }),
+          job.frame_count > 1 && this.strip(reel, shot),
           h("div.toolbar", {},
             h("div.segments", { role: "group", "aria-label": "Overlay" }, modes),
-            h("div.legend", {}, (this.mode !== "picture" || !shot.done) && overlayLegend(tiles, this.mode))),
-          job.frame_count > 1 && frameStrip(reel, this.following, (index) => this.choose(index))),
-        h("aside", {}, this.files(reel), detailsPanel(job, stats), sharesPanel(stats)),
-        eventsPanel(this.events)),
+            h("div.legend", {}, tiles && (this.mode !== "picture" || !shot.done) && overlayLegend(tiles, this.mode)))),
+        h("aside", {},
+          filesPanel(job, files, shot, (file) => this.show(file.index)), detailsPanel(job, stats), sharesPanel(stats)),
+        eventsPanel(events)),
     ];
   }
 
   /** Brings a newly shown frame to the strip's middle, and otherwise leaves the scrolling to the user. */
   afterView() {
     const cell = document.querySelector(".strip [aria-current]"), frame = this.data ? this.data.reel.shot.frame : -1;
-    if (cell instanceof HTMLElement && cell.parentElement && frame !== this.centredFrame) {
+    if (cell instanceof HTMLElement && cell.parentElement && frame !== this.centredFrame && !this.player) {
       cell.parentElement.scrollLeft = cell.offsetLeft - (cell.parentElement.clientWidth - cell.clientWidth) / 2;
       this.centredFrame = frame;
     }

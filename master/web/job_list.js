@@ -1,7 +1,8 @@
 // One page of the jobs. Only that page is ever fetched, so their number does not matter.
-import { call, fileUrl } from "./api.js";
+import { isAimedAt } from "./actions.js";
+import { archiveUrl, call, fileUrl, jobKey } from "./api.js";
 import { h } from "./dom.js";
-import { ago, whole } from "./format.js";
+import { ago, plural, whole } from "./format.js";
 import {
   bar, emptyState, mainAction, pageOffset, pager, progressText, sizeText, statePill, thumbnail,
 } from "./widgets.js";
@@ -24,29 +25,43 @@ export function countJobs(farm, filter) {
   return (FILTERS.get(filter) || []).reduce((sum, state) => sum + farm.jobs[state], 0);
 }
 
-/** @param {Farm} farm @param {URLSearchParams} query @returns {Promise<JobList>} */
-export async function loadJobList(farm, query) {
+/**
+ * The same rows, brought up to date, even those that have left the page or the filter.
+ * @param {Job[]} rows @param {Job[]} fresh @returns {Promise<Job[]>}
+ */
+function updateRows(rows, fresh) {
+  return Promise.all(rows.map((old) =>
+    fresh.find(({ id }) => id === old.id) || call(`jobs/${old.id}?limit=1`).catch(() => old)));
+}
+
+/** @param {Farm} farm @param {URLSearchParams} query @param {?JobList} before @returns {Promise<JobList>} */
+export async function loadJobList(farm, query, before) {
   const wanted = query.get("show") || "", filter = FILTERS.has(wanted) ? wanted : "all";
   const offset = pageOffset(query, PAGE_SIZE, countJobs(farm, filter));
-  return { filter, offset, jobs: await call(`jobs?state=${FILTERS.get(filter)}&offset=${offset}&limit=${PAGE_SIZE}`) };
+  const jobs = await call(`jobs?state=${FILTERS.get(filter)}&offset=${offset}&limit=${PAGE_SIZE}`);
+  if (before && before.filter === filter && before.offset === offset && isAimedAt(".job .actions")) {
+    return { filter, offset, jobs: await updateRows(before.jobs, jobs) };
+  }
+  return { filter, offset, jobs };
 }
 
 /** @param {Job} job */
 function row(job) {
-  const [image] = job.images, single = job.state === "done" && job.image_count === 1;
+  const [image] = job.images, files = job.image_count === 1 ? fileUrl(job, image) : archiveUrl(job);
   const facts = [`Job ${job.id}`, sizeText(job), job.priority && `priority ${job.priority}`, ago(job.submitted_at)];
   const remark = job.error || (job.state !== "paused" && job.waiting);
-  return h("li.job", { key: job.id, "data-state": job.state },
+  return h("li.job", { key: jobKey(job), "data-state": job.state },
     thumbnail(job, image),
     h("div.about", {},
       h("a.name", { href: `#/jobs/${job.id}` }, h("bdi", {}, job.name)),
       h("span.muted", {}, facts.filter(Boolean).join(" · ")),
-      remark && h("span.remark", {}, remark)),
+      h("span.remark", {},
+        job.warning_count > 0 && h("span.warning", {}, plural(job.warning_count, "warning"), remark && " · "), remark)),
     h("div.standing", {},
       statePill(job.state), h("span.muted", {}, progressText(job)),
       job.state !== "done" && bar(job.progress, `Job ${job.id}`)),
-    h("div.actions", {}, mainAction(job),
-      single && h("a.button", { href: fileUrl(job, image), download: image.name }, "Download")));
+    h("div.actions", {},
+      job.state === "done" ? h("a.button", { href: files, download: true }, "Download") : mainAction(job)));
 }
 
 function goToJobField() {

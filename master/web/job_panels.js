@@ -1,25 +1,52 @@
 // The figures and the history beside a job's picture.
-import { call } from "./api.js";
+import { call, fileUrl } from "./api.js";
 import { workerColor } from "./colors.js";
 import { h } from "./dom.js";
-import { ago, clock, duration, percent, quantity, whole } from "./format.js";
+import { ago, clock, duration, percent, plural, quantity, whole } from "./format.js";
 import { bar, panel, workerName } from "./widgets.js";
 
 /** @typedef {import("./api.js").Stats} Stats */
 /** @typedef {import("./api.js").JobEvent} JobEvent */
+/** @typedef {import("./frames.js").Shot} Shot */
 
 const SHARES_MAX = 8;
 const EVENTS_MAX = 100;
+const OPEN_WARNINGS_MAX = 3;
+const DATE = new Intl.DateTimeFormat();
+
+/** @param {import("./api.js").Job} job */
+export function warningsNotice({ warnings, warning_count: count }) {
+  /** @param {string[]} texts */
+  const list = (texts) => h("ul", {}, texts.map((text) => h("li", {}, text)));
+  const rest = warnings.slice(OPEN_WARNINGS_MAX);
+  return count > 0 && h("section.notice.warning", {},
+    h("strong", {}, plural(count, "warning")),
+    list(warnings.slice(0, OPEN_WARNINGS_MAX)),
+    rest.length > 0 && h("details", {}, h("summary", {}, `${whole(count - OPEN_WARNINGS_MAX)} more`), list(rest),
+      count > warnings.length && h("p.muted", {}, `The master keeps the first ${warnings.length}.`)));
+}
+
+/**
+ * @param {import("./api.js").Job} job @param {Shot[]} files Of one frame. @param {Shot} shot The one on show.
+ * @param {(file: Shot) => void} choose
+ */
+export function filesPanel(job, files, shot, choose) {
+  return panel("Files", h("ul.files", {}, files.map((file) =>
+    h("li", { "aria-current": file.index === shot.index && "true" },
+      h("button.plain", { title: file.name, onclick: () => choose(file) }, h("bdi", {}, file.name)),
+      h("a", { href: fileUrl(job, file), download: true },
+        file.done ? `↓ ${quantity(Number(file.bytes), "B")}` : "↓ so far")))));
+}
 
 /** @param {import("./api.js").Job} job @param {Stats} stats */
 export function detailsPanel(job, stats) {
   const preparing = stats.stages.fetch_s + stats.stages.load_s + stats.stages.build_s;
   const facts = [
     ["Submitted", ago(job.submitted_at)],
-    ["Elapsed", stats.wall_s && duration(stats.wall_s)],
+    ["Elapsed", job.elapsed_s && duration(job.elapsed_s)],
     ["Tiles", `${whole(job.tiles_done)} of ${whole(job.tile_count)}`],
     ["Rays", job.rays && quantity(job.rays, "")],
-    ["Mean speed", job.rays && stats.wall_s && quantity(job.rays / stats.wall_s, "rays/s")],
+    ["Mean speed", job.rays && job.elapsed_s && quantity(job.rays / job.elapsed_s, "rays/s")],
     ["Thread time", stats.thread_s && duration(stats.thread_s)],
     ["Loading and BVH", preparing && duration(preparing)],
   ];
@@ -50,7 +77,7 @@ export function eventsPanel(events) {
   const rows = events.map((event, index) => ({ event, index })).slice(-EVENTS_MAX).reverse();
   return panel("Log",
     h("ol.events", {}, rows.map(({ event, index }) => h("li", { key: index, "data-level": event.level },
-      h("time.muted", { title: new Date(event.time * 1000).toLocaleString() }, clock(event.time)),
+      h("time.muted", { title: DATE.format(event.time * 1000) }, clock(event.time)),
       h("span", {}, event.message)))),
     events.length > EVENTS_MAX && h("p.muted", {}, `The last ${EVENTS_MAX}. rtctl logs prints them all.`));
 }

@@ -1,5 +1,5 @@
 // The first page: what is being rendered, how fast, by whom, and the jobs.
-import { call, imagePath } from "./api.js";
+import { call, imagePath, jobKey } from "./api.js";
 import { Chart, CHART_SECONDS } from "./chart.js";
 import { workerColor } from "./colors.js";
 import { h } from "./dom.js";
@@ -8,7 +8,7 @@ import { loadReel } from "./frames.js";
 import { countJobs, jobListView, loadJobList } from "./job_list.js";
 import { Viewer } from "./viewer.js";
 import { bar, emptyState, farmFlags, panel, progressText, sizeText, statePill, workerName } from "./widgets.js";
-import { currentWork, noWorkers } from "./workers.js";
+import { currentWork, loadWorkers, noWorkers } from "./workers.js";
 
 /** @typedef {import("./api.js").Farm} Farm */
 /** @typedef {import("./api.js").Job} Job */
@@ -19,19 +19,22 @@ const WORKERS_SHOWN = 4;
 
 /**
  * The job on show stays while it runs, so that the picture does not jump between jobs that share the farm.
- * @param {Farm} farm @param {?Feature} before @returns {Promise<?Feature>}
+ * @param {Farm} farm @param {?Feature} before @param {Viewer} viewer @returns {Promise<?Feature>}
  */
-async function loadFeature(farm, before) {
+async function loadFeature(farm, before, viewer) {
   const states = farm.jobs.running ? "running" : farm.jobs.done ? "done" : "";
   /** @type {Job[]} */
   const jobs = await call(`jobs?state=${states}&limit=${states === "running" ? 10 : 1}`);
   const moving = jobs.filter((job) => job.worker_count), candidates = moving.length ? moving : jobs;
-  const job = candidates.find(({ id }) => before && id === before.reel.job.id) || candidates[0];
+  const job = candidates.find((other) => before && jobKey(other) === jobKey(before.reel.job)) || candidates[0];
   if (!job) {
     return null;
   }
-  const reel = await loadReel(job.id, null, before && before.reel);
-  return { reel, tiles: job.state === "running" ? await call(`${imagePath(job, reel.shot)}/tiles`) : null };
+  const known = before && jobKey(before.reel.job) === jobKey(job) ? before.reel : null;
+  const reel = await loadReel(job.id, known && viewer.isWaiting ? { frame: known.shot.frame } : {}, known);
+  const [tiles] = await Promise.all([
+    job.state === "running" ? call(`${imagePath(job, reel.shot)}/tiles`) : null, viewer.prepare(reel.job, reel.shot)]);
+  return { reel, tiles };
 }
 
 /** @param {Farm} farm @param {FarmWorker[]} workers */
@@ -39,10 +42,9 @@ function workersPanel(farm, workers) {
   const shown = workers.slice(0, WORKERS_SHOWN), top = Math.max(1, ...shown.map((worker) => worker.rays_per_s));
   return panel("Workers",
     workers.length ? h("a.corner", { href: "#/workers" }, `All ${whole(workers.length)} →`) : noWorkers(farm),
-    h("ul.meters", {}, shown.map((worker) => h("li", { key: worker.id },
-      h("span.entry", {}, workerName(worker.name), h("span.muted", {}, `${worker.isa} × ${worker.threads}`)),
-      h("span.entry", {}, h("span.muted", {}, currentWork(worker) || worker.state),
-        worker.state === "busy" && quantity(worker.rays_per_s, "rays/s")),
+    h("ul.meters", {}, shown.map((worker) => h("li", { key: worker.name },
+      workerName(worker.name), h("span", {}, worker.state === "busy" && quantity(worker.rays_per_s, "rays/s")),
+      h("span.muted.line", {}, `${currentWork(worker) || worker.state} · ${worker.isa} × ${worker.threads}`),
       bar(worker.rays_per_s / top, worker.name, workerColor(worker.name))))));
 }
 
@@ -65,8 +67,9 @@ export class OverviewPage {
   /** @param {Farm} farm @param {URLSearchParams} query */
   async load(farm, query) {
     const [feature, list, workers, samples] = await Promise.all([
-      loadFeature(farm, this.data && this.data.feature), loadJobList(farm, query),
-      call("workers"), call(`throughput?limit=${CHART_SECONDS + 1}`)]);
+      loadFeature(farm, this.data && this.data.feature, this.viewer),
+      loadJobList(farm, query, this.data && this.data.list), loadWorkers(),
+      call(`throughput?limit=${CHART_SECONDS + 1}`)]);
     this.data = { feature, list, workers, samples };
   }
 
@@ -78,7 +81,7 @@ export class OverviewPage {
     }
     const { job, shot } = feature.reel;
     return h("a.panel.feature.screen", { href: `#/jobs/${job.id}`, "data-state": job.state },
-      h("div.stage", {}, this.viewer.show(job, shot, feature.tiles, "picture")),
+      this.viewer.show(job, shot, feature.tiles, "picture"),
       bar(job.progress, "Progress"),
       h("div.toolbar", {},
         h("strong.name", {}, h("bdi", {}, job.name)), h("span.muted", {}, sizeText(job)),

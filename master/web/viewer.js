@@ -1,30 +1,31 @@
-// One image, live or finished, under its tile overlay.
-import { fileUrl, previewUrl } from "./api.js";
+// One image, live or finished, under its tile overlay. It never shows a picture of any other than the one asked for.
 import { h, patch } from "./dom.js";
 import { describeTile, drawOverlay } from "./overlay.js";
+import { Picture, pictureUrl, PIXELS_MAX, subjectOf } from "./picture.js";
 
 /** @typedef {import("./api.js").Job} Job */
 /** @typedef {import("./api.js").JobImage} JobImage */
 /** @typedef {import("./api.js").Tiles} Tiles */
 
-const PREVIEW_SIDE = 960;
-const PREVIEW_EVERY_MS = 250;
-const FILE_PIXELS_MAX = 36e6; // a larger file would take a tab's memory just to be shrunk
-
-/** @param {JobImage} image */
-export function isViewable(image) {
-  return image.done && /\.(png|bmp)$/i.test(image.name) && image.width * image.height <= FILE_PIXELS_MAX;
-}
+const PREPARE_MS = 300;
+const RETRY_MS = 3000;
 
 export class Viewer {
   constructor() {
     this.element = document.createElement("div");
     this.element.className = "viewer";
-    this.picture = new Image();
     this.canvas = document.createElement("canvas");
-    this.wantedUrl = "";
-    this.label = "";
-    this.loading = false;
+    /** @type {?{job: Job, image: JobImage, subject: string, url: string}} */
+    this.wanted = null;
+    /** @type {?Picture} */
+    this.shown = null;
+    /**
+     * One at a time, so that a slow link gets fewer pictures, not none.
+     * @type {?Picture}
+     */
+    this.coming = null;
+    this.failure = { subject: "", at: 0 };
+    this.stageAspect = 0;
     this.mode = "picture";
     /** @type {?Tiles} */
     this.tiles = null;
@@ -44,37 +45,79 @@ export class Viewer {
     new ResizeObserver(() => this.draw()).observe(this.element);
   }
 
-  /** @param {Job} job @param {JobImage} image @param {?Tiles} tiles @param {string} mode */
-  show(job, image, tiles, mode) {
+  /** Whether the image asked for has yet to show. Following the work waits for it. */
+  get isWaiting() {
+    return Boolean(!this.shown && this.wanted && this.failure.subject !== this.wanted.subject);
+  }
+
+  /**
+   * Gives the next image's picture a moment to arrive, so that it can take the last one's place without a gap.
+   * @param {Job} job @param {JobImage} image
+   */
+  async prepare(job, image) {
+    const subject = subjectOf(job, image);
+    this.abandonAllBut(subject);
+    if (this.wanted && this.wanted.subject !== subject) {
+      const { settled } = this.coming || this.request(job, image, pictureUrl(job, image, PIXELS_MAX));
+      await Promise.race([settled, new Promise((resolve) => setTimeout(resolve, PREPARE_MS))]);
+    }
+  }
+
+  /**
+   * @param {Job} job @param {JobImage} image @param {?Tiles} tiles @param {string} mode
+   * @param {{picture?: ?Picture, note?: import("./dom.js").Maybe}} [extra] A picture that is here already, and a note
+   *   to lay over it.
+   */
+  show(job, image, tiles, mode, extra = {}) {
+    const { picture, note } = extra, subject = subjectOf(job, image);
+    if (!this.wanted || this.wanted.subject !== subject) {
+      this.shown = null;
+      this.abandonAllBut(subject);
+    }
+    this.shown = picture || this.shown;
+    this.wanted = { job, image, subject, url: picture ? picture.url : pictureUrl(job, image, PIXELS_MAX) };
     this.element.style.setProperty("--aspect", String(image.width / image.height));
-    this.wantedUrl = isViewable(image) ? fileUrl(job, image) : previewUrl(job, image, PREVIEW_SIDE, PREVIEW_EVERY_MS);
-    this.label = image.done ? image.name : `${image.name}, so far`;
     if (tiles !== this.tiles || mode !== this.mode) {
       this.tiles = tiles;
       this.mode = mode;
       this.draw();
     }
-    this.arrange();
-    this.loadPicture();
-    return this.element;
+    this.catchUp();
+    // The stage keeps its first shape, or frames of other shapes would move the controls below it.
+    this.stageAspect = this.stageAspect || image.width / image.height;
+    return h("div.stage", { style: { "--stage-aspect": this.stageAspect } }, this.element, note);
   }
 
-  /** One at a time, and swapped in once decoded: no flicker, and a slow link gets fewer pictures, not none. */
-  async loadPicture() {
-    const url = this.wantedUrl;
-    if (this.loading || this.picture.getAttribute("src") === url) {
+  /** @param {string} subject */
+  abandonAllBut(subject) {
+    if (this.coming && this.coming.subject !== subject) {
+      this.coming.abandon();
+      this.coming = null;
+    }
+  }
+
+  /** @param {Job} job @param {JobImage} image @param {string} url */
+  request(job, image, url) {
+    this.coming = new Picture(job, image, url);
+    this.coming.settled.then(() => this.catchUp());
+    return this.coming;
+  }
+
+  catchUp() {
+    const { wanted, coming } = this;
+    if (!wanted) {
       return;
     }
-    this.loading = true;
-    const picture = Object.assign(new Image(), { src: url, alt: this.label });
-    const loaded = await picture.decode().then(() => true, () => false);
-    this.loading = false;
-    if (!loaded) {
-      return;
+    if (coming && coming.subject === wanted.subject && coming.state !== "loading") {
+      this.shown = coming.state === "ready" ? coming : this.shown;
+      this.failure = { subject: coming.state === "failed" ? coming.subject : "", at: Date.now() };
+      this.coming = null;
     }
-    this.picture = picture;
+    const mayAsk = this.failure.subject !== wanted.subject || Date.now() - this.failure.at > RETRY_MS;
+    if (!this.coming && mayAsk && (!this.shown || this.shown.url !== wanted.url)) {
+      this.request(wanted.job, wanted.image, wanted.url);
+    }
     this.arrange();
-    this.loadPicture();
   }
 
   draw() {
@@ -87,9 +130,10 @@ export class Viewer {
   }
 
   arrange() {
-    const { tiles, pointer } = this;
+    const { tiles, pointer, shown } = this;
     const tip = tiles && pointer && pointer.x < 1 && pointer.y < 1 && this.mode !== "picture" &&
       h("div.tip", { style: { "--x": pointer.x, "--y": pointer.y } }, describeTile(tiles, pointer.x, pointer.y));
-    patch(this.element, [this.picture.src && this.picture, this.canvas, tip]);
+    const absence = this.isWaiting ? "Loading…" : "This picture cannot be shown. Its file is under Files.";
+    patch(this.element, [shown ? shown.element : h("p.absence.late", {}, absence), this.canvas, tip]);
   }
 }

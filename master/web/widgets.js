@@ -1,5 +1,5 @@
 // Small views that several pages share.
-import { act } from "./actions.js";
+import { act, actionButton } from "./actions.js";
 import { hasEnded, isUnderWay, previewUrl } from "./api.js";
 import { workerColor } from "./colors.js";
 import { h } from "./dom.js";
@@ -37,17 +37,27 @@ export function thumbnail(job, image) {
 /** @param {Job} job */
 export function progressText(job) {
   if (job.state === "done") {
-    return `in ${duration(Number(job.ended_at) - (job.started_at || job.submitted_at))}`;
+    return `in ${duration(job.elapsed_s)}`;
   }
   const left = job.state === "running" && job.eta_s !== null ? ` · ${duration(Math.ceil(job.eta_s) || 1)} left` : "";
   return percent(job.progress) + left;
+}
+
+/**
+ * Whether the frames go by other numbers than 1, 2, 3 and so on.
+ * @param {Job} job
+ */
+export function hasOwnNumbers(job) {
+  return job.first_frame_number !== 1 || job.last_frame_number !== job.frame_count;
 }
 
 /** @param {Job} job */
 export function sizeText(job) {
   const [image] = job.images;
   const done = job.frames_done < job.frame_count ? `${whole(job.frames_done)} of ` : "";
-  const frames = job.frame_count > 1 && done + plural(job.frame_count, "frame");
+  const numbers = hasOwnNumbers(job) ? ` (${job.first_frame_number}–${job.last_frame_number})` : "";
+  const frames = job.frame_count > 1
+    ? done + plural(job.frame_count, "frame") + numbers : numbers && `frame ${job.first_frame_number}`;
   return [image && `${image.width} × ${image.height}`, frames].filter(Boolean).join(" · ");
 }
 
@@ -56,14 +66,11 @@ export function sizeText(job) {
  * @param {Job} job
  */
 export function mainAction(job) {
-  if (job.state === "done") {
-    return null;
-  }
-  const [verb, label, past] = hasEnded(job)
+  const [verb, label, past] = hasEnded(job) && job.state !== "done"
     ? ["retry", "Retry", "restarted"]
     : job.state === "paused" ? ["resume", "Resume", "resumed"] : ["pause", "Pause", "paused"];
-  const onclick = () => act(`jobs/${job.id}/${verb}`, `Job ${job.id} ${past}`);
-  return h("button", { key: "main", onclick, "aria-label": `${label} job ${job.id}` }, label);
+  const props = { key: "main", disabled: job.state === "done", "aria-label": `${label} job ${job.id}` };
+  return actionButton("button", props, label, () => act(`jobs/${job.id}/${verb}`, `Job ${job.id} ${past}`));
 }
 
 /** @param {string} title @param {...(Maybe | Maybe[])} body */

@@ -1,9 +1,10 @@
 // The workers' page.
-import { act } from "./actions.js";
+import { act, actionButton, isAimedAt } from "./actions.js";
 import { call } from "./api.js";
 import { workerColor } from "./colors.js";
 import { h } from "./dom.js";
 import { ago, plural, quantity, whole } from "./format.js";
+import { address, replaceAddress } from "./places.js";
 import { bar, emptyState, farmFlags, pageOffset, pager, statePill, workerName } from "./widgets.js";
 
 /** @typedef {import("./api.js").Farm} Farm */
@@ -12,6 +13,20 @@ import { bar, emptyState, farmFlags, pageOffset, pager, statePill, workerName } 
 const PAGE_SIZE = 50;
 const COLUMNS = ["Worker", "State", "Work", "Speed", "CPU", "Tiles", "Scenes", "Joined"];
 const byName = new Intl.Collator("en", { numeric: true });
+
+/**
+ * As any page last loaded them, so that this one has something to show without the master.
+ * @type {?FarmWorker[]}
+ */
+let lastLoaded = null;
+
+/** @returns {Promise<FarmWorker[]>} */
+export async function loadWorkers() {
+  /** @type {FarmWorker[]} */
+  const workers = await call("workers");
+  lastLoaded = workers.sort((a, b) => byName.compare(a.name, b.name) || a.id - b.id);
+  return lastLoaded;
+}
 
 /** @param {Farm} farm */
 export function noWorkers(farm) {
@@ -27,8 +42,24 @@ export function currentWork(worker) {
 function drainButton({ name, state }) {
   const [verb, label, outcome] = state.startsWith("drain")
     ? ["undrain", "Undrain", "takes work again"] : ["drain", "Drain", "gets no more work"];
-  const onclick = () => act(`workers/${encodeURIComponent(name)}/${verb}`, `${name} ${outcome}`);
-  return h("button", { onclick, "aria-label": `${label} ${name}` }, label);
+  return actionButton("button", { disabled: state === "gone", "aria-label": `${label} ${name}` }, label,
+    () => act(`workers/${encodeURIComponent(name)}/${verb}`, `${name} ${outcome}`));
+}
+
+/** @param {string} filter @param {number} offset */
+function linkTo(filter, offset) {
+  return `#/workers?${new URLSearchParams({ filter, offset: String(offset) })}`;
+}
+
+/**
+ * The same rows, brought up to date.
+ * @param {FarmWorker[]} rows @param {FarmWorker[]} workers
+ */
+function updateRows(rows, workers) {
+  return rows.map((old) => {
+    const namesakes = workers.filter(({ name }) => name === old.name);
+    return namesakes.find(({ id }) => id === old.id) || namesakes[0] || { ...old, state: "gone", job: null };
+  });
 }
 
 /** @param {FarmWorker} worker @param {number} topSpeed */
@@ -37,14 +68,15 @@ function row(worker, topSpeed) {
     [workerName(worker.name), h("span.muted.address", {}, worker.address)],
     [statePill(worker.state)],
     [worker.job === null ? "–" : h("a", { href: `#/jobs/${worker.job}` }, currentWork(worker),
-      Boolean(worker.frame) && `, frame ${Number(worker.frame) + 1}`)],
+      worker.frame_number !== 1 && `, frame ${worker.frame_number}`)],
     [quantity(worker.rays_per_s, "rays/s"), bar(worker.rays_per_s / topSpeed, "Speed", workerColor(worker.name))],
     [`${worker.isa} × ${worker.threads}`],
     [whole(worker.tiles_done)],
     [quantity(worker.scene_bytes_received, "B")],
     [ago(worker.connected_at)],
   ];
-  return h("tr", { key: worker.id },
+  // By name, which is what Drain acts on: ids start again with the master.
+  return h("tr", { key: worker.name },
     cells.map((cell, index) => h("td", { "data-label": COLUMNS[index] }, cell)), h("td", {}, drainButton(worker)));
 }
 
@@ -54,41 +86,44 @@ export class WorkersPage {
     this.redraw = redraw;
     this.title = "Workers";
     this.refreshMs = 1000;
-    this.filter = "";
-    /** @type {?{workers: FarmWorker[], query: URLSearchParams}} */
-    this.data = null;
+    /** @type {FarmWorker[]} */
+    this.rows = [];
+    this.rowsLink = "";
   }
 
-  /** @param {Farm} _farm @param {URLSearchParams} query */
-  async load(_farm, query) {
-    /** @type {FarmWorker[]} */
-    const workers = await call("workers");
-    this.data = { workers: workers.sort((a, b) => byName.compare(a.name, b.name) || a.id - b.id), query };
+  get data() {
+    return lastLoaded;
+  }
+
+  async load() {
+    await loadWorkers();
   }
 
   /** @param {Farm} farm */
   view(farm) {
-    if (!this.data) {
-      return [];
-    }
-    const { workers, query } = this.data, topSpeed = Math.max(1, ...workers.map((worker) => worker.rays_per_s));
-    const matching = workers.filter(({ name, state, isa, address }) =>
-      `${name} ${state} ${isa} ${address}`.toLowerCase().includes(this.filter.trim().toLowerCase()));
+    const workers = this.data || [], { query } = address(), filter = query.get("filter") || "";
+    const topSpeed = Math.max(1, ...workers.map((worker) => worker.rays_per_s));
+    const matching = workers.filter((worker) =>
+      `${worker.name} ${worker.state} ${worker.isa} ${worker.address}`.toLowerCase()
+        .includes(filter.trim().toLowerCase()));
     const offset = pageOffset(query, PAGE_SIZE, matching.length);
+    const isHeld = this.rowsLink === linkTo(filter, offset) && isAimedAt(".workers button");
+    this.rows = isHeld ? updateRows(this.rows, workers) : matching.slice(offset, offset + PAGE_SIZE);
+    this.rowsLink = linkTo(filter, offset);
     const oninput = (/** @type {{target: HTMLInputElement}} */ event) => {
-      this.filter = event.target.value;
+      replaceAddress(linkTo(event.target.value, 0));
       this.redraw();
     };
     const table = h("table.workers", {},
       h("thead", {}, h("tr", {}, COLUMNS.map((name) => h("th", {}, name)), h("td"))),
-      h("tbody", {}, matching.slice(offset, offset + PAGE_SIZE).map((worker) => row(worker, topSpeed))));
+      h("tbody", {}, this.rows.map((worker) => row(worker, topSpeed))));
     const noMatch = emptyState("No worker matches", "The filter reads names, states, instruction sets and addresses.");
     return [h("section.panel.jobs", {},
       h("div.toolbar", {},
         h("h1", {}, "Workers"),
         h("span.muted.wide", {}, `${plural(farm.thread_count, "thread")} · ${quantity(farm.rays_per_s, "rays/s")}`),
-        h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter workers", oninput })),
-      matching.length ? table : workers.length ? noMatch : noWorkers(farm),
-      pager(offset, PAGE_SIZE, matching.length, (to) => `#/workers?offset=${to}`))];
+        h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter workers", value: filter, oninput })),
+      this.rows.length ? table : workers.length ? noMatch : noWorkers(farm),
+      pager(offset, PAGE_SIZE, matching.length, (to) => linkTo(filter, to)))];
   }
 }

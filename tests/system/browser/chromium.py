@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
@@ -54,6 +55,40 @@ class Browser:
 
     def point_at(self, selector):
         webdriver.ActionChains(self.driver).move_to_element(self.wait_for(selector)).perform()
+
+    def answer(self, agree):
+        """A question that the page has asked. Returns its text."""
+        question = self.driver.switch_to.alert
+        text = question.text
+        question.accept() if agree else question.dismiss()
+        return text
+
+    def boxes(self, selector):
+        return self.run("""return [...document.querySelectorAll(arguments[0])].map(e => e.getBoundingClientRect())
+            .map(box => [box.x, box.y, box.width, box.height])""", selector)
+
+    def wait_for_refreshes(self, count=2):
+        """Until the page has asked for its data so many more times, and so has drawn all but the last."""
+        self.run("performance.clearResourceTimings()")
+        asked = "return performance.getEntriesByType('resource').filter(entry => entry.name.endsWith('/farm')).length"
+        wait_until(lambda: self.run(asked) >= count, "the page to refresh")
+
+    def wait_for_picture(self, name):
+        """Returns its own width."""
+        find = "return [...document.querySelectorAll('.viewer img')].find(e => e.alt === arguments[0])?.naturalWidth"
+        return wait_until(lambda: self.run(find, name), f"the picture of {name}")
+
+    def downloaded(self, name):
+        """The bytes, which leave the folder."""
+        path = self.downloads / name
+        wait_until(lambda: path.exists() and path.stat().st_size, f"the download of {name}")
+        data = path.read_bytes()
+        path.unlink()
+        return data
+
+    def overprints(self):
+        return self.run(Path(__file__).with_name("overprints.js").read_text().replace("export ", "")
+                        + "return overprints()")
 
     def painted_share(self, selector):
         """How much of a picture or canvas is not transparent; None if there is none yet."""

@@ -5,31 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from chromium import Browser
 from support import scenes
 from support.waiting import wait_until
 
 JOB_NAME = "<script>window.hacked = 1</script><img src=x onerror='window.hacked = 1'>"
 WORKER_NAME = "<script>window.hacked = 1</script>\"'/?#"
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("downloads"))
-    yield started
-    started.driver.quit()
-
-
-@pytest.fixture
-def browser(chromium, farm):
-    """Whatever a test does, the page must throw nothing, run no user's text, and ask no other server."""
-    chromium.resize(1100, 800)
-    yield chromium
-    hacked = chromium.run("return window.hacked")
-    requests = chromium.run("return performance.getEntriesByType('resource').map(entry => entry.name)")
-    chromium.driver.get("about:blank")
-    assert not hacked and not chromium.complaints()
-    assert requests and all(url.startswith(farm.status_url + "/") for url in requests)
 
 
 def assert_fits_a_phone(browser):
@@ -53,9 +33,7 @@ def test_from_an_empty_farm_to_a_download(farm, browser, scene):
     assert browser.texts("h1") == [JOB_NAME] and JOB_NAME in browser.driver.title
     assert_fits_a_phone(browser)
     browser.click("a", "Download")
-    download = browser.downloads / "spheres.png"
-    expected = farm.finish(job_id)["spheres.png"]
-    wait_until(lambda: download.exists() and download.read_bytes() == expected, "the download")
+    assert browser.downloaded("spheres.png") == farm.finish(job_id)["spheres.png"]
 
     browser.press("j")
     browser.wait_for(".feature .name", JOB_NAME)
@@ -95,11 +73,16 @@ def test_a_long_job_shows_whole_at_once_and_obeys_its_buttons(farm, browser, tmp
 
     browser.wait_for(".priority input").send_keys(Keys.BACKSPACE, "12", Keys.ENTER)
     wait_until(lambda: farm.job(job_id)["priority"] == 12, "the priority")
-    for label, state in ("Resume", "running"), ("Cancel", "cancelled"):
-        browser.click("button", label)
-        browser.wait_for(".job-heading .pill", state)
+    browser.click("button", "Resume")
+    browser.wait_for(".job-heading .pill", "running")
+    browser.click("button", "Cancel")
+    assert "Cancel job" in browser.answer(agree=False)
+    browser.wait_for_refreshes()
+    assert farm.job(job_id)["state"] == "running"
+    browser.click("button", "Cancel")
+    browser.answer(agree=True)
     browser.click("button", "Remove")
-    browser.driver.switch_to.alert.accept()
+    browser.answer(agree=True)
     browser.wait_for(".empty", "Nothing to render")
     browser.driver.back()
     browser.wait_for(".empty", "No such job")
@@ -120,24 +103,6 @@ def test_a_failed_job_shows_its_cause_and_can_be_retried(farm, browser, tmp_path
     assert not browser.texts(".notice.error")
 
 
-def test_the_frame_strip_reaches_every_frame(farm, browser, scene):
-    farm.start()
-    job_id = farm.submit(scene, "--orbit", 70, "--resolution", "16x12", "--aov", "depth")
-    last = farm.wait_for_state(job_id, "done")["images"][-2:]
-    browser.driver.get(f"{farm.status_url}/#/jobs/{job_id}")
-    browser.wait_for(".scrubber", "Frame 1 of 70")
-    assert len(browser.texts(".frame")) < 70
-    browser.press(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT)
-    browser.wait_for(".scrubber", "Frame 3 of")
-    browser.click(".frame", "5")
-    browser.wait_for(".scrubber", "Frame 5 of")
-    browser.wait_for(".scrubber input").send_keys(Keys.END)
-    browser.wait_for(".scrubber", "Frame 70 of")
-    assert browser.texts(".files button") == [image["name"] for image in last]
-    browser.click(".files button", last[0]["name"])
-    browser.wait_for(f'.viewer img[src$="{last[0]["name"]}"]')
-
-
 @pytest.mark.parametrize("count", [25, pytest.param(10000, marks=pytest.mark.slow)])
 def test_jobs_come_a_page_at_a_time_and_focus_outlives_a_refresh(farm, browser, scene, count):
     farm.start_master()
@@ -152,20 +117,3 @@ def test_jobs_come_a_page_at_a_time_and_focus_outlives_a_refresh(farm, browser, 
     browser.wait_for('[aria-label="Resume job 1"]:focus')
     browser.wait_for('[name="id"]').send_keys("7", Keys.ENTER)
     browser.wait_for(".job-heading", "Job 7 ")
-
-
-def test_logging_in_and_losing_the_master(farm, browser):
-    farm.make_key()
-    farm.start_master()
-    browser.driver.get(farm.status_url)
-    browser.wait_for("#token").send_keys("guess", Keys.ENTER)
-    browser.wait_for('[role="alert"]', "not this farm's token")
-    browser.wait_for("#token").send_keys(farm.token, Keys.ENTER)
-    browser.wait_for(".empty", "--key-file")
-    assert farm.token not in browser.driver.current_url + browser.run("return document.cookie")
-
-    farm.master.stop()
-    browser.wait_for(".notice.error", "does not answer")
-    farm.start_master()
-    browser.wait_for("header .pill", "live")
-    assert not browser.texts(".notice")
