@@ -1,10 +1,17 @@
-# stb_image_write is compiled in encode.c, and tinyexr is loaded on demand, so neither is linked.
-rt_library(rt_codecs LINKS rt_scene ${CMAKE_DL_LIBS} PACKAGES libdeflate)
+rt_library(rt_codecs FOLDERS formats LINKS rt_scene ${CMAKE_DL_LIBS} PACKAGES libdeflate)
 
-find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
-execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${TINYEXR_LIBRARY} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCH "SONAME +([^\n]+)" _ "${headers}")
-set_source_files_properties(exr.c PROPERTIES COMPILE_DEFINITIONS TINYEXR_SONAME="${CMAKE_MATCH_1}")
+# codec_module(SOURCE PACKAGE): the module for one image format, which is named after its source.
+function(codec_module source package)
+  get_filename_component(name ${source} NAME_WE)
+  rt_module(${name} SOURCES modules/${source} ../base/error.c LINKS m PACKAGES ${package})
+  add_dependencies(rt_codecs module_${name})
+endfunction()
+codec_module(exr.cpp OpenEXR)
+codec_module(jpeg.c libjpeg)
+codec_module(png.c libpng)
+codec_module(tiff.c libtiff-4)
+codec_module(webp.c libwebp)
+
 # The PNG filters work on bytes, where vectorising cannot change a result.
 set_source_files_properties(encode.c PROPERTIES COMPILE_OPTIONS "-O3;-ftree-vectorize")
 

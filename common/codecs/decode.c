@@ -3,26 +3,65 @@
 #include "common/base/file.h"
 #include "common/base/map.h"
 #include "common/base/memory.h"
-#include "common/codecs/exr.h"
-#include "common/import/limits.h"
-#include "common/scene/limits.h"
+#include "common/codecs/decoding.h"
 
-#include <endian.h>
 #include <float.h>
 #include <pthread.h>
-#include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static struct rt_image *image_of(void *texels, uint32_t width, uint32_t height, enum rt_texel_format format)
+#define IMAGE_FILE_BYTES_MAX ((size_t)2000 * 1000 * 1000)
+
+static bool holds_at(const struct rt_decoding *decoding, size_t offset, const char *mark, size_t size)
 {
-    struct rt_image *image = rt_image_new();
-    image->width = width;
-    image->height = height;
-    image->format = format;
-    image->texels = texels;
-    return image;
+    return decoding->size >= offset + size && memcmp(decoding->data + offset, mark, size) == 0;
+}
+
+static bool decode_by_content(struct rt_decoding *decoding)
+{
+    static const struct {
+        size_t offset;
+        const char *mark;
+        size_t size;
+        const char *module_name;
+    } MODULES[] = {
+        {0, "\x89PNG", 4, "png"}, {0, "\xff\xd8", 2, "jpeg"}, {8, "WEBP", 4, "webp"},  {0, "v/1\x01", 4, "exr"},
+        {0, "II*\0", 4, "tiff"},  {0, "MM\0*", 4, "tiff"},    {0, "II+\0", 4, "tiff"}, {0, "MM\0+", 4, "tiff"},
+    };
+    for (size_t index = 0; index < RT_COUNT_OF(MODULES); index++) {
+        if (holds_at(decoding, MODULES[index].offset, MODULES[index].mark, MODULES[index].size)) {
+            return rt_decode_in_module(decoding, MODULES[index].module_name);
+        }
+    }
+    if (holds_at(decoding, 0, "#?", 2)) {
+        return rt_decode_radiance(decoding);
+    }
+    bool is_netpbm = decoding->size >= 2 && decoding->data[0] == 'P' && memchr("1234567fF", decoding->data[1], 9);
+    return is_netpbm ? rt_decode_netpbm(decoding) : rt_decode_with_stb(decoding);
+}
+
+static size_t pixel_count(const struct rt_decoding *decoding)
+{
+    return (size_t)decoding->width * decoding->height;
+}
+
+static bool lay_on_canvas(struct rt_decoding *decoding)
+{
+    struct rt_decoding part = *decoding;
+    if (!decoding->allocate(decoding, part.canvas_width, part.canvas_height, RT_RGBA_FLOATS, 0)) {
+        return false;
+    }
+    const float empty[4] = {0, 0, 0, part.has_alpha ? 0 : 1};
+    float(*to)[4] = decoding->texels, (*from)[4] = part.texels;
+    for (int64_t y = -part.top; y < decoding->height - part.top; y++) {
+        for (int64_t x = -part.left; x < decoding->width - part.left; x++) {
+            bool is_stored = x >= 0 && x < part.width && y >= 0 && y < part.height;
+            memcpy(*to++, is_stored ? from[y * part.width + x] : empty, sizeof empty);
+        }
+    }
+    free(part.texels);
+    return true;
 }
 
 /* Captured skies hold the odd NaN or negative texel, and an infinite sun where half floats ran out. */
@@ -32,113 +71,97 @@ static float usable_radiance(float value)
     return value > FLT_MAX ? HALF_FLOAT_MAX : value > 0 ? value : 0;
 }
 
-static struct rt_image *decode_exr(const void *data, size_t size, struct rt_error *err)
+static void convert_primaries(float *color, const double (*matrix)[3])
 {
-    struct rt_exr_pixels pixels;
-    if (!rt_exr_decode(&pixels, data, size, RT_TEXTURE_PIXELS_MAX, err)) {
-        return NULL;
+    double stored[3];
+    for (int part = 0; part < 3; part++) {
+        stored[part] = isfinite(color[part]) ? color[part] : usable_radiance(color[part]);
     }
-    size_t count = (size_t)pixels.width * pixels.height;
-    for (size_t pixel = 0; pixel < count; pixel++) {
-        for (int channel = 0; channel < 3; channel++) {
-            pixels.rgba[3 * pixel + channel] = usable_radiance(pixels.rgba[4 * pixel + channel]);
+    for (int part = 0; part < 3; part++) {
+        color[part] = (float)(matrix[part][0] * stored[0] + matrix[part][1] * stored[1] + matrix[part][2] * stored[2]);
+    }
+}
+
+/* Returns whether any texel is less than opaque. */
+static bool settle_floats(const struct rt_decoding *decoding)
+{
+    size_t stride = decoding->layout == RT_RGB_FLOATS ? 3 : 4;
+    bool has_alpha = false;
+    for (float *texel = decoding->texels, *end = texel + stride * pixel_count(decoding); texel < end; texel += stride) {
+        if (decoding->has_primaries) {
+            convert_primaries(texel, decoding->srgb_from_stored);
+        }
+        float alpha = 1;
+        if (stride == 4) {
+            alpha = texel[3] = texel[3] < 1 ? RT_MAX(texel[3], 0) : 1;
+            has_alpha |= alpha < 1;
+        }
+        bool divides = decoding->is_premultiplied && alpha > 0 && alpha < 1;
+        for (int part = 0; part < 3; part++) {
+            texel[part] = usable_radiance(divides ? texel[part] / alpha : texel[part]);
         }
     }
-    return image_of(rt_realloc(pixels.rgba, count, 3 * sizeof(float)), pixels.width, pixels.height,
-                    RT_TEXELS_RGB_FLOAT);
+    return has_alpha;
 }
 
-/* stb takes a cut-off BMP, TGA, PPM or HDR for whole and leaves texels unset, so we watch what it asks for. */
-struct feed {
-    const char *data;
-    size_t size, position;
-    const char *lookahead; /* stb's own buffer, which it fills first, and further than it needs */
-    bool is_hdr, has_run_out;
-};
-
-static int on_read(void *context, char *out, int wanted)
+static void drop_alpha(struct rt_decoding *decoding)
 {
-    struct feed *feed = context;
-    size_t left = feed->size - feed->position, count = RT_MIN((size_t)wanted, left);
-    memcpy(out, feed->data + feed->position, count);
-    memset(out + count, 0, (size_t)wanted - count);
-    feed->position += count;
-    if (!feed->lookahead) {
-        /* It tells formats apart by this first fill, even where the file is shorter. */
-        feed->lookahead = out;
-        return wanted;
+    float *values = decoding->texels;
+    for (size_t pixel = 0; pixel < pixel_count(decoding); pixel++) {
+        memmove(values + 3 * pixel, values + 4 * pixel, 3 * sizeof(float));
     }
-    feed->has_run_out = feed->has_run_out || (out == feed->lookahead ? count == 0 : count < (size_t)wanted);
-    if (feed->is_hdr && feed->has_run_out) {
-        /* At the end it would read runs of length 0 for ever. */
-        memset(out, 1, (size_t)wanted);
-        return wanted;
-    }
-    return (int)count;
+    decoding->texels = rt_realloc(values, pixel_count(decoding), 3 * sizeof(float));
+    decoding->layout = RT_RGB_FLOATS;
 }
 
-static void on_skip(void *context, int count)
+static uint32_t straight(uint32_t value, uint32_t alpha, uint32_t white)
 {
-    struct feed *feed = context;
-    feed->position += RT_MIN((size_t)count, feed->size - feed->position);
+    return alpha ? RT_MIN((value * white + alpha / 2) / alpha, white) : value;
 }
 
-static int on_end_test(void *context)
+static void straighten_integers(const struct rt_decoding *decoding)
 {
-    const struct feed *feed = context;
-    return feed->position == feed->size;
-}
-
-static bool read_size(const uint8_t *data, int size, int *width, int *height)
-{
-    /* stb will not even tell the size of a PNG that is too large for it. */
-    static const char PNG_START[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
-    uint32_t sides[2];
-    if ((size_t)size < sizeof PNG_START + sizeof sides || memcmp(data, PNG_START, sizeof PNG_START - 1) != 0) {
-        return stbi_info_from_memory(data, size, width, height, NULL);
+    uint8_t(*bytes)[4] = decoding->texels;
+    uint16_t(*shorts)[4] = decoding->texels;
+    for (size_t pixel = 0; pixel < pixel_count(decoding); pixel++) {
+        for (int part = 0; part < 3; part++) {
+            if (decoding->layout == RT_RGBA_BYTES) {
+                bytes[pixel][part] = (uint8_t)straight(bytes[pixel][part], bytes[pixel][3], UINT8_MAX);
+            } else {
+                shorts[pixel][part] = (uint16_t)straight(shorts[pixel][part], shorts[pixel][3], UINT16_MAX);
+            }
+        }
     }
-    memcpy(sides, data + sizeof PNG_START - 1, sizeof sides);
-    *width = (int)be32toh(sides[0]);
-    *height = (int)be32toh(sides[1]);
-    return true;
-}
-
-static struct rt_image *decode_with_stb(const void *data, int size, struct rt_error *err)
-{
-    int width, height, channel_count;
-    if (!read_size(data, size, &width, &height) || width == 0 || height == 0) {
-        rt_fail(err, RT_INVALID, "is not a readable PNG, JPEG, BMP, TGA, GIF, PPM, HDR or EXR image");
-        return NULL;
-    }
-    if (llabs((long long)width * height) > RT_TEXTURE_PIXELS_MAX) {
-        rt_fail(err, RT_LIMIT, "%dx%d is over the limit of %d texture pixels", width, height, RT_TEXTURE_PIXELS_MAX);
-        return NULL;
-    }
-    bool is_float = stbi_is_hdr_from_memory(data, size);
-    static const stbi_io_callbacks CALLBACKS = {on_read, on_skip, on_end_test};
-    struct feed feed = {.data = data, .size = (size_t)size, .is_hdr = is_float};
-    void *texels = is_float ? (void *)stbi_loadf_from_callbacks(&CALLBACKS, &feed, &width, &height, &channel_count, 3)
-                            : (void *)stbi_load_from_callbacks(&CALLBACKS, &feed, &width, &height, &channel_count, 4);
-    if (feed.has_run_out) {
-        free(texels);
-        rt_fail(err, RT_INVALID, "the image is cut off");
-        return NULL;
-    }
-    if (!texels) {
-        const char *reason = stbi_failure_reason();
-        rt_fail(err, RT_INVALID, "the image is damaged or of an unusual kind (%s)", reason ? reason : "unknown");
-        return NULL;
-    }
-    return image_of(texels, width, height, is_float ? RT_TEXELS_RGB_FLOAT : RT_TEXELS_RGBA8);
 }
 
 struct rt_image *rt_image_decode(const void *data, size_t size, struct rt_error *err)
 {
-    if (size > RT_IMAGE_FILE_BYTES_MAX) {
-        rt_fail(err, RT_LIMIT, "%zu bytes is over the image size limit of %zu", size, RT_IMAGE_FILE_BYTES_MAX);
+    static const enum rt_texel_format FORMATS[] = {[RT_RGBA_BYTES] = RT_TEXELS_RGBA8,
+                                                   [RT_RGBA_SHORTS] = RT_TEXELS_RGBA16,
+                                                   [RT_RGB_FLOATS] = RT_TEXELS_RGB_FLOAT,
+                                                   [RT_RGBA_FLOATS] = RT_TEXELS_RGBA_FLOAT};
+    if (size > IMAGE_FILE_BYTES_MAX) {
+        rt_fail(err, RT_LIMIT, "%zu bytes is over the image size limit of %zu", size, IMAGE_FILE_BYTES_MAX);
         return NULL;
     }
-    return rt_exr_matches(data, size) ? decode_exr(data, size, err) : decode_with_stb(data, (int)size, err);
+    struct rt_decoding decoding = rt_decoding_of(data, size, RT_TEXTURE_PIXELS_MAX, err);
+    if (!decode_by_content(&decoding) || (decoding.canvas_width && !lay_on_canvas(&decoding))) {
+        free(decoding.texels);
+        return NULL;
+    }
+    if (decoding.layout == RT_RGBA_BYTES || decoding.layout == RT_RGBA_SHORTS) {
+        if (decoding.is_premultiplied) {
+            straighten_integers(&decoding);
+        }
+    } else if (!settle_floats(&decoding) && decoding.layout == RT_RGBA_FLOATS) {
+        drop_alpha(&decoding);
+    }
+    struct rt_image *image = rt_image_new();
+    image->width = decoding.width;
+    image->height = decoding.height;
+    image->format = FORMATS[decoding.layout];
+    image->texels = decoding.texels;
+    return image;
 }
 
 static struct rt_map loaded_files; /* by device and inode */
@@ -169,7 +192,7 @@ struct rt_image *rt_image_load(const char *path, struct rt_error *err)
 {
     struct rt_buffer file = {0};
     struct rt_image *image = NULL;
-    if (rt_read_file(&file, path, RT_IMAGE_FILE_BYTES_MAX, err)) {
+    if (rt_read_file(&file, path, IMAGE_FILE_BYTES_MAX, err)) {
         look_up_loaded(path, true);
         image = rt_image_decode(file.data, file.size, err);
         if (!image) {

@@ -1,6 +1,7 @@
-/* common/codecs/decode.h: texture images from PNG, JPEG, BMP, TGA, GIF, PPM, Radiance HDR and EXR files.
+/* common/codecs/decode.h: texture images from PNG, JPEG, WebP, TIFF, BMP, TGA, GIF, Netpbm, Radiance and EXR files.
  *
- * The content decides the format, not the name. What comes back is valid, and has one reference. Any thread. */
+ * The content decides the format, not the name. Texels keep the file's precision. Alpha is straight, and floats are
+ * finite, not negative and in sRGB's primaries. What comes back is valid, and has one reference. Any thread. */
 #pragma once
 
 #include "common/base/error.h"

@@ -1,9 +1,8 @@
-/* common/codecs/exr.h: OpenEXR files, through tinyexr.
- *
- * tinyexr brings in libstdc++, which slows the start of a program, so it is loaded at the first call. Any thread. */
+/* common/codecs/exr.h: OpenEXR files, through the exr module. Any thread. */
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/codecs/exr_source.h"
 
 enum { RT_EXR_PLANES_MAX = 4 };
 
@@ -19,8 +18,11 @@ struct rt_exr_pixels {
 
 /* Whether the bytes start as an EXR file does. Loads nothing. */
 bool rt_exr_matches(const void *data, size_t size);
-/* Refuses a picture of over pixels_max pixels with RT_LIMIT, from its header. Y or a lone channel is grey. */
+/* The data window. Refuses one of over pixels_max pixels with RT_LIMIT, from the header. Y or a lone channel is grey.
+ */
 bool rt_exr_decode(struct rt_exr_pixels *out, const void *data, size_t size, size_t pixels_max, struct rt_error *err);
-/* Appends a file of 32-bit floats. The planes come in the alphabetical order of their names. */
+/* Appends a file of ZIP scan lines. It holds 16 rows at a time, and three times their size for compressing them. */
+bool rt_exr_write(const struct rt_exr_source *source, struct rt_sink *sink, struct rt_error *err);
+/* The same for whole planes of floats in memory. */
 bool rt_exr_encode(const struct rt_exr_plane *planes, uint32_t plane_count, uint32_t width, uint32_t height,
                    struct rt_buffer *out, struct rt_error *err);

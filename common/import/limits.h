@@ -6,7 +6,6 @@
 #define RT_SCENE_FILE_BYTES_MAX ((size_t)2000 * 1000 * 1000)
 #define RT_MODEL_FILE_BYTES_MAX ((size_t)4 << 30)
 #define RT_PLY_FILE_BYTES_MAX ((size_t)16000 * 1000 * 1000)
-#define RT_IMAGE_FILE_BYTES_MAX ((size_t)2000 * 1000 * 1000)
 
 enum {
     RT_NESTING_MAX = 32,

@@ -99,14 +99,15 @@ static size_t file_count(const struct rt_wanted_image *wanted)
     return wanted->request.name ? wanted->files.count : 1;
 }
 
-static bool plan(struct loader *loader, struct rt_wanted_image *wanted, struct rt_error *err)
+/* An unused file is looked for too, so that it counts as an input and no output replaces it. */
+static bool plan(struct loader *loader, struct rt_wanted_image *wanted, bool is_used, struct rt_error *err)
 {
     const struct rt_image_request *request = &wanted->request;
     struct rt_asset_search search = {request->name, request->second_folder, request->is_exact};
     if (request->name && !rt_asset_find(&wanted->files, loader->source, search, err)) {
-        return excuse(loader->source, request, err);
+        return !is_used || excuse(loader->source, request, err);
     }
-    for (size_t index = 0; index < file_count(wanted); index++) {
+    for (size_t index = 0; is_used && index < file_count(wanted); index++) {
         load_of(loader, wanted, index);
     }
     return true;
@@ -163,8 +164,11 @@ static void deliver(struct loader *loader, struct rt_wanted_image *wanted)
     }
 }
 
-static void fit_to_image(struct rt_texture *texture, const struct rt_image *image)
+static void fit_to_image(struct rt_texture *texture, const struct rt_image *image, bool is_on_byte_scale)
 {
+    if (is_on_byte_scale && image->format == RT_TEXELS_RGBA16) {
+        texture->normalizer *= (float)UINT16_MAX / UINT8_MAX;
+    }
     if (texture->normalizer == 0) {
         texture->normalizer = image->format == RT_TEXELS_RGBA8    ? UINT8_MAX
                               : image->format == RT_TEXELS_RGBA16 ? UINT16_MAX
@@ -178,12 +182,12 @@ static void finish_texture(struct rt_scene *scene, uint32_t index, const struct 
     const struct rt_texture asked = scene->textures[index];
     const struct rt_asset_file *files = wanted->files.items;
     scene->textures[index].udim_tile = files && files[0].udim_tile ? files[0].udim_tile : asked.udim_tile;
-    fit_to_image(&scene->textures[index], scene->images[asked.image_index]);
+    fit_to_image(&scene->textures[index], scene->images[asked.image_index], wanted->request.is_on_byte_scale);
     for (uint32_t later = 1; files && later < wanted->files.count && files[later].udim_tile; later++) {
         struct rt_texture tile = asked;
         tile.image_index = wanted->later_tiles_index + later - 1;
         tile.udim_tile = files[later].udim_tile;
-        fit_to_image(&tile, scene->images[tile.image_index]);
+        fit_to_image(&tile, scene->images[tile.image_index], wanted->request.is_on_byte_scale);
         uint32_t next = rt_scene_add_texture(scene, &tile);
         scene->textures[index].next_tile = next;
         index = next;
@@ -211,7 +215,7 @@ bool rt_images_load(struct rt_images *images, struct rt_scene *scene, const stru
     struct loader loader = {.scene = scene, .source = source};
     bool *is_used = rt_scene_used_images(scene), ok = true;
     for (size_t index = 0; ok && index < images->count; index++) {
-        ok = !is_used[images->wanted[index].scene_index] || plan(&loader, &images->wanted[index], err);
+        ok = plan(&loader, &images->wanted[index], is_used[images->wanted[index].scene_index], err);
     }
     ok = ok && decode_all(&loader, err);
     for (size_t index = 0; ok && index < images->count; index++) {

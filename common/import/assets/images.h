@@ -11,7 +11,8 @@ struct rt_image_request {
     bool is_exact;
     const void *bytes; /* a whole image file, where there is no name */
     size_t size;
-    const char *place; /* in the scene's file, for messages */
+    bool is_on_byte_scale; /* its textures' normalizers are meant for texels of 0 to 255, even if it has 16 bits */
+    const char *place;     /* in the scene's file, for messages */
 };
 
 struct rt_images {

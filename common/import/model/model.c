@@ -108,6 +108,7 @@ bool rt_model_read_part(struct rt_scene *out, const char *path, const struct rt_
     struct rt_origin origin = {0};
     struct rt_source source = *parent;
     source.warnings = &warnings;
+    source.origin = &origin;
     bool ok = rt_model_read(out, path, &source, err);
     /* The meshes stay near zero, and the scene's own transform can cancel this shift exactly. */
     for (uint32_t index = 0; ok && index < out->object_count; index++) {

@@ -33,14 +33,6 @@ char *rt_model_find_file(const struct rt_source *source, const char *name, const
 /* False with RT_LIMIT if the scene has no room for that many more objects. */
 bool rt_model_check_object_room(const struct rt_scene *scene, size_t count, struct rt_error *err);
 
-/* Frames and lights a model that was just read, where it has no camera or light, and names its images after the path.
- */
-void rt_model_stage(struct rt_scene *model, const char *path);
-/* If the staged model had neither camera nor light, stages it again with this axis, of either sign, pointing up. */
-void rt_model_restage(struct rt_scene *model, const char *path, struct rt_vec3 upright);
-/* Takes away the floor that staging may have put under the model, for a picture with a transparent background. */
-void rt_model_remove_floor(struct rt_scene *model);
-
 /* Where a model's meshes and materials start in a scene that holds them. */
 struct rt_model_link {
     uint32_t first_mesh, first_material;
