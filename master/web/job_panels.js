@@ -33,7 +33,7 @@ export function warningsNotice({ warnings, warning_count: count }) {
 export function filesPanel(job, files, shot, choose) {
   return panel("Files", h("ul.files", {}, files.map((file) =>
     h("li", { "aria-current": file.index === shot.index && "true" },
-      h("button.plain", { title: file.name, onclick: () => choose(file) }, h("bdi", {}, file.name)),
+      h("button.plain.tail", { title: file.name, onclick: () => choose(file) }, h("bdi", {}, file.name)),
       h("a", { href: fileUrl(job, file), download: true },
         file.done ? `↓ ${quantity(Number(file.bytes), "B")}` : "↓ so far")))));
 }

@@ -24,7 +24,8 @@ export function bar(share, label, color) {
 
 /** @param {string} name */
 export function workerName(name) {
-  return h("span.worker-name", { title: name, style: { "--worker": workerColor(name) } }, h("bdi", {}, name));
+  return h("span.worker-name", { title: name, style: { "--worker": workerColor(name) } },
+    h("span.tail", {}, h("bdi", {}, name)));
 }
 
 /** @param {Job} job @param {import("./api.js").JobImage} [image] */

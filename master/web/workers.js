@@ -121,7 +121,8 @@ export class WorkersPage {
     return [h("section.panel.jobs", {},
       h("div.toolbar", {},
         h("h1", {}, "Workers"),
-        h("span.muted.wide", {}, `${plural(farm.thread_count, "thread")} · ${quantity(farm.rays_per_s, "rays/s")}`),
+        h("span.muted.wide.line", {},
+          `${plural(farm.thread_count, "thread")} · ${quantity(farm.rays_per_s, "rays/s")}`),
         h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter workers", value: filter, oninput })),
       this.rows.length ? table : workers.length ? noMatch : noWorkers(farm),
       pager(offset, PAGE_SIZE, matching.length, (to) => linkTo(filter, to)))];

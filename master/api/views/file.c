@@ -23,6 +23,7 @@ static void draw_so_far(void *context, struct rt_pool *pool)
         replay_to_film(&file->snapshot, layout, file->entries, film, NULL, pool);
         view->ok = rt_film_encode(film, view->output_index, pool, &file->drawing.bytes, &view->err);
         rt_film_free(film);
+        drawing_seal(&file->drawing);
     }
 }
 
