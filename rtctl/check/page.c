@@ -4,10 +4,12 @@
 #include "rtctl/farm/json.h"
 #include "rtctl/terminal/table.h"
 
+#include <math.h>
+
 enum { FRAMES_SHOWN_MAX = 8 };
 
 struct point_words {
-    char text[48];
+    char text[56];
 };
 
 /* As --look-from and --look-at take it. */
@@ -17,8 +19,9 @@ static struct point_words point_text(const cJSON *object, const char *name)
     for (int axis = 0; axis < 3; axis++) {
         values[axis] = cJSON_GetNumberValue(cJSON_GetArrayItem(json_member(object, name), axis)) + 0.0;
     }
+    int digits = fmax(fabs(values[0]), fmax(fabs(values[1]), fabs(values[2]))) < 1e4 ? 4 : 9;
     struct point_words words;
-    snprintf(words.text, sizeof words.text, "%.4g,%.4g,%.4g", values[0], values[1], values[2]);
+    snprintf(words.text, sizeof words.text, "%.*g,%.*g,%.*g", digits, values[0], digits, values[1], digits, values[2]);
     return words;
 }
 

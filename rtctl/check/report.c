@@ -56,7 +56,13 @@ static cJSON *vector_json(struct rt_vec3 vector)
     return cJSON_CreateFloatArray((const float[]){vector.x, vector.y, vector.z}, 3);
 }
 
-static void add_bounds(cJSON *report, const struct rt_scene *scene)
+/* In the file's own coordinates, which for a model far from zero are not the scene's. */
+static cJSON *point_json(struct rt_vec3 point, const double origin[3])
+{
+    return cJSON_CreateDoubleArray((const double[]){point.x + origin[0], point.y + origin[1], point.z + origin[2]}, 3);
+}
+
+static void add_bounds(cJSON *report, const struct rt_scene *scene, const double origin[3])
 {
     struct rt_box box = rt_scene_bounds(scene);
     if (box.lo.x > box.hi.x) {
@@ -64,15 +70,16 @@ static void add_bounds(cJSON *report, const struct rt_scene *scene)
         return;
     }
     cJSON *bounds = cJSON_AddObjectToObject(report, "bounds");
-    cJSON_AddItemToObject(bounds, "min", vector_json(box.lo));
-    cJSON_AddItemToObject(bounds, "max", vector_json(box.hi));
+    cJSON_AddItemToObject(bounds, "min", point_json(box.lo, origin));
+    cJSON_AddItemToObject(bounds, "max", point_json(box.hi, origin));
 }
 
-static void add_frame(struct check *check, const char *path, const struct rt_camera *camera)
+static void add_frame(struct check *check, const struct scene_file *file, const struct rt_camera *camera)
 {
+    struct rt_origin origin = sequences_origin(&check->source->sequences, file);
     cJSON *frame = cJSON_CreateObject();
     cJSON_AddItemToArray(check->frames, frame);
-    cJSON_AddStringToObject(frame, "scene", path);
+    cJSON_AddStringToObject(frame, "scene", file->path);
     cJSON_AddStringToObject(frame, "camera", camera->name);
     set_number(frame, "number", camera->number);
     set_number(frame, "width", camera->region.width);
@@ -80,7 +87,7 @@ static void add_frame(struct check *check, const char *path, const struct rt_cam
     set_number(frame, "samples", camera->sampling.count);
     cJSON_AddStringToObject(frame, "integrator",
                             camera->transport.integrator == RT_INTEGRATOR_PATH ? "path" : "whitted");
-    cJSON_AddItemToObject(frame, "position", vector_json(camera->view.position));
+    cJSON_AddItemToObject(frame, "position", point_json(camera->view.position, origin.at));
     cJSON_AddItemToObject(frame, "gaze", vector_json(camera->view.forward));
     cJSON *images = cJSON_AddArrayToObject(frame, "images");
     for (uint32_t index = 0; index < camera->output_count; index++) {
@@ -120,12 +127,14 @@ static bool check_scene(struct check *check, size_t scene_index, struct rt_error
         return false;
     }
     check->load_s += (double)(rt_now_ns() - start_ns) / 1e9;
+    const struct scene_file *file = &check->source->scenes.files[scene_index];
+    struct rt_origin origin = sequences_origin(&check->source->sequences, file);
     count_contents(check->report, &scene);
     if (scene_index == 0) {
-        add_bounds(check->report, &scene);
+        add_bounds(check->report, &scene, origin.at);
     }
     for (uint32_t index = 0; index < scene.camera_count; index++) {
-        add_frame(check, check->source->scenes.files[scene_index].path, &scene.cameras[index]);
+        add_frame(check, file, &scene.cameras[index]);
     }
     if (check->renderer) {
         probe_scene(check, &scene, scene_index);

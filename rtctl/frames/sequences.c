@@ -110,12 +110,18 @@ bool sequences_read(struct sequences *sequences, struct rt_importer *importer, c
     return true;
 }
 
+struct rt_origin sequences_origin(const struct sequences *sequences, const struct scene_file *file)
+{
+    return rt_is_model_path(file->path) ? sequences->items[file->sequence].origin : (struct rt_origin){0};
+}
+
 struct frame_options sequences_options(const struct sequences *sequences, const struct scene_file *file)
 {
     struct frame_options options = *sequences->options;
-    for (int axis = 0; rt_is_model_path(file->path) && axis < 3; axis++) {
-        options.view.look_from[axis] -= sequences->items[file->sequence].origin.at[axis];
-        options.view.look_at[axis] -= sequences->items[file->sequence].origin.at[axis];
+    struct rt_origin origin = sequences_origin(sequences, file);
+    for (int axis = 0; axis < 3; axis++) {
+        options.view.look_from[axis] -= origin.at[axis];
+        options.view.look_at[axis] -= origin.at[axis];
     }
     return options;
 }

@@ -23,7 +23,8 @@ void sequences_release(struct sequences *sequences);
 /* Reads the file, stages it if it is a model, and applies the flags that are about the scene. */
 bool sequences_read(struct sequences *sequences, struct rt_importer *importer, const struct scene_file *file,
                     struct rt_scene *out, struct rt_error *err);
-/* The flags for a file that has been read: points move with a model that lay far from zero. */
+/* By how much a file that has been read was moved towards zero, and the flags with their points moved as much. */
+struct rt_origin sequences_origin(const struct sequences *sequences, const struct scene_file *file);
 struct frame_options sequences_options(const struct sequences *sequences, const struct scene_file *file);
 /* Takes one of the file's cameras, with the flags applied. A file that stands alone keeps its own exposure. */
 bool sequences_expose(struct sequences *sequences, const struct scene_file *file, uint32_t camera_index,

@@ -95,3 +95,12 @@ def test_an_orbit_under_a_tilted_camera_stays_level(rtctl, tmp_path, eye, up, ax
     frames = planned(rtctl, scenes.write(tmp_path / "tilted.json", scene), "--orbit", 4)
     assert np.ptp([frame["position"][axis] for frame in frames]) < 1e-4
     assert np.ptp([frame["position"][0] for frame in frames]) > 5
+
+
+def test_a_survey_far_from_zero_is_aimed_at_in_its_own_coordinates(rtctl, tmp_path):
+    for name, lift in (("near", 0), ("far", 5_000_000.25)):
+        flags = ("--look-from", f"0,{lift + 2.125},6", "--look-at", f"0,{lift + 0.5},0", *SMALL)
+        path = write_pyramid(tmp_path / f"{name}.obj", lift)
+        assert planned(rtctl, path, *flags)[0]["position"] == [0, lift + 2.125, 6]
+        rtctl("render", path, *flags)
+    assert np.abs(pixels(tmp_path / "near.png") - pixels(tmp_path / "far.png")).mean() < 2
