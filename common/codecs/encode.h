@@ -7,9 +7,6 @@
 #include "common/codecs/stamp.h"
 #include "common/scene/output.h"
 
-/* What an encoder holds at most, beside its input. */
-enum { RT_ENCODER_BYTES_MAX = 16 << 20 };
-
 struct rt_picture {
     uint32_t width, height;
     uint32_t component_count; /* 3, or 4 in a PNG or BMP */

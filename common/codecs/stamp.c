@@ -32,7 +32,7 @@ struct rt_stamp_text rt_stamp_hex(const struct rt_stamp *stamp)
 struct rt_stamp_text rt_stamp_decimal(const struct rt_stamp *stamp)
 {
     struct rt_stamp_text out;
-    snprintf(out.text, sizeof out.text, "%020" PRIu64 "%020" PRIu64, half_of(stamp, 0), half_of(stamp, 1));
+    snprintf(out.text, sizeof out.text, "%012" PRIu64, half_of(stamp, 1) % UINT64_C(1000000000000));
     return out;
 }
 

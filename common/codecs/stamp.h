@@ -6,7 +6,8 @@
  *   PPM  a comment: "# rtfarmFingerprint HEX"
  *   HDR  the same comment, and the file's size in 12 digits
  *   BMP  the same line, after the pixels
- *   PFM  has no comments, so 40 decimal digits follow the scale, too far down to change its value in a double */
+ *   PFM  has no comments, so 12 decimal digits of it follow the scale, too far down to change its value in a double.
+ *        ffmpeg reads no longer number */
 #pragma once
 
 #include <stdint.h>
@@ -23,7 +24,7 @@ struct rt_stamp {
 extern const struct rt_stamp RT_STAMP_UNFINISHED;
 
 struct rt_stamp_text {
-    char text[41];
+    char text[33];
 };
 
 struct rt_stamp_text rt_stamp_hex(const struct rt_stamp *stamp);

@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An encoder holds 16 rows of an EXR or a strip of a PNG, in up to four copies. */
+enum { ENCODED_ROWS_MAX = 16, ENCODED_PIXELS_MAX = 1 << 18, ENCODED_PIXEL_BYTES = 64 };
+
 /* An 8-bit picture and the way to it. */
 struct print {
     struct rt_tone *tone;
@@ -54,7 +57,9 @@ size_t rt_film_bytes(const struct rt_camera *camera)
         printed_late = RT_MAX(printed_late, is_printed_at_once(output, kept) ? 0 : print_bytes);
     }
     size_t count = rt_pixel_count(camera->region);
-    return sizeof(struct rt_film) + count * (held + printed_late) + RT_MIN(count * 48, RT_ENCODER_BYTES_MAX);
+    size_t encoding =
+        RT_MIN(count, (size_t)camera->region.width * ENCODED_ROWS_MAX + ENCODED_PIXELS_MAX) * ENCODED_PIXEL_BYTES;
+    return sizeof(struct rt_film) + count * (held + printed_late) + encoding;
 }
 
 size_t rt_film_file_bytes(const struct rt_camera *camera, uint32_t output_index)

@@ -5,9 +5,6 @@
 #include "common/film/pixels.h"
 #include "common/film/tone.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static double float_gain(const struct rt_output *output)
 {
     return output->channel == RT_CHANNEL_COLOR ? rt_exposure_gain(output->tonemap.exposure) : 1;
@@ -46,49 +43,50 @@ static void fill_pfm_row(void *context, uint32_t y, float *out)
     }
 }
 
-/* Colour stays multiplied by alpha, as the format has it. Normals and albedo are R, G and B, which denoisers expect. */
-static bool encode_exr(const struct rt_tile *frame, const struct rt_output *output, struct rt_buffer *out,
-                       struct rt_error *err)
+static void fill_exr_row(void *context, uint32_t channel_index, uint32_t y, float *out)
 {
-    size_t count = rt_pixel_count(frame->rect);
-    const float *values = rt_tile_row(frame, output->channel, 0);
-    double gain = float_gain(output);
-    float *exposed = NULL;
-    if (gain != 1) {
-        exposed = rt_alloc_bulk(3 * count, sizeof *exposed);
-        for (size_t index = 0; index < 3 * count; index++) {
-            exposed[index] = rt_finite(values[index] * gain);
-        }
-        values = exposed;
+    const struct source *source = context;
+    bool is_alpha = channel_index == rt_channel_plane_count(source->output->channel);
+    const float *values = is_alpha ? rt_tile_row(source->frame, RT_CHANNEL_ALPHA, y)
+                                   : rt_tile_row(source->frame, source->output->channel, y) +
+                                         channel_index * rt_pixel_count(source->frame->rect);
+    double gain = is_alpha ? 1 : float_gain(source->output);
+    for (size_t x = 0; x < source->frame->rect.width; x++) {
+        out[x] = rt_finite(values[x] * gain);
     }
-    struct rt_exr_plane planes[RT_EXR_PLANES_MAX];
-    uint32_t plane_count = 0;
+}
+
+/* Colour stays multiplied by alpha, as the format has it. Normals and albedo are R, G and B, which denoisers expect. */
+static bool write_exr(struct source *source, const struct rt_stamp *stamp, struct rt_sink *sink, struct rt_error *err)
+{
+    const struct rt_output *output = source->output;
+    struct rt_exr_channel channels[4] = {{.name = "R"}, {.name = "G"}, {.name = "B"}};
+    uint32_t count = rt_channel_plane_count(output->channel);
+    if (count == 1) {
+        channels[0].name = output->channel == RT_CHANNEL_DEPTH ? "Z" : "Y";
+    }
     if (output->transparent) {
-        planes[plane_count++] = (struct rt_exr_plane){"A", rt_tile_row(frame, RT_CHANNEL_ALPHA, 0)};
+        channels[count++].name = "A";
     }
-    if (rt_channel_plane_count(output->channel) == 3) {
-        planes[plane_count++] = (struct rt_exr_plane){"B", values + 2 * count};
-        planes[plane_count++] = (struct rt_exr_plane){"G", values + count};
-        planes[plane_count++] = (struct rt_exr_plane){"R", values};
-    } else {
-        planes[plane_count++] = (struct rt_exr_plane){output->channel == RT_CHANNEL_DEPTH ? "Z" : "Y", values};
-    }
-    bool ok = rt_exr_encode(planes, plane_count, frame->rect.width, frame->rect.height, out, err);
-    free(exposed);
-    return ok;
+    struct rt_stamp_text hex = stamp ? rt_stamp_hex(stamp) : (struct rt_stamp_text){""};
+    struct rt_exr_source file = {.width = source->frame->rect.width,
+                                 .height = source->frame->rect.height,
+                                 .channels = channels,
+                                 .channel_count = count,
+                                 .attributes = &(struct rt_exr_attribute){RT_STAMP_NAME, hex.text},
+                                 .attribute_count = stamp != NULL,
+                                 .fill_row = fill_exr_row,
+                                 .context = source};
+    return rt_exr_write(&file, sink, err);
 }
 
 bool rt_write_float_file(const struct rt_tile *frame, const struct rt_output *output, const struct rt_stamp *stamp,
                          struct rt_sink *sink, struct rt_error *err)
 {
-    if (output->format == RT_FORMAT_EXR) {
-        struct rt_buffer bytes = {0};
-        bool ok = encode_exr(frame, output, &bytes, err);
-        rt_sink_append(sink, bytes.data, bytes.size);
-        rt_buffer_release(&bytes);
-        return ok;
-    }
     struct source source = {frame, output};
+    if (output->format == RT_FORMAT_EXR) {
+        return write_exr(&source, stamp, sink, err);
+    }
     struct rt_float_rows rows = {frame->rect.width, frame->rect.height, 3, fill_hdr_row, &source, stamp};
     if (output->format == RT_FORMAT_HDR) {
         rt_write_hdr(&rows, sink);

@@ -34,6 +34,7 @@ def test_the_stamp_disturbs_no_reader(rtctl, scene, tmp_path):
     assert (pixels(tmp_path / "a.png") == pixels(tmp_path / "a.ppm")).all()
     _, _, scale, values = (tmp_path / "a.pfm").read_bytes().split(b"\n", 3)
     linear = np.frombuffer(values, "<f4").reshape(64, 96, 3)[::-1]
+    assert len(scale) < 32, "ffmpeg reads no more"
     assert float(scale) == -1 and (linear.clip(0, 255).astype(int) == pixels(tmp_path / "a.png")).all()
 
 

@@ -1,5 +1,6 @@
 """No command replaces an input, changes the kind of file at an output's path, or leaves a temporary file."""
 
+import json
 import os
 import resource
 import signal
@@ -182,3 +183,14 @@ def test_fetch_needs_less_memory_than_the_image(farm, scene, tmp_path):
         farm.rtctl("fetch", 1, "-o", tmp_path / "out",
                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (16 << 20, 16 << 20)))
     assert (tmp_path / "out/spheres.pfm").stat().st_size > 24 << 20
+
+
+@pytest.mark.parametrize("flags", [("--format", "exr"), ("--format", "hdr"), ("--tonemap", "aces")], ids=lambda f: f[1])
+def test_a_frame_is_written_in_the_memory_that_check_counts_for_it(rtctl, scene, flags):
+    if programs.sanitizers():
+        pytest.skip("sanitizers need more than the limit")
+    words = (scene, "--resolution", "2048x2048", "--threads", 1, *flags)
+    film_bytes = json.loads(rtctl("check", *words, "--json").stdout)["estimate"]["film_bytes"]
+    assert film_bytes < 2048 * 2048 * 20
+    limit = film_bytes + (8 << 20)
+    rtctl("render", *words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)))

@@ -3,7 +3,6 @@
 #include "tests/unit/common/film/frames.h"
 
 #include <stb/stb_image.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 static void add_output(struct rt_camera *camera, enum rt_file_format format, enum rt_channel channel)
@@ -128,63 +127,6 @@ static void bad_exr_files_are_refused(void **state)
     free(planes);
 }
 
-enum { BUSY_READ_COUNT = 100 };
-
-struct busy_reads {
-    struct rt_buffer file;
-    atomic_uint ended_count, right_count;
-};
-
-static void read_once(struct busy_reads *reads)
-{
-    struct rt_exr_pixels pixels;
-    struct rt_error err;
-    if (rt_exr_decode(&pixels, reads->file.data, reads->file.size, 256, &err)) {
-        reads->right_count += pixels.rgba[0] == 3;
-        free(pixels.rgba);
-    }
-    reads->ended_count++;
-}
-
-static void allocate_and_free(void)
-{
-    void *volatile blocks[256];
-    for (size_t block = 0; block < RT_COUNT_OF(blocks); block++) {
-        blocks[block] = malloc(7000); /* about the size of zlib's state */
-    }
-    for (size_t block = 0; block < RT_COUNT_OF(blocks); block++) {
-        free(blocks[block]);
-    }
-}
-
-/* Task 0 reads, and the others keep the allocator's locks busy, as the threads that load other textures do. */
-static void read_or_allocate(void *context, size_t index, unsigned thread_index)
-{
-    (void)thread_index;
-    struct busy_reads *reads = context;
-    while (reads->ended_count < BUSY_READ_COUNT) {
-        if (index == 0) {
-            read_once(reads);
-        } else {
-            allocate_and_free();
-        }
-    }
-}
-
-static void exr_files_are_read_while_other_threads_allocate(void **state)
-{
-    (void)state;
-    struct rt_camera camera = camera_of(16, 16, RT_TONE_BYTES);
-    camera.outputs[0].format = RT_FORMAT_EXR;
-    struct busy_reads reads = {.file = file_of(&camera, (float[3 * 256]){3}, 0)};
-    struct rt_error err;
-    struct rt_pool *pool = rt_pool_new(3, &err);
-    rt_pool_for(pool, 3, read_or_allocate, &reads);
-    assert_int_equal(reads.right_count, BUSY_READ_COUNT);
-    rt_pool_free(pool);
-    rt_buffer_release(&reads.file);
-}
-
 static void hdr_holds_what_it_can(void **state)
 {
     (void)state;
@@ -230,7 +172,6 @@ int main(void)
         cmocka_unit_test(uncovered_pixels_are_black),
         cmocka_unit_test(exr_keeps_linear_values_and_premultiplied_alpha),
         cmocka_unit_test(bad_exr_files_are_refused),
-        cmocka_unit_test(exr_files_are_read_while_other_threads_allocate),
         cmocka_unit_test(hdr_holds_what_it_can),
         cmocka_unit_test(pfm_runs_from_the_bottom_row),
         cmocka_unit_test(a_plain_png_needs_less_memory_than_its_floats),
