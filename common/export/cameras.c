@@ -12,6 +12,11 @@ static float half_height_of(float degrees)
 static void export_window(struct layout *json, const struct rt_camera *camera)
 {
     const struct rt_view *view = &camera->view;
+    if (view->is_orthographic) {
+        layout_text(json, "Projection", "orthographic");
+        layout_floats(json, "NearPlane", (float[]){view->x_left, view->x_right, view->y_bottom, view->y_top}, 4);
+        return;
+    }
     float degrees = layout_shortest_source(atan((double)view->y_top) * 360 / RT_PI, half_height_of, view->y_top);
     struct rt_camera same = *camera;
     rt_camera_set_window(&same, rt_tan_degrees(degrees / 2.0));
@@ -27,14 +32,18 @@ static void export_window(struct layout *json, const struct rt_camera *camera)
 static void export_view(struct layout *json, const struct rt_camera *camera)
 {
     static const char *const hands[] = {"right", "left"}, *const surfaces[] = {"plane", "sphere"};
+    static const char *const shapes[] = {"square", "round"};
     const struct rt_view *view = &camera->view;
     layout_choice(json, "_handedness", rt_dot(rt_cross(view->forward, view->up), view->right) < 0, hands);
     layout_vector(json, "Position", view->position);
     layout_vector(json, "Gaze", view->forward);
     layout_vector(json, "Up", camera->up_hint);
     export_window(json, camera);
+    layout_float_unless(json, "ClipNear", view->clip_near, 0);
+    layout_float_unless(json, "ClipFar", view->clip_far, 0);
     layout_vector_unless_zero(json, "MotionBlur", view->motion);
     layout_float_unless(json, "ApertureSize", view->lens_side, 0);
+    layout_choice(json, "ApertureShape", view->lens_is_round, shapes);
     layout_float_unless(json, "FocusDistance", view->focus_distance, view->lens_side > 0 ? -1 : 0);
     layout_choice(json, "FocusSurface", view->focus_along_ray != 0, surfaces);
     layout_printf(json, "ImageResolution", "%u %u", camera->width, camera->height);

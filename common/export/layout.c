@@ -1,5 +1,7 @@
 #include "common/export/layout.h"
 
+#include "common/math/elementary.h"
+
 #include <assert.h>
 #include <float.h>
 #include <stdarg.h>
@@ -132,6 +134,18 @@ void layout_vector_unless_zero(struct layout *json, const char *key, struct rt_v
 {
     if (!rt_is_zero(value)) {
         layout_vector(json, key, value);
+    }
+}
+
+void layout_angle_unless_zero(struct layout *json, const char *key, float radians)
+{
+    for (int digits = FLT_DIG; radians != 0; digits++) {
+        char word[32];
+        snprintf(word, sizeof word, "%.*g", digits, radians * (180 / RT_PI));
+        if ((float)(strtod(word, NULL) * (RT_PI / 180)) == radians || digits == DBL_DECIMAL_DIG) {
+            layout_text(json, key, word);
+            return;
+        }
     }
 }
 

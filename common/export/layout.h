@@ -38,6 +38,7 @@ void layout_float_unless(struct layout *json, const char *key, float value, floa
 void layout_count_unless(struct layout *json, const char *key, uint32_t value, uint32_t assumed);
 void layout_vector_unless_zero(struct layout *json, const char *key, struct rt_vec3 value);
 void layout_choice(struct layout *json, const char *key, uint32_t index, const char *const *words);
+void layout_angle_unless_zero(struct layout *json, const char *key, float radians);
 void layout_flag(struct layout *json, const char *key, bool is_set);
 
 /* The number of fewest digits, near the estimate, that the function maps to the target; failing that, the estimate. */

@@ -30,17 +30,17 @@ static void export_transforms(struct layout *json, const struct rt_scene *scene)
 }
 
 /* Leaves the object's record open. */
-static void open_object(struct layout *json, const struct rt_object *object, uint32_t index, uint32_t assumed_flags)
+static void open_object(struct layout *json, const struct rt_scene *scene, const struct rt_object *object,
+                        uint32_t index, uint32_t assumed_flags)
 {
-    static const char *const flag_names[] = {"_cullBackFaces", "_twoSided", "_thin"};
-    _Static_assert(RT_OBJECT_CULL_BACK == 1 && RT_OBJECT_TWO_SIDED == 2 && RT_OBJECT_THIN == 4, "names are by bit");
     layout_open(json, NULL, LAYOUT_RECORD);
     export_id(json, "_id", index);
+    export_name(json, scene, object->name);
     /* Asking for two sides turns culling off, unless that is asked for too. */
     assumed_flags &= object->flags & ~assumed_flags & RT_OBJECT_TWO_SIDED ? ~(uint32_t)RT_OBJECT_CULL_BACK : ~0U;
-    for (size_t bit = 0; bit < RT_COUNT_OF(flag_names); bit++) {
-        if ((object->flags ^ assumed_flags) >> bit & 1) {
-            layout_text(json, flag_names[bit], object->flags >> bit & 1 ? "true" : "false");
+    for (const struct flag_key *key = OBJECT_FLAGS; key->name; key++) {
+        if ((object->flags ^ assumed_flags) & key->bit) {
+            layout_text(json, key->name, object->flags & key->bit ? "true" : "false");
         }
     }
     export_id(json, "Material", object->material_index);
@@ -76,13 +76,14 @@ static bool close_with_mesh(struct exporter *exporter, uint32_t mesh_index, stru
     struct layout *json = &exporter->json;
     bool ok = true;
     if (mesh->triangle_count <= INLINE_TRIANGLES_MAX && mesh->vertex_count <= 3 * INLINE_TRIANGLES_MAX &&
-        !mesh->colors) {
+        !mesh->colors && export_mesh_is_plain(mesh)) {
         export_inline_mesh(json, mesh);
     } else {
-        layout_text(json, "_shadingMode", mesh->normals ? "smooth" : "flat");
+        if (export_mesh_is_plain(mesh)) {
+            layout_text(json, "_shadingMode", mesh->normals ? "smooth" : "flat");
+        }
         layout_open(json, "Faces", LAYOUT_RECORD);
-        ok = export_mesh_file(exporter, "_plyFile", mesh_index, err);
-        layout_flag(json, "_vertexColors", mesh->colors);
+        ok = export_mesh_file(exporter, mesh_index, err);
         layout_close(json);
     }
     layout_close(json);
@@ -117,7 +118,7 @@ static bool export_meshes(struct exporter *exporter, struct base *bases, uint32_
         bases[object.mesh_index] =
             (struct base){true, !rt_is_identity(&object.world_from_object),
                           is_hidden ? scene->object_count + object.mesh_index : index, object.flags};
-        open_object(json, &object, bases[object.mesh_index].index, RT_OBJECT_CULL_BACK);
+        open_object(json, scene, &object, bases[object.mesh_index].index, RT_OBJECT_CULL_BACK);
         layout_flag(json, "_hidden", is_hidden);
         ok = close_with_mesh(exporter, object.mesh_index, err);
     }
@@ -133,7 +134,7 @@ static void export_instances(struct layout *json, const struct rt_scene *scene, 
         const struct rt_object *object = &scene->objects[index];
         if (object->shape == RT_SHAPE_MESH) {
             const struct base *base = &bases[object->mesh_index];
-            open_object(json, object, index, base->flags);
+            open_object(json, scene, object, index, base->flags);
             export_id(json, "_baseMeshId", base->index);
             layout_flag(json, "_resetTransform", base->is_moved);
             layout_close(json);
@@ -150,7 +151,7 @@ static void export_shapes(struct layout *json, const struct rt_scene *scene, enu
         if (object->shape != shape) {
             continue;
         }
-        open_object(json, object, index, 0);
+        open_object(json, scene, object, index, 0);
         layout_vector(json, shape == RT_SHAPE_PLANE ? "Point" : "Center", object->center);
         if (shape != RT_SHAPE_SPHERE) {
             layout_vector(json, shape == RT_SHAPE_PLANE ? "Normal" : "Axis", object->axis);

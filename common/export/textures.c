@@ -2,61 +2,52 @@
 #include "common/export/parts.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static const char *decal_mode(const struct rt_material *material, enum rt_texture_slot slot)
+/* A set of UDIM tiles is one Image, whose id comes after those of the scene's images. */
+static uint32_t image_of(const struct rt_scene *scene, uint32_t texture_index)
 {
-    static const char *const diffuse[] = {
-        [RT_DIFFUSE_REPLACE] = "replace_kd", [RT_DIFFUSE_BLEND] = "blend_kd", [RT_DIFFUSE_MULTIPLY] = "multiply_kd"};
-    static const char *const normal[] = {[RT_NORMAL_MAP_GREEN_DOWN] = "replace_normal",
-                                         [RT_NORMAL_MAP_GREEN_UP] = "replace_normal_green_up",
-                                         [RT_NORMAL_BUMP] = "bump_normal"};
-    const char *const modes[RT_SLOT_COUNT] = {[RT_SLOT_DIFFUSE] = diffuse[material->diffuse_mode],
-                                              [RT_SLOT_SPECULAR] = "replace_ks",
-                                              [RT_SLOT_UNLIT] = "replace_all",
-                                              [RT_SLOT_NORMAL] = normal[material->normal_mode],
-                                              [RT_SLOT_EMISSION] = "multiply_emission",
-                                              [RT_SLOT_ROUGHNESS] = "metal_roughness",
-                                              [RT_SLOT_METALLIC] = "metal_roughness"};
-    return modes[slot];
+    const struct rt_texture *texture = &scene->textures[texture_index];
+    return texture->udim_tile ? scene->image_count + texture_index : texture->image_index;
 }
 
-/* For each texture, what it is used for, or NULL. No reader uses one texture for two purposes. */
-static const char **find_decal_modes(const struct rt_scene *scene)
+static void export_image_keys(struct layout *json, const struct rt_scene *scene, uint32_t index)
 {
-    const char **modes = rt_alloc(scene->texture_count, sizeof *modes);
-    for (uint32_t index = 0; index < scene->material_count; index++) {
-        const struct rt_material *material = &scene->materials[index];
-        for (enum rt_texture_slot slot = 0; slot < RT_SLOT_COUNT; slot++) {
-            if (material->textures[slot] != RT_NONE) {
-                modes[material->textures[slot]] = decal_mode(material, slot);
-            }
-        }
+    static const char *const filters[] = {
+        [RT_FILTER_NEAREST] = "nearest", [RT_FILTER_BILINEAR] = "bilinear", [RT_FILTER_MIPMAP] = "mipmap"};
+    const struct rt_texture *texture = &scene->textures[index];
+    export_id(json, "ImageId", image_of(scene, index));
+    layout_text(json, "Interpolation", filters[texture->filter]);
+    layout_text(json, "Wrap", TEXTURE_WRAPS[texture->wrap]);
+    if (texture->wrap_v != texture->wrap) {
+        layout_text(json, "WrapV", TEXTURE_WRAPS[texture->wrap_v]);
     }
-    if (scene->settings.background_texture != RT_NONE) {
-        modes[scene->settings.background_texture] = "replace_background";
+    /* The reader counts 16-bit texels to 255 too. */
+    bool is_deep = scene->images[texture->image_index]->format == RT_TEXELS_RGBA16;
+    layout_float(json, "Normalizer", is_deep ? texture->normalizer / 257 : texture->normalizer);
+    layout_count_unless(json, "UvSet", texture->uv_set, 0);
+    if (texture->is_transformed) {
+        layout_floats(json, "UvScale", texture->uv_scale, 2);
+        layout_angle_unless_zero(json, "UvRotation", texture->uv_rotation);
+        layout_floats(json, "UvOffset", texture->uv_offset, 2);
     }
-    return modes;
 }
 
-static void export_texture(struct layout *json, const struct rt_texture *texture, const char *mode)
+static void export_texture(struct layout *json, const struct rt_scene *scene, uint32_t index)
 {
     static const char *const kinds[] = {
         [RT_TEXTURE_IMAGE] = "image", [RT_TEXTURE_PERLIN] = "perlin", [RT_TEXTURE_CHECKERBOARD] = "checkerboard"};
-    static const char *const filters[] = {[RT_FILTER_BILINEAR] = "bilinear"};
-    static const char *const wraps[] = {
-        [RT_WRAP_REPEAT] = "repeat", [RT_WRAP_CLAMP] = "clamp", [RT_WRAP_MIRROR] = "mirror"};
     static const char *const curves[] = {[RT_CURVE_GAMMA_22] = "true", [RT_CURVE_SRGB] = "sRGB"};
     static const char *const conversions[] = {"linear", "absval"};
+    const struct rt_texture *texture = &scene->textures[index];
     layout_text(json, "_type", kinds[texture->kind]);
-    layout_text(json, "DecalMode", mode);
+    if (index == scene->settings.background_texture) {
+        layout_text(json, "DecalMode", "replace_background");
+    }
     layout_choice(json, "_degamma", texture->curve, curves);
-    layout_float_unless(json, strcmp(mode, "bump_normal") == 0 ? "BumpFactor" : "NormalStrength", texture->strength, 1);
+    layout_choice(json, "Part", texture->part, TEXTURE_PARTS);
+    layout_float_unless(json, "Strength", texture->strength, 1);
     if (texture->kind == RT_TEXTURE_IMAGE) {
-        export_id(json, "ImageId", texture->image_index);
-        layout_choice(json, "Interpolation", texture->filter, filters);
-        layout_choice(json, "Wrap", texture->wrap, wraps);
-        layout_float_unless(json, "Normalizer", texture->normalizer, 255);
+        export_image_keys(json, scene, index);
     } else if (texture->kind == RT_TEXTURE_PERLIN) {
         layout_float(json, "NoiseScale", texture->scale);
         layout_choice(json, "NoiseConversion", texture->noise_is_absolute != 0, conversions);
@@ -69,20 +60,43 @@ static void export_texture(struct layout *json, const struct rt_texture *texture
     }
 }
 
-static bool export_images(struct exporter *exporter, struct rt_error *err)
+/* By the numbers of image_of. */
+static bool *find_used_images(const struct rt_scene *scene, const bool *is_later_tile)
 {
+    bool *is_used = rt_alloc((size_t)scene->image_count + scene->texture_count, sizeof *is_used);
+    for (uint32_t index = 0; index < scene->texture_count; index++) {
+        if (scene->textures[index].kind == RT_TEXTURE_IMAGE && !is_later_tile[index]) {
+            is_used[image_of(scene, index)] = true;
+        }
+    }
+    for (uint32_t index = 0; index < scene->light_count; index++) {
+        const struct rt_light *light = &scene->lights[index];
+        if (light->kind == RT_LIGHT_ENVIRONMENT && light->image_index != RT_NONE) {
+            is_used[light->image_index] = true;
+        }
+    }
+    return is_used;
+}
+
+static bool export_images(struct exporter *exporter, const bool *is_later_tile, struct rt_error *err)
+{
+    const struct rt_scene *scene = exporter->scene;
     struct layout *json = &exporter->json;
-    bool ok = true;
+    bool ok = true, *is_used = find_used_images(scene, is_later_tile);
     layout_open(json, "Images", LAYOUT_BLOCK);
     layout_open(json, "Image", LAYOUT_LIST);
-    for (uint32_t index = 0; ok && index < exporter->scene->image_count; index++) {
-        layout_open(json, NULL, LAYOUT_RECORD);
-        export_id(json, "_id", index);
-        ok = export_image_file(exporter, "_data", index, err);
-        layout_close(json);
+    for (uint32_t index = 0; ok && index < scene->image_count + scene->texture_count; index++) {
+        if (is_used[index]) {
+            layout_open(json, NULL, LAYOUT_RECORD);
+            export_id(json, "_id", index);
+            ok = index < scene->image_count ? export_image_file(exporter, index, err)
+                                            : export_tile_files(exporter, index - scene->image_count, err);
+            layout_close(json);
+        }
     }
     layout_close(json);
     layout_close(json);
+    free(is_used);
     return ok;
 }
 
@@ -90,20 +104,23 @@ bool export_textures(struct exporter *exporter, struct rt_error *err)
 {
     const struct rt_scene *scene = exporter->scene;
     struct layout *json = &exporter->json;
-    const char **modes = find_decal_modes(scene);
+    bool *is_later_tile = rt_alloc(scene->texture_count, sizeof *is_later_tile);
+    for (uint32_t index = 0; index < scene->texture_count; index++) {
+        is_later_tile[scene->textures[index].next_tile] |= scene->textures[index].next_tile != 0;
+    }
     layout_open(json, "Textures", LAYOUT_BLOCK);
-    bool ok = export_images(exporter, err);
+    bool ok = export_images(exporter, is_later_tile, err);
     layout_open(json, "TextureMap", LAYOUT_LIST);
     for (uint32_t index = 0; index < scene->texture_count; index++) {
-        if (modes[index]) {
+        if (!is_later_tile[index]) {
             layout_open(json, NULL, LAYOUT_RECORD);
             export_id(json, "_id", index);
-            export_texture(json, &scene->textures[index], modes[index]);
+            export_texture(json, scene, index);
             layout_close(json);
         }
     }
     layout_close(json);
     layout_close(json);
-    free(modes);
+    free(is_later_tile);
     return ok;
 }

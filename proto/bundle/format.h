@@ -10,13 +10,13 @@
  * little-endian.
  *
  * rows      records as common/scene/fields.h stores them: the settings, a table of common/scene/records.h, a camera
- * mesh      struct mesh_header, then positions, the other vertex arrays that it names, and triangles
- * image     struct image_header, then texels
+ * meshes and images are as common/scene/stored_assets.h reads them
  *
  * format1.c reads version 1, and nothing else knows of it. */
 #pragma once
 
 #include "common/scene/records.h"
+#include "common/scene/stored_assets.h"
 #include "proto/bundle/bundle.h"
 #include "proto/encoding/pack.h"
 
@@ -27,15 +27,6 @@ enum { TAG_SETTINGS = 1, TAG_MESHES, TAG_IMAGES };
 
 /* In memory, a section is an enum rt_table or one of these. */
 enum { SECTION_SETTINGS = RT_TABLE_COUNT, SECTION_MESHES, SECTION_IMAGES, SECTION_UNKNOWN };
-
-struct mesh_header {
-    uint32_t vertex_count, triangle_count;
-    uint32_t arrays; /* bit n for RT_VERTEX_ARRAYS[n + 1] */
-};
-
-struct image_header {
-    uint32_t width, height, format;
-};
 
 struct part {
     uint32_t section;
@@ -68,7 +59,7 @@ struct asset_kind {
     size_t (*encoded_size)(const void *asset);
     void (*encode)(const void *asset, struct rt_buffer *out);
     /* Takes one validated asset off the front of the bytes, or returns NULL. */
-    void *(*decode)(struct byte_span *bytes, struct rt_error *err);
+    void *(*decode)(struct rt_stored_bytes *bytes, struct rt_error *err);
     void (*hold)(void *asset);
     void (*drop)(void *asset);
     bool (*is_shared)(const void *asset);

@@ -97,8 +97,9 @@ static struct asset_group *find_or_read_group(struct bundle_loader *loader, cons
     group = rt_alloc(1, sizeof *group);
     *group = (struct asset_group){.ref = part->ref, .kind = key.kind};
     struct rt_buffer storage = {0};
-    struct byte_span bytes;
-    bool ok = read_part(loader, part, &storage, &bytes, err);
+    struct byte_span whole = {0};
+    bool ok = read_part(loader, part, &storage, &whole, err);
+    struct rt_stored_bytes bytes = {whole.data, whole.size};
     while (ok && bytes.size) {
         void *asset = group->kind->decode(&bytes, err);
         ok = asset != NULL;

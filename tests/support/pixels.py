@@ -16,6 +16,12 @@ def pixels_of(name, content):
     return numpy.frombuffer(raster, "<f4", width * height * depth).reshape(height, width, depth)[::-1]
 
 
+def rasters_of(images):
+    """For comparing the files of two commands whose stamps may differ. EXR and HDR files count by name alone."""
+    return {name: None if name.endswith((".exr", ".hdr")) else pixels_of(name, content).tobytes()
+            for name, content in images.items()}
+
+
 def agreement_db(first, second, block):
     """PSNR of two 8-bit pictures, over the means of square blocks."""
     height, width = first.shape[0] // block, first.shape[1] // block

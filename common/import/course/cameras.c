@@ -55,9 +55,44 @@ static void read_window(struct reading *reading, const struct element *element, 
     }
 }
 
+/* The window is in the scene's units, which the camera's transformations stretch as they do its gaze. */
+static void read_orthographic(struct reading *reading, const struct element *element, double zoom,
+                              struct rt_camera *camera)
+{
+    const struct element *given = find_either(reading, element, "NearPlane", "ViewHeight");
+    struct rt_view *view = &camera->view;
+    double edges[4];
+    view->is_orthographic = true;
+    if (given && strcmp(given->name, "ViewHeight") == 0) {
+        rt_camera_set_window(camera, read_amount(reading, given, 1) * zoom / 2);
+    } else if (read_numbers(reading, given, edges, 4)) {
+        view->x_left = (float)(edges[0] * zoom);
+        view->x_right = (float)(edges[1] * zoom);
+        view->y_bottom = (float)(edges[2] * zoom);
+        view->y_top = (float)(edges[3] * zoom);
+    }
+    if (given && (view->x_left == view->x_right || view->y_bottom == view->y_top)) {
+        reading_fail(reading, given, "\"%.80s\" has no area", given->text);
+    }
+}
+
+static void read_shift(struct reading *reading, const struct element *element, struct rt_view *view)
+{
+    double shift[2];
+    if (read_numbers(reading, element_find(element, "Shift"), shift, 2)) {
+        float right = (float)shift[0] * (view->x_right - view->x_left),
+              up = (float)shift[1] * (view->y_top - view->y_bottom);
+        view->x_left += right;
+        view->x_right += right;
+        view->y_bottom += up;
+        view->y_top += up;
+    }
+}
+
 static void read_view(struct course *course, const struct element *element, struct rt_camera *camera)
 {
     static const char *const HANDS[] = {"right", "left", NULL};
+    static const char *const PROJECTIONS[] = {"perspective", "orthographic", NULL};
     struct reading *reading = &course->reading;
     struct rt_transform world_from_camera = transforms_of(course, element);
     struct rt_vec3 position = read_vector(reading, need(reading, element, "Position"));
@@ -73,13 +108,19 @@ static void read_view(struct course *course, const struct element *element, stru
     camera->view.position = rt_transform_point(&world_from_camera, position);
     camera->view.motion = motion_of(course, element, &world_from_camera, &position);
     if (!reading->has_failed) {
-        read_window(reading, element, rt_length(world_gaze) / rt_length(gaze), camera);
+        bool is_orthographic = read_choice(reading, element_find(element, "Projection"), PROJECTIONS);
+        (is_orthographic ? read_orthographic : read_window)(reading, element, rt_length(world_gaze) / rt_length(gaze),
+                                                            camera);
+        read_shift(reading, element, &camera->view);
     }
+    camera->view.clip_near = read_amount(reading, element_find(element, "ClipNear"), 0);
+    camera->view.clip_far = read_amount(reading, element_find(element, "ClipFar"), 0);
 }
 
 static void read_lens(struct reading *reading, const struct element *element, struct rt_view *view)
 {
-    static const char *const SURFACES[] = {"plane", "sphere", NULL};
+    static const char *const SURFACES[] = {"plane", "sphere", NULL}, *const SHAPES[] = {"square", "round", NULL};
+    view->lens_is_round = read_choice(reading, element_find(element, "ApertureShape"), SHAPES);
     view->lens_side = read_amount(reading, element_find(element, "ApertureSize"), 0);
     view->focus_distance = read_amount(
         reading, view->lens_side > 0 ? need(reading, element, "FocusDistance") : element_find(element, "FocusDistance"),

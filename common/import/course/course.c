@@ -2,6 +2,27 @@
 
 #include <string.h>
 
+uint32_t name_of(struct course *course, const struct element *element)
+{
+    const struct element *name = element_find(element, "_name");
+    if (!name) {
+        return 0;
+    }
+    uint32_t *known = rt_map_entry(&course->names, name->text, name->length);
+    *known = *known == RT_NONE ? rt_scene_add_name(course->scene, name->text) : *known;
+    return *known;
+}
+
+void flags_read(struct reading *reading, const struct element *element, const struct flag_key *keys, uint32_t *flags)
+{
+    for (const struct flag_key *key = keys; key->name; key++) {
+        const struct element *given = element_find(element, key->name);
+        if (given) {
+            *flags = read_flag(reading, given, false) ? *flags | key->bit : *flags & ~key->bit;
+        }
+    }
+}
+
 static void settings_read(struct course *course)
 {
     struct reading *reading = &course->reading;
@@ -9,7 +30,6 @@ static void settings_read(struct course *course)
     struct rt_settings *settings = &course->scene->settings;
     settings->background = read_vector(reading, element_find(root, "BackgroundColor"));
     settings->background_texture = RT_NONE;
-    settings->ray_epsilon = read_amount(reading, element_find(root, "ShadowRayEpsilon"), 1e-3F);
     /* The triangle test is watertight, and needs no tolerance. */
     element_find(root, "IntersectionTestEpsilon");
     if (read_flag(reading, element_find(root, "BackgroundInReflections"), false)) {
@@ -17,7 +37,7 @@ static void settings_read(struct course *course)
     }
 }
 
-/* The course's rule is the default, but GGX surfaces need to know their true sides. */
+/* The course's rule is the default, but layered surfaces need to know their true sides. */
 static void ray_offset_read(struct course *course)
 {
     static const char *const OFFSETS[] = {"shading", "geometry", NULL};
@@ -28,6 +48,8 @@ static void ray_offset_read(struct course *course)
         is_by_geometry = is_by_geometry || scene->materials[index].kind == RT_MATERIAL_LAYERED;
     }
     scene->settings.flags |= is_by_geometry ? RT_OFFSET_BY_GEOMETRY : 0;
+    scene->settings.ray_epsilon = read_amount(&course->reading, element_find(course->root, "ShadowRayEpsilon"),
+                                              is_by_geometry && course->has_layered ? 0 : 1e-3F);
 }
 
 static void objects_read(struct course *course)
@@ -80,6 +102,7 @@ static bool course_read(struct rt_scene *scene, const struct rt_source *source, 
     ids_release(&course.material_ids);
     rt_map_release(&course.derived_materials);
     rt_map_release(&course.file_meshes);
+    rt_map_release(&course.names);
     rt_arena_release(&arena);
     return ok;
 }

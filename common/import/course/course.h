@@ -3,7 +3,9 @@
  * Elements are read kind by kind, so the order of a file's keys never changes the scene. */
 #pragma once
 
+#include "common/import/assets/images.h"
 #include "common/import/course/ids.h"
+#include "common/import/course/words.h"
 #include "common/import/mesh/mesh.h"
 
 /* Stops at the first fault of the `reading` that is in scope. */
@@ -19,16 +21,11 @@ struct transforms {
     size_t count, capacity;
 };
 
-struct image_entry {
-    const struct element *element;
-    uint32_t scene_index; /* RT_NONE until something uses it */
-};
-
 struct textures {
     struct ids image_ids, map_ids;
-    struct image_entry *images;
-    size_t image_count;
-    uint8_t *decal_modes; /* by texture index */
+    const struct element **image_elements;
+    struct rt_images images;
+    struct texture_purpose *purposes; /* by texture index */
 };
 
 /* VertexData and its like, of the scene or of one mesh. It owns the arrays. */
@@ -48,8 +45,15 @@ struct course {
     struct rt_map derived_materials; /* by their bytes */
     struct vertices vertices;
     struct rt_map file_meshes; /* scene index by address */
+    struct rt_map names;
     size_t triangle_count;
+    bool has_layered; /* some material is written as "layered" */
 };
+
+/* The value for a record's `name`, from the element's _name. */
+uint32_t name_of(struct course *course, const struct element *element);
+/* Sets or clears the bit of each key that the element has. */
+void flags_read(struct reading *reading, const struct element *element, const struct flag_key *keys, uint32_t *flags);
 
 void transforms_read(struct course *course);
 /* The product of the owner's list of Transformations. */
@@ -69,9 +73,13 @@ uint32_t textures_use_image(struct course *course, const struct element *id);
 void textures_load_images(struct course *course);
 /* Sets the material's slots from a list of TextureMap ids, which may be NULL. */
 void textures_apply(struct course *course, const struct element *list, struct rt_material *material);
+/* The same from a material's Maps, which may be NULL. */
+void textures_apply_maps(struct course *course, const struct element *maps, struct rt_material *material);
 void textures_release(struct textures *textures);
 
 void materials_read(struct course *course);
+/* The keys that only a layered material has. */
+void layers_read(struct reading *reading, const struct element *element, struct rt_material *material);
 /* The index of a material equal to this one, which is added if no object has needed it yet. */
 uint32_t materials_derive(struct course *course, const struct rt_material *material);
 
@@ -80,6 +88,12 @@ void vertices_release(struct vertices *vertices);
 /* A vertex number as an index, or RT_NONE after a fault. */
 uint32_t vertices_index(struct reading *reading, const struct vertices *vertices, const struct element *at,
                         double number);
+/* NULL if the element is absent or empty. */
+float *vertices_read_list(struct reading *reading, const struct element *element, size_t width, size_t *group_count);
+/* Whether the owner has lists that only a mesh with all its vertices can hold. */
+bool vertex_extras_are_given(const struct element *owner);
+void vertex_extras_read(struct reading *reading, const struct element *owner, struct rt_mesh *mesh);
+struct rt_mesh *mesh_file_load(const char *path, struct rt_error *err);
 /* Takes the mesh. Returns its index in the scene. */
 uint32_t meshes_add(struct course *course, const struct element *at, struct rt_mesh *mesh);
 /* The scene's index of the mesh of a Mesh or LightMesh, or RT_NONE if it has no faces. */

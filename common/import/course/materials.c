@@ -78,15 +78,18 @@ static struct rt_vec3 read_reflectance(struct reading *reading, const struct ele
                      : color;
 }
 
-static struct rt_material read_material(struct reading *reading, const struct element *element)
+static struct rt_material read_material(struct course *course, const struct element *element)
 {
+    enum { KIND_GGX = RT_MATERIAL_LAYERED + 1 };
+    struct reading *reading = &course->reading;
     static const char *const KINDS[] = {
         [RT_MATERIAL_PLAIN] = "plain",
         [RT_MATERIAL_MIRROR] = "mirror",
         [RT_MATERIAL_CONDUCTOR] = "conductor",
         [RT_MATERIAL_DIELECTRIC] = "dielectric",
         [RT_MATERIAL_WEIGHTED] = "weighted",
-        [RT_MATERIAL_LAYERED] = "ggx",
+        [RT_MATERIAL_LAYERED] = "layered",
+        [KIND_GGX] = "ggx",
         NULL,
     };
     static const char *const FRESNELS[] = {"exact", "schlick", NULL};
@@ -106,6 +109,19 @@ static struct rt_material read_material(struct reading *reading, const struct el
     material.roughness = read_amount(reading, element_find(element, "Roughness"), 0);
     material.metallic = read_within(reading, element_find(element, "Metallic"), 0, 0, 1);
     material.refraction_index = read_amount(reading, element_find(element, "RefractionIndex"), 1);
+    material.name = name_of(course, element);
+    material.alpha = read_within(reading, element_find(element, "Alpha"), 1, 0, 1);
+    material.alpha_cutoff = read_amount(reading, element_find(element, "AlphaCutoff"), material.alpha_cutoff);
+    const struct element *alpha_mode = element_find(element, "_alphaMode");
+    bool has_alpha = material.alpha < 1 || element_find(element_find(element, "Maps"), "alpha");
+    material.alpha_mode = !alpha_mode && has_alpha ? RT_ALPHA_BLEND : read_choice(reading, alpha_mode, ALPHA_MODES);
+    if (material.kind == RT_MATERIAL_LAYERED) {
+        course->has_layered = true;
+        layers_read(reading, element, &material);
+    } else if (material.kind == KIND_GGX) {
+        material.kind = RT_MATERIAL_LAYERED;
+        material.refraction_index = rt_material_layered().refraction_index;
+    }
     return material;
 }
 
@@ -119,7 +135,7 @@ void materials_read(struct course *course)
     bool is_old = is_old_dialect(course, table);
     course->material_ids.kind = "Material";
     FOR_EACH_CHILD(element, table, "Material") {
-        struct rt_material material = read_material(reading, element);
+        struct rt_material material = read_material(course, element);
         struct rt_vec3 transparency = read_vector(reading, element_find(element, "Transparency"));
         if (is_old) {
             give_old_type(&material, transparency);
@@ -129,9 +145,6 @@ void materials_read(struct course *course)
         if (refracts && material.refraction_index == 0) {
             material.refraction_index = 1;
         }
-        if (material.kind == RT_MATERIAL_LAYERED) {
-            material.refraction_index = 1.5F;
-        }
         uint32_t brdf_index = read_reference(reading, element_find(element, "_BRDF"), &brdfs.ids);
         if (brdf_index < brdfs.count) {
             material.brdf = brdfs.items[brdf_index].kind;
@@ -139,6 +152,7 @@ void materials_read(struct course *course)
             material.exponent = brdfs.items[brdf_index].exponent;
         }
         textures_apply(course, element_find(element, "Textures"), &material);
+        textures_apply_maps(course, element_find(element, "Maps"), &material);
         ids_add(&course->material_ids, element, rt_scene_add_material(course->scene, &material));
     }
     ids_release(&brdfs.ids);

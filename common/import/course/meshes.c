@@ -7,6 +7,7 @@
 #include "common/import/text/number.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Room for a list's numbers if they are of the usual length. Pages that are not written cost nothing. */
 static size_t likely_count(const struct element *element)
@@ -17,7 +18,9 @@ static size_t likely_count(const struct element *element)
 static bool check_whole_groups(struct reading *reading, const struct element *element, size_t count, size_t width)
 {
     return count % width == 0 || reading_fail(reading, element, "has %zu numbers, which do not make whole %s", count,
-                                              width == 2 ? "pairs" : "triples");
+                                              width == 2   ? "pairs"
+                                              : width == 3 ? "triples"
+                                                           : "fours");
 }
 
 static void fail_word(struct reading *reading, const struct element *element, const struct rt_number_stream *stream,
@@ -29,8 +32,7 @@ static void fail_word(struct reading *reading, const struct element *element, co
     reading_fail_with(reading, element, &cause);
 }
 
-/* NULL if the list is absent or empty. */
-static float *read_groups(struct reading *reading, const struct element *element, size_t width, size_t *group_count)
+float *vertices_read_list(struct reading *reading, const struct element *element, size_t width, size_t *group_count)
 {
     *group_count = 0;
     element_find(element, "_type");
@@ -58,7 +60,7 @@ static float *read_for_each_vertex(struct reading *reading, const struct vertice
 {
     const struct element *element = element_find(vertices->owner, name);
     size_t count;
-    float *values = read_groups(reading, element, 3, &count);
+    float *values = vertices_read_list(reading, element, 3, &count);
     if (values && count != vertices->lists.position_count) {
         reading_fail(reading, element, "has %zu triples, but VertexData has %zu", count,
                      vertices->lists.position_count);
@@ -84,9 +86,9 @@ void vertices_read(struct reading *reading, const struct element *owner, struct 
     *out = (struct vertices){.owner = owner};
     struct rt_vertex_lists *lists = &out->lists;
     const struct element *positions = element_find(owner, "VertexData");
-    lists->positions = (const void *)read_groups(reading, positions, 3, &lists->position_count);
+    lists->positions = (const void *)vertices_read_list(reading, positions, 3, &lists->position_count);
     reading_within_limit(reading, positions, lists->position_count, RT_VERTICES_MAX, "vertices");
-    lists->uvs = (const void *)read_groups(reading, element_find(owner, "TexCoordData"), 2, &lists->uv_count);
+    lists->uvs = (const void *)vertices_read_list(reading, element_find(owner, "TexCoordData"), 2, &lists->uv_count);
     lists->normals = (const void *)read_for_each_vertex(reading, out, "NormalData");
     lists->colors = read_colors(reading, out);
     lists->slots = rt_alloc(lists->position_count, sizeof *lists->slots);
@@ -148,6 +150,27 @@ static uint32_t *read_corners(struct reading *reading, const struct element *fac
 
 enum shading { SHADING_FLAT, SHADING_SMOOTH, SHADING_AS_STORED };
 
+static void *copy_of(const void *items, size_t count, size_t item_bytes)
+{
+    return items ? memcpy(rt_alloc(count, item_bytes), items, count * item_bytes) : NULL;
+}
+
+/* Keeps every vertex in its place, so that further lists line up with them. Takes the triangles. */
+static struct rt_mesh *mesh_of_whole_lists(const struct rt_vertex_lists *lists, uint32_t (*triangles)[3], size_t count)
+{
+    struct rt_mesh *mesh = rt_mesh_new();
+    mesh->vertex_count = (uint32_t)lists->position_count;
+    mesh->triangle_count = (uint32_t)count;
+    mesh->triangles = triangles;
+    mesh->positions = copy_of(lists->positions, mesh->vertex_count, sizeof *mesh->positions);
+    mesh->normals = copy_of(lists->normals, mesh->vertex_count, sizeof *mesh->normals);
+    mesh->colors = copy_of(lists->colors, mesh->vertex_count, sizeof *mesh->colors);
+    for (uint32_t index = 0; mesh->normals && index < mesh->vertex_count; index++) {
+        mesh->normals[index] = rt_keep_unit(mesh->normals[index]);
+    }
+    return mesh;
+}
+
 static struct rt_mesh *mesh_of_faces(struct reading *reading, const struct element *faces,
                                      const struct vertices *vertices, enum shading shading)
 {
@@ -164,7 +187,13 @@ static struct rt_mesh *mesh_of_faces(struct reading *reading, const struct eleme
     struct rt_vertex_lists lists = vertices->lists;
     lists.uv_shift = uv_offset - vertex_offset;
     lists.normals = shading == SHADING_FLAT ? NULL : lists.normals;
-    struct rt_mesh *mesh = rt_mesh_gather(&lists, rt_realloc(corners, count, sizeof *corners), count / 3, NULL);
+    void *triangles = rt_realloc(corners, count, sizeof *corners);
+    bool has_extras = vertices->owner == faces->parent && vertex_extras_are_given(vertices->owner);
+    struct rt_mesh *mesh = has_extras ? mesh_of_whole_lists(&lists, triangles, count / 3)
+                                      : rt_mesh_gather(&lists, triangles, count / 3, NULL);
+    if (has_extras) {
+        vertex_extras_read(reading, vertices->owner, mesh);
+    }
     if (shading == SHADING_SMOOTH) {
         rt_mesh_smooth(mesh);
     }
@@ -189,16 +218,19 @@ static struct rt_mesh *load_ply(const char *path, enum shading shading, bool has
     return mesh;
 }
 
-static uint32_t read_ply_mesh(struct course *course, const struct element *file, enum shading shading)
+static uint32_t read_file_mesh(struct course *course, const struct element *file, enum shading shading)
 {
+    enum { MESH_FILE_VARIANT = 4 };
+    bool is_ply = strcmp(file->name, "_plyFile") == 0;
     struct reading *reading = &course->reading;
     bool has_colors = read_flag(reading, element_find(file->parent, "_vertexColors"), false);
     struct rt_error cause;
     char *path = rt_asset_path(reading->source, file->text, &cause);
-    uint32_t variant = 2 * (shading == SHADING_SMOOTH) + has_colors;
+    uint32_t variant = is_ply ? 2 * (shading == SHADING_SMOOTH) + has_colors : MESH_FILE_VARIANT;
     struct rt_asset *asset = path ? rt_asset_cache_find(reading->source->cache, path, variant) : NULL;
     if (asset && !asset->mesh) {
-        asset->mesh = load_ply(path, shading, has_colors, reading->source->pool, &cause);
+        asset->mesh =
+            is_ply ? load_ply(path, shading, has_colors, reading->source->pool, &cause) : mesh_file_load(path, &cause);
     }
     free(path);
     if (!asset || !asset->mesh) {
@@ -230,8 +262,9 @@ uint32_t meshes_read(struct course *course, const struct element *element)
         return RT_NONE;
     }
     const struct element *type = element_find(faces, "_type"), *file = element_find(faces, "_plyFile");
+    file = file ? file : element_find(faces, "_meshFile");
     if (file) {
-        return read_ply_mesh(course, file, shading);
+        return read_file_mesh(course, file, shading);
     }
     read_choice(reading, type, FACE_TYPES);
     struct vertices own = {0};

@@ -27,7 +27,7 @@ static const struct rt_scene *load_model(struct reading *reading, const struct e
     char *path = rt_asset_path(source, file->text, &cause);
     struct rt_asset *asset = path ? rt_asset_cache_find(source->cache, path, MODEL_VARIANT) : NULL;
     struct rt_scene model = {0};
-    if (asset && !asset->model && rt_model_read(&model, path, source, &cause)) {
+    if (asset && !asset->model && rt_model_read_part(&model, path, source, &cause)) {
         asset->model = rt_alloc(1, sizeof model);
         *asset->model = model;
     }

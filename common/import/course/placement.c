@@ -1,8 +1,6 @@
 /* The keys that objects of every shape have. */
 #include "common/import/course/course.h"
 
-#include "common/base/memory.h"
-
 struct course_pose placement_start(enum rt_shape shape, uint32_t flags)
 {
     return (struct course_pose){.object = {.shape = shape, .flags = flags, .world_from_object = RT_IDENTITY},
@@ -11,17 +9,7 @@ struct course_pose placement_start(enum rt_shape shape, uint32_t flags)
 
 static void read_flags(struct reading *reading, const struct element *element, uint32_t *flags)
 {
-    static const struct {
-        const char *name;
-        uint32_t bit;
-    } FLAGS[] = {
-        {"_cullBackFaces", RT_OBJECT_CULL_BACK}, {"_twoSided", RT_OBJECT_TWO_SIDED}, {"_thin", RT_OBJECT_THIN}};
-    for (size_t index = 0; index < RT_COUNT_OF(FLAGS); index++) {
-        const struct element *given = element_find(element, FLAGS[index].name);
-        if (given) {
-            *flags = read_flag(reading, given, false) ? *flags | FLAGS[index].bit : *flags & ~FLAGS[index].bit;
-        }
-    }
+    flags_read(reading, element, OBJECT_FLAGS, flags);
     /* A back that rays pass through cannot be lit. */
     if (*flags & RT_OBJECT_TWO_SIDED && !element_find(element, "_cullBackFaces") &&
         element_find(element, "_twoSided")) {
@@ -54,6 +42,7 @@ void placement_read(struct course *course, const struct element *element, bool i
     struct reading *reading = &course->reading;
     struct rt_object *object = &placement->object;
     object->material_index = read_surface(course, element, is_light, placement);
+    object->name = name_of(course, element);
     read_flags(reading, element, &object->flags);
     placement->is_hidden = read_flag(reading, element_find(element, "_hidden"), false);
     struct rt_transform own = transforms_of(course, element);

@@ -100,7 +100,8 @@ static bool is_placed_alike(const struct course_pose *a, const struct course_pos
 {
     const struct rt_object *first = &a->object, *second = &b->object;
     bool is_alike = a->is_hidden == b->is_hidden && first->material_index == second->material_index &&
-                    first->flags == second->flags && rt_is_zero(rt_sub(first->motion, second->motion));
+                    first->flags == second->flags && first->name == second->name &&
+                    rt_is_zero(rt_sub(first->motion, second->motion));
     for (int entry = 0; entry < 12; entry++) {
         is_alike = is_alike && first->world_from_object.m[entry / 4][entry % 4] ==
                                    second->world_from_object.m[entry / 4][entry % 4];

@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "common/import/mesh/mesh.h"
 #include "common/import/text/number.h"
+#include "common/math/elementary.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -220,4 +221,10 @@ bool read_flag(struct reading *reading, const struct element *element, bool fall
 {
     static const char *const WORDS[] = {"false", "true", "0", "1", NULL};
     return element ? read_choice(reading, element, WORDS) % 2 : fallback;
+}
+
+float read_angle(struct reading *reading, const struct element *element)
+{
+    double degrees;
+    return read_numbers(reading, element, &degrees, 1) ? (float)(degrees * (RT_PI / 180)) : 0;
 }

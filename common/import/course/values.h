@@ -35,6 +35,8 @@ float read_amount(struct reading *reading, const struct element *element, float 
 /* A whole number. One over the limit fails with RT_LIMIT. */
 int64_t read_whole(struct reading *reading, const struct element *element, int64_t fallback, int64_t min,
                    int64_t limit);
+/* Degrees, as radians; 0 if absent. */
+float read_angle(struct reading *reading, const struct element *element);
 /* Zero if absent. */
 struct rt_vec3 read_vector(struct reading *reading, const struct element *element);
 /* Of unit length. */

@@ -8,6 +8,7 @@ from PIL import Image
 
 from model_files import QUADRANTS, SCENES, UNLIT, Gltf, obj_text, picture, png, rotation, write
 from support import programs
+from support.pixels import rasters_of
 
 
 def assert_round_trip(rtctl, folder, path, *flags):
@@ -15,7 +16,8 @@ def assert_round_trip(rtctl, folder, path, *flags):
     rtctl("render", path, "-o", "original", *flags)
     rtctl("convert", path, "-o", "first/a.json")
     assert "warning" not in rtctl("render", "first/a.json", "-o", "converted", *flags).stderr
-    assert programs.read_images(folder / "converted") == programs.read_images(folder / "original")
+    converted, original = (rasters_of(programs.read_images(folder / name)) for name in ("converted", "original"))
+    assert converted == original
     assert np.asarray(Image.open(folder / "original/a.png")).std() > 10
 
 
@@ -52,6 +54,40 @@ def test_the_keys_that_no_example_uses(tmp_path, rtctl):
                                          "VertexData": "-3 0 1  -1 0 1  -2 2 1", "Faces": "1 3 2"}
     (tmp_path / "assets").symlink_to(SCENES / "assets")
     assert_round_trip(rtctl, tmp_path, write(tmp_path / "a.json", json.dumps(scene)))
+
+
+def test_every_key_of_the_layered_material_and_its_lamps(tmp_path, rtctl):
+    scene = json.loads((SCENES / "layered.json").read_text())["Scene"]
+    noise = np.random.default_rng(1)
+    for name in ("t.1001.png", "t.1002.png"):
+        Image.fromarray(noise.integers(0, 256, (4, 4, 4), np.uint8)).save(tmp_path / name)
+    (tmp_path / "deep.ppm").write_bytes(b"P6 4 4 65535\n" + noise.bytes(96))
+    scene["Cameras"]["Camera"] |= {
+        "ImageName": "a.png", "ImageResolution": "48 24", "NumSamples": 4, "Projection": "orthographic", "FovY": None,
+        "ViewHeight": 4, "Shift": "0.1 0", "ClipNear": 2, "ClipFar": 13, "ApertureSize": 0.1, "FocusDistance": 10,
+        "ApertureShape": "round"}
+    scene["Lights"]["SphericalDirectionalLight"] |= {"ImageId": "deep", "Radiance": "1e-3 1e-3 1e-3", "Rotation": 33}
+    scene["Lights"]["SpotLight"] = {"Position": "0 3 2", "Direction": "0 -1 0", "Intensity": "9 9 9", "Radius": 0.2,
+                                    "Range": 5, "CoverageAngle": 80, "FalloffAngle": 20, "_smoothEdge": True}
+    scene["Lights"]["DirectionalLight"] = {"Direction": "1 -2 0", "Radiance": "1 1 1", "Angle": 7}
+    scene["Textures"] = {"Images": {"Image": [{"_id": "tiles", "_data": "t.<UDIM>.png"},
+                                              {"_id": "deep", "_data": "deep.ppm"}]},
+                         "TextureMap": [scene["Textures"]["TextureMap"],
+                                        {"_id": "tiles", "_type": "image", "ImageId": "tiles", "_degamma": "sRGB"},
+                                        {"_id": "deep", "_type": "image", "ImageId": "deep", "UvSet": 1, "Part": "red",
+                                         "WrapV": "mirror", "UvScale": "2 3", "UvRotation": 17, "Strength": 0.1}]}
+    scene["Materials"]["Material"].append({
+        "_id": "card", "_name": "card é", "_type": "layered", "_alphaMode": "mask", "AlphaCutoff": 0.2, "Coat": 1,
+        "Anisotropy": 0.5, "AnisotropyRotation": 31,
+        "Maps": {"multiply_kd": "tiles", "alpha": "tiles", "roughness": "deep", "height": "deep", "coat": "deep"}})
+    scene["Objects"] = {"Mesh": {
+        "_name": "sign", "Material": "card", "_singleSided": True, "_hiddenFromShadows": True, "Faces": "1 2 3",
+        "VertexData": "-3 0 2  3 0 2  0 2 2", "TexCoordData": "0 1  2 1  1 0", "TexCoordData1": "0 0  1 0  0 1",
+        "TangentData": "1 0 0 1 " * 3, "TintData": "1 1 1 1  1 0 0 1  0 1 0 1"}} | scene["Objects"]
+    assert_round_trip(rtctl, tmp_path, write(tmp_path / "a.json", json.dumps({"Scene": scene})), "--aov", "normal")
+    converted = json.loads((tmp_path / "first/a.json").read_text())["Scene"]
+    assert converted["Objects"]["Mesh"][0]["_name"] == "sign"
+    assert converted["Materials"]["Material"][-1]["_name"] == "card é"
 
 
 def test_the_result_can_be_moved_and_edited(tmp_path, rtctl):
