@@ -107,7 +107,8 @@ def test_a_job_fails_with_its_cause_after_three_tries_and_can_be_retried(farm, s
         for _ in range(3):
             assert farm.job(job)["error"] is None
             worker.end_lease(worker.next_lease(), Outcome.CRASHED, "the renderer died of SIGSEGV")
-        assert farm.wait_for_state(job, "failed")["error"] == "on worker fragile: the renderer died of SIGSEGV"
+        assert farm.wait_for_state(job, "failed")["error"] == (
+            "on worker fragile: the renderer died of SIGSEGV; in frame 1 (spheres.png), tile 0 at 0,0")
     assert [event["worker"] for event in report(farm, "logs", job) if event["level"] == "warning"] == ["fragile"] * 3
     farm.start_worker()
     farm.rtctl("retry", job)
@@ -226,7 +227,7 @@ def test_the_coarse_pass_never_touches_the_final_bytes(farm, relay, tmp_path):
 def test_a_finished_frame_has_a_thumbnail_and_a_map_of_its_tiles(farm, scene, file_format):
     farm.start(workers=1)
     farm.finish(job := farm.submit(scene, "--resolution", "400x200", "--tile", 2, "--format", file_format))
-    thumbnail = Image.open(io.BytesIO(farm.get(f"/api/v1/jobs/{job}/images/spheres.{file_format}/preview")))
+    thumbnail = Image.open(io.BytesIO(farm.get(f"/api/v1/jobs/{job}/images/spheres.{file_format}/preview?size=320")))
     assert thumbnail.size == (200, 100) and thumbnail.getpixel((0, 0)) == (30, 50, 90, 255)
     with Client(farm.address) as client:
         tiles = client.request(Verb.TILES, job, f"spheres.{file_format}")

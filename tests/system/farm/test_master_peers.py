@@ -11,7 +11,7 @@ import pytest
 from support import programs, scenes
 from support.relay import Kind
 from support.waiting import wait_until
-from support.wire import Client, FakeWorker, Verb, Wire, connect, frame, record_submit
+from support.wire import PROTOCOL_VERSION, Client, FakeWorker, Verb, Wire, connect, frame, record_submit
 
 MEBIBYTE = 1 << 20
 
@@ -29,7 +29,7 @@ def test_two_differing_results_are_logged_with_both_names(farm, scene):
         farm.start_worker(name="prompt")
         images = farm.finish(job)
         late.send_flat_tile(lease, lease.tiles[0])
-        farm.master.wait_for_log("workers prompt and late gave differing results for tile 0 of spheres.png")
+        farm.master.wait_for_log("workers prompt and late gave differing results for tile 0 of frame 1 .spheres.png")
     assert farm.metric("tile_mismatches_total") == 1
     assert "differing results" in farm.rtctl("logs", job).stdout
     assert images == farm.finish(job) == farm.render_alone(scene)
@@ -101,7 +101,7 @@ def changing(kind, field, change):
     (changing(Kind.OFFER, 1, lambda hashes: hashes + bytes(32)), "not sent"),
     (changing(Kind.CHUNK, 1, lambda data: data[::-1]), "does not match its hash"),
     (changing(Kind.CHUNK, 1, lambda data: data + b"!"), "longer than"),
-    (changing(Kind.FRAME, 3, lambda camera: camera.replace(b"ground.png", b"../../.png")), "frame 0"),
+    (changing(Kind.FRAME, 3, lambda camera: camera.replace(b"ground.png", b"../../.png")), "camera 1 of the job"),
     (changing(Kind.SUBMIT, 3, lambda _: 2 ** 40), "a priority is from"),
     (lambda messages: messages[:-1] + [message for message in messages if message[0] == Kind.FRAME] + messages[-1:],
      "two images of the job are named 'ground.png'"),
@@ -199,12 +199,13 @@ def test_a_flood_of_submits_is_taken_at_the_disks_pace(farm, scene):
 def test_running_out_of_descriptors_is_survived(farm, scene):
     farm.start_master(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)))
     job = farm.submit(scene, "--orbit", 3)
+    hello = [Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0]
     with contextlib.ExitStack() as stack:
         for count in range(400):
             with contextlib.suppress(OSError):
                 connection = stack.enter_context(connect(farm.status_address if count >= 300 else farm.address))
                 if count < 200:
-                    Wire(connection).send(*([Kind.HELLO, 1, 1, 0, 0, "", "", 0] if count % 2 else [Kind.PING]))
+                    Wire(connection).send(*(hello if count % 2 else [Kind.PING]))
         farm.master.wait_for_log("out of file descriptors")
         farm.start_worker(wait=False)
     assert farm.finish(job) == farm.render_alone(scene, "--orbit", 3)
