@@ -3,9 +3,9 @@
 #include "common/base/memory.h"
 #include "common/cli/duration.h"
 #include "rtctl/commands/command.h"
-#include "rtctl/farm/client.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
+#include "rtctl/farm/request.h"
 #include "rtctl/terminal/table.h"
 
 #include <ctype.h>

@@ -5,6 +5,7 @@
 #include "rtctl/farm/download.h"
 #include "rtctl/farm/follow.h"
 #include "rtctl/farm/job.h"
+#include "rtctl/farm/request.h"
 #include "rtctl/farm/options.h"
 
 #include <fcntl.h>

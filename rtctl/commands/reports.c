@@ -2,10 +2,10 @@
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "rtctl/commands/command.h"
-#include "rtctl/farm/client.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
 #include "rtctl/farm/pages.h"
+#include "rtctl/farm/request.h"
 #include "rtctl/terminal/table.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* rtctl status: one job or the whole farm, once or kept up to date. */
 #include "common/base/memory.h"
 #include "rtctl/commands/command.h"
-#include "rtctl/farm/client.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
 #include "rtctl/farm/pages.h"
+#include "rtctl/farm/request.h"
 #include "rtctl/terminal/table.h"
 
 #include <inttypes.h>

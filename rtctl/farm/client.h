@@ -5,32 +5,27 @@
 #include "proto/net/connection.h"
 #include "rtctl/terminal/progress.h"
 
-#include <cjson/cJSON.h>
-
 struct client {
     uv_loop_t loop;
     uv_timer_t timer;
     uv_signal_t interrupt;
-    struct address address;
-    struct key key;
-    bool started, has_key;
     struct connection *connection; /* NULL between connections */
-    bool open;
-    struct rt_error close_reason;
-    struct rt_buffer inbox; /* frames not yet read, each after its size */
+    struct rt_buffer inbox;        /* frames not yet read, each after its size */
     size_t inbox_offset;
     struct rt_buffer outgoing;
-    char state_id[MESSAGE_ID_BYTES];
+    struct progress progress; /* cleared before the client says anything */
+    char *farewell;
     uint64_t job_id;        /* once set, a master with another state folder is refused. A request sets it */
+    uint64_t away_since_ms; /* 0 while the master answers */
+    unsigned trouble_count; /* tries that a master in trouble has turned away */
+    struct rt_error close_reason;
+    struct address address;
+    struct key key;
+    char state_id[MESSAGE_ID_BYTES];
+    bool started, has_key, open, said_away, interrupted;
     bool has_answered;      /* ever */
     bool worth_another_try; /* of the last failure */
-    uint64_t away_since_ms; /* 0 while the master answers */
-    bool said_away;
-    unsigned trouble_count; /* tries that a master in trouble has turned away */
     bool patient;           /* waits for ever for a master that has gone away */
-    char *farewell;
-    bool interrupted;
-    struct progress progress; /* cleared before the client says anything */
 };
 
 /* Reads the address and the key, and connects only when asked for something. The struct must not move. */
@@ -50,9 +45,3 @@ bool client_receive(struct client *client, struct message *out, struct rt_error 
 bool client_fail_unexpected(const struct message *message, struct rt_error *err);
 /* False only after Ctrl-C. */
 bool client_sleep(struct client *client, uint64_t duration_ms, struct rt_error *err);
-
-/* One request and its reply, which the caller deletes. */
-cJSON *client_request(struct client *client, struct message_request request, struct rt_error *err);
-/* The same for a list that comes in pages: the reply itself, or else its member of this name. A limit of 0 is all. */
-cJSON *client_request_list(struct client *client, struct message_request request, const char *member,
-                           struct rt_error *err);

@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "rtctl/farm/request.h"
 #include "rtctl/terminal/text.h"
 
 #include <stdlib.h>

@@ -68,7 +68,8 @@ def test_a_fading_lamp_fades_under_a_tone_operator(rtctl, tmp_path, shares):
     for number, share in enumerate(shares, 1):
         scene = scenes.spheres(f"f{number}.png", 48, 32)
         scene["Scene"]["BackgroundColor"] = f"{40 * share} " * 3
-        scene["Scene"]["Lights"] = {"PointLight": {"_id": "1", "Position": "3 6 5", "Intensity": f"{9000 * share} " * 3}}
+        lamp = {"_id": "1", "Position": "3 6 5", "Intensity": f"{9000 * share} " * 3}
+        scene["Scene"]["Lights"] = {"PointLight": lamp}
         scenes.write(tmp_path / f"in/f{number}.json", scene)
     rtctl("render", "in", "--tonemap", "photographic", "-o", "all")
     means = [pixels(tmp_path / f"all/f{number}.png").mean() for number in (1, 2, 3)]

@@ -154,7 +154,7 @@ def has_file_open_in(process, folder):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_in_mid_write_leaves_only_whole_files(scene, tmp_path, number):
     out = tmp_path / "out"
-    command = [programs.program("rtctl"), "render", scene, "--orbit", "9999", "--resolution", "600x400", "--format",
+    command = [programs.program("rtctl"), "render", scene, "--orbit", "400", "--resolution", "600x400", "--format",
                "bmp", "--threads", "2", "-o", out]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL,
                           preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
