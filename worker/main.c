@@ -2,11 +2,10 @@
 #include "common/base/cpus.h"
 #include "common/base/log.h"
 #include "common/base/pool.h"
+#include "common/base/usable_memory.h"
 #include "common/cli/manual.h"
 #include "common/cli/options.h"
-#include "worker/cache/cache.h"
-#include "worker/tracer/protocol.h"
-#include "worker/worker.h"
+#include "worker/service.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -36,9 +35,12 @@ static const struct argp_option OPTIONS[] = {
     {"threads", KEY_THREADS, "N", 0, "Tracing threads (default: the CPUs that affinity and cgroup quota allow)", 0},
     {"isa", KEY_ISA, "auto|avx512|avx2|portable", 0, "Instruction set; all give the same bytes (default auto)", 0},
     {"nice", KEY_NICE, "N", 0, "Lower the scheduling priority by N, from 0 to 19, as nice(1) does", 0},
-    {"max-memory", KEY_MAX_MEMORY, "SIZE", 0, "Give up on a scene that needs more memory than this, such as 8G", 0},
+    {"max-memory", KEY_MAX_MEMORY, "SIZE", 0,
+     "Give up on a scene that needs more memory than this, such as 8G (default: 7/8 of what the machine, the cgroup, "
+     "Slurm and ulimit allow)",
+     0},
     {"cache", KEY_CACHE, "DIR", 0,
-     "Where to keep meshes and textures; workers may share it (default /var/tmp/rtfarm-cache-UID)", 0},
+     "Where to keep meshes and textures; one user's workers may share it (default /var/tmp/rtfarm-cache-UID)", 0},
     {"cache-size", KEY_CACHE_SIZE, "SIZE", 0, "The most to keep there, beyond what is in use (default 10G)", 0},
     {0},
 };
@@ -62,9 +64,10 @@ static const char DOC[] =
     "  2  wrong usage";
 
 struct arguments {
-    struct worker_config config;
+    struct service_config config;
     const char *master, *key_file;
     int niceness;
+    bool has_max_memory;
     struct key key;
 };
 
@@ -79,7 +82,7 @@ static void parse_master(struct argp_state *state, struct arguments *arguments)
 {
     const char *text = arguments->master ? arguments->master : "127.0.0.1";
     struct rt_error err;
-    if (!address_parse(&arguments->config.master, text, ADDRESS_FARM_PORT, &err)) {
+    if (!address_parse(&arguments->config.uplink.master, text, ADDRESS_FARM_PORT, &err)) {
         argp_error(state, "the master: %s", err.message);
     }
 }
@@ -87,7 +90,7 @@ static void parse_master(struct argp_state *state, struct arguments *arguments)
 static error_t on_option(int key, char *text, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    struct worker_config *config = &arguments->config;
+    struct service_config *config = &arguments->config;
     switch (key) {
     case KEY_MASTER:
         arguments->master = text;
@@ -96,7 +99,7 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         arguments->key_file = text;
         break;
     case KEY_NAME:
-        copy_text(state, "--name", config->name, sizeof config->name, text);
+        copy_text(state, "--name", config->uplink.name, sizeof config->uplink.name, text);
         break;
     case KEY_THREADS:
         config->tracer.thread_count = (unsigned)rt_option_integer(state, "--threads", text, 1, RT_THREADS_MAX);
@@ -106,6 +109,7 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         break;
     case KEY_MAX_MEMORY:
         config->tracer.memory_bytes_max = rt_option_bytes(state, "--max-memory", text);
+        arguments->has_max_memory = true;
         break;
     case KEY_NICE:
         arguments->niceness = (int)rt_option_integer(state, "--nice", text, 0, 19);
@@ -137,25 +141,45 @@ static const char *from_environment(const char *name)
     return value && *value ? value : NULL;
 }
 
+/* The eighth that is left is for rtworker itself, and for what the scene takes before its excess is noticed. */
+static void choose_max_memory(struct tracer_config *tracer)
+{
+    struct rt_usable_memory usable = rt_usable_memory();
+    tracer->memory_bytes_max = usable.bytes - usable.bytes / 8;
+    snprintf(tracer->memory_origin, sizeof tracer->memory_origin, ", which is 7/8 of %s", usable.source);
+}
+
 /* Fills in what the flags left open. */
 static bool complete(struct arguments *arguments, struct rt_error *err)
 {
-    struct worker_config *config = &arguments->config;
+    struct service_config *config = &arguments->config;
     struct tracer_config *tracer = &config->tracer;
-    if (!*config->name) {
+    if (!*config->uplink.name) {
         char host[HOST_NAME_MAX + 1] = "worker";
         gethostname(host, HOST_NAME_MAX);
-        snprintf(config->name, sizeof config->name, "%s-%d", host, (int)getpid());
+        snprintf(config->uplink.name, sizeof config->uplink.name, "%s-%d", host, (int)getpid());
     }
     tracer->thread_count = tracer->thread_count ? tracer->thread_count : rt_usable_cpu_count();
-    config->key = arguments->key_file ? &arguments->key : NULL;
+    if (!arguments->has_max_memory) {
+        choose_max_memory(tracer);
+    }
+    config->is_cache_named = *tracer->cache_folder != 0;
+    if (!config->is_cache_named) {
+        /* Not in the home folder, which is often on the network. */
+        snprintf(tracer->cache_folder, sizeof tracer->cache_folder, "/var/tmp/rtfarm-cache-%u", (unsigned)geteuid());
+    }
+    config->uplink.thread_count = tracer->thread_count;
+    config->uplink.is_master_named = arguments->master != NULL;
+    config->uplink.key = arguments->key_file ? &arguments->key : NULL;
     errno = 0;
     if (arguments->niceness && nice(arguments->niceness) == -1 && errno) {
         return rt_fail_errno(err, "--nice");
     }
-    return render_isa_resolve(&tracer->isa, err) &&
-           (!config->key || key_load(&arguments->key, arguments->key_file, err)) &&
-           (*tracer->cache_folder || cache_default_folder(tracer->cache_folder, sizeof tracer->cache_folder, err));
+    if (!render_isa_resolve(&tracer->isa, err)) {
+        return false;
+    }
+    config->uplink.isa_name = render_isa_names[tracer->isa];
+    return !arguments->key_file || key_load(&arguments->key, arguments->key_file, err);
 }
 
 int main(int argument_count, char **argument_values)
@@ -173,7 +197,7 @@ int main(int argument_count, char **argument_values)
                                   .key_file = from_environment("RTFARM_KEY_FILE")};
     argp_parse(&parser, argument_count, argument_values, 0, NULL, &arguments);
     struct rt_error err;
-    if (!complete(&arguments, &err) || !worker_run(&arguments.config, &err)) {
+    if (!complete(&arguments, &err) || !service_run(&arguments.config, &err)) {
         rt_log_error("%s", err.message);
         return 1;
     }

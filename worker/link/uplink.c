@@ -16,7 +16,7 @@ enum { REDIAL_MS_MIN = 50, REDIAL_MS_MAX = 2000 };
 enum { STABLE_MS = 1000 };
 
 struct uplink {
-    const struct worker_config *config;
+    const struct uplink_config *config;
     const struct uplink_events *events;
     void *context;
     uv_timer_t timer;
@@ -38,15 +38,15 @@ static void send_now(struct uplink *uplink, const struct message *message)
 static void on_open(struct connection *connection)
 {
     struct uplink *uplink = connection_context(connection);
-    const struct worker_config *config = uplink->config;
+    const struct uplink_config *config = uplink->config;
     struct message message = {.kind = MESSAGE_HELLO,
                               .hello = {.protocol_version = MESSAGE_PROTOCOL_VERSION,
                                         .role = ROLE_WORKER,
                                         .renderer_revision = RT_RENDERER_REVISION,
-                                        .thread_count = config->tracer.thread_count,
+                                        .thread_count = config->thread_count,
                                         .instance_id = uplink->instance_id}};
     snprintf(message.hello.name, sizeof message.hello.name, "%s", config->name);
-    snprintf(message.hello.isa, sizeof message.hello.isa, "%s", render_isa_names[config->tracer.isa]);
+    snprintf(message.hello.isa, sizeof message.hello.isa, "%s", config->isa_name);
     connection_set_silence_limit(connection, MESSAGE_SILENCE_MS);
     send_now(uplink, &message);
 }
@@ -139,9 +139,12 @@ static void on_redial(uv_timer_t *timer)
     static const struct connection_events events = {on_open, on_frame, on_drain, on_close};
     struct uplink *uplink = timer->data;
     uplink->connection = connection_dial(timer->loop, &uplink->config->master, uplink->config->key, &events, uplink);
+    if (!uplink->config->key && !uplink->config->is_master_named) {
+        connection_require_own_user(uplink->connection);
+    }
 }
 
-struct uplink *uplink_new(uv_loop_t *loop, const struct worker_config *config, const struct uplink_events *events,
+struct uplink *uplink_new(uv_loop_t *loop, const struct uplink_config *config, const struct uplink_events *events,
                           void *context)
 {
     struct uplink *uplink = rt_alloc(1, sizeof *uplink);
@@ -163,6 +166,13 @@ void uplink_close(struct uplink *uplink, const char *farewell)
         connection_close(uplink->connection);
     } else {
         uv_close((uv_handle_t *)&uplink->timer, on_timer_closed);
+    }
+}
+
+void uplink_set_paused(struct uplink *uplink, bool paused)
+{
+    if (uplink->joined) {
+        connection_set_paused(uplink->connection, paused);
     }
 }
 

@@ -3,9 +3,17 @@
 
 #include "proto/messages/messages.h"
 #include "proto/net/connection.h"
-#include "worker/config.h"
 
 struct uplink;
+
+struct uplink_config {
+    struct address master;
+    bool is_master_named;  /* by the user. Without that or a key, only a master of the same user will do */
+    const struct key *key; /* may be NULL */
+    char name[RT_NAME_BYTES];
+    unsigned thread_count;
+    const char *isa_name;
+};
 
 struct uplink_events {
     /* Anything but WELCOME, PING and BYE. False drops the connection, with the error as the reason. */
@@ -20,11 +28,13 @@ struct uplink_events {
 };
 
 /* Borrows the config and the events. */
-struct uplink *uplink_new(uv_loop_t *loop, const struct worker_config *config, const struct uplink_events *events,
+struct uplink *uplink_new(uv_loop_t *loop, const struct uplink_config *config, const struct uplink_events *events,
                           void *context);
 /* Sends what is queued and the farewell, and frees the uplink within about a second. No event follows. */
 void uplink_close(struct uplink *uplink, const char *farewell);
 
+/* The inbound brake. A new connection starts without it. */
+void uplink_set_paused(struct uplink *uplink, bool paused);
 /* Both do nothing unless the worker has joined. */
 void uplink_send(struct uplink *uplink, const struct message *message);
 void uplink_send_encoded(struct uplink *uplink, struct byte_span message);

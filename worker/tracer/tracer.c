@@ -5,7 +5,6 @@
 #include "proto/net/connection.h"
 #include "proto/net/framing.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,8 +12,7 @@
 enum {
     READ_BYTES = 320 << 10,
     WATCH_MS = 500,
-    STUCK_MS = 7000,      /* just short of the time after which the master would revoke the leases */
-    STUCK_BUSY_MS = 3500, /* of CPU within that time: a loop in the renderer, not a frozen or swapping process */
+    STUCK_BUSY_MS = 3500, /* of CPU within TRACER_STUCK_MS: a loop in the renderer, not a frozen or swapping process */
     MOURNING_MS = 200,    /* if whatever killed the process kills rtworker too, no job gets the blame */
     EXIT_PATIENCE_MS = 1000,
     FRUGAL_MS = 10 * 60 * 1000,
@@ -29,15 +27,13 @@ struct tracer {
     uv_timer_t timer;
     unsigned open_handle_count; /* of the first two */
     bool has_exited, paused, closing;
-    int64_t exit_status;
-    int exit_signal;
+    struct tracer_ending ending;
     struct tracer_shared *shared;
     int shared_fd;
     struct framing_inbox inbox;
     size_t order_count; /* that have not ended */
     uint64_t seen_work_count, cpu_ms_at_progress, loading_cpu_ms;
     unsigned still_ms;
-    enum { NOT_STUCK, STUCK_IDLE, STUCK_BUSY } stuck;
     const struct tracer_events *events;
     void *context;
 };
@@ -47,50 +43,10 @@ struct order_write {
     struct trace_order order;
 };
 
-static void explain_signal(int number, struct tracer_death *death)
-{
-    if (number == SIGKILL) {
-        death->outcome = LEASE_OUT_OF_MEMORY;
-        rt_fail(&death->reason, RT_NO_MEMORY, "the renderer was killed, most likely for want of memory");
-    } else if (number == SIGTERM || number == SIGINT || number == SIGHUP) {
-        death->outcome = LEASE_RETURNED;
-        rt_fail(&death->reason, RT_CANCELLED, "the renderer was told to stop (%s)", strsignal(number));
-    } else {
-        rt_fail(&death->reason, RT_INVALID, "the renderer crashed (%s)", strsignal(number));
-    }
-}
-
-static struct tracer_death explain_death(const struct tracer *tracer)
-{
-    const struct tracer_shared *shared = tracer->shared;
-    struct tracer_death death = {.serial = shared->serial, .outcome = LEASE_CRASHED};
-    if (tracer->stuck) {
-        death.outcome = tracer->stuck == STUCK_BUSY ? LEASE_CRASHED : LEASE_RETURNED;
-        rt_fail(&death.reason, RT_INVALID, "the renderer made no progress for %d s", STUCK_MS / 1000);
-    } else if (tracer->exit_signal) {
-        explain_signal(tracer->exit_signal, &death);
-    } else if (tracer->exit_status == TRACER_EXIT_OVER_LIMIT) {
-        death.outcome = LEASE_OUT_OF_MEMORY;
-        rt_fail(&death.reason, RT_NO_MEMORY, "the scene needs more memory than this worker's --max-memory of %.4g MiB",
-                (double)shared->config.memory_bytes_max / (1 << 20));
-    } else if (tracer->exit_status == TRACER_EXIT_NO_MEMORY) {
-        death.outcome = LEASE_OUT_OF_MEMORY;
-        rt_fail(&death.reason, RT_NO_MEMORY, "the renderer ran out of memory");
-    } else {
-        rt_fail(&death.reason, RT_INVALID, "the renderer crashed (exit status %" PRId64 ")", tracer->exit_status);
-    }
-    if (!shared->has_started) {
-        death.outcome = LEASE_UNABLE;
-        death.reason = shared->start_error.code ? shared->start_error : death.reason;
-        rt_wrap(&death.reason, "cannot start the tracing process");
-    }
-    return death;
-}
-
 static void on_mourned(uv_timer_t *timer)
 {
     struct tracer *tracer = timer->data;
-    struct tracer_death death = explain_death(tracer);
+    struct tracer_death death = tracer_explain_death(&tracer->ending, tracer->shared);
     /* Memory that other scenes took is not this one's fault. Its next try has the process to itself. */
     if (death.outcome == LEASE_OUT_OF_MEMORY && tracer->shared->holds_other_scenes) {
         death.outcome = LEASE_RETURNED;
@@ -192,8 +148,8 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
 {
     struct tracer *tracer = process->data;
     tracer->has_exited = true;
-    tracer->exit_status = status;
-    tracer->exit_signal = signal_number;
+    tracer->ending.exit_status = status;
+    tracer->ending.exit_signal = signal_number;
     tracer_set_paused(tracer, tracer->paused);
     close_handle(process);
 }
@@ -219,8 +175,8 @@ static void on_watch(uv_timer_t *timer)
         tracer->seen_work_count = work_count;
         tracer->cpu_ms_at_progress = cpu_ms;
         tracer->still_ms = 0;
-    } else if ((tracer->still_ms += WATCH_MS) >= STUCK_MS && !tracer->stuck) {
-        tracer->stuck = cpu_ms - tracer->cpu_ms_at_progress >= STUCK_BUSY_MS ? STUCK_BUSY : STUCK_IDLE;
+    } else if ((tracer->still_ms += WATCH_MS) >= TRACER_STUCK_MS && !tracer->ending.stuck) {
+        tracer->ending.stuck = cpu_ms - tracer->cpu_ms_at_progress >= STUCK_BUSY_MS ? STUCK_BUSY : STUCK_IDLE;
         kill_process(tracer);
     }
 }
@@ -233,8 +189,7 @@ static void reset_for_start(struct tracer *tracer)
                                      .control.work_count = shared->control.work_count};
     rt_buffer_release(&tracer->inbox.bytes);
     tracer->inbox.taken_size = tracer->order_count = tracer->cpu_ms_at_progress = tracer->still_ms = 0;
-    tracer->exit_status = tracer->exit_signal = 0;
-    tracer->stuck = NOT_STUCK;
+    tracer->ending = (struct tracer_ending){0};
     tracer->state = TRACER_RUNNING;
     tracer->open_handle_count = 2;
 }

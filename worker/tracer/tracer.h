@@ -4,18 +4,11 @@
  * Loop thread only. Events come from the loop, never from inside these calls. */
 #pragma once
 
-#include "worker/tracer/protocol.h"
+#include "worker/tracer/death.h"
 
 #include <uv.h>
 
 struct tracer;
-
-struct tracer_death {
-    uint64_t serial; /* of the order that was in hand, or 0 */
-    /* What becomes of that order's lease. LEASE_UNABLE means that the process could not start, and goes for all. */
-    enum lease_outcome outcome;
-    struct rt_error reason;
-};
 
 struct tracer_events {
     /* An encoded TILE message, borrowed. */

@@ -99,6 +99,36 @@ def test_a_scene_over_max_memory_fails_only_where_no_worker_has_room(farm, scene
     assert farm.finish(job_id) == farm.render_alone(large)
 
 
+def test_the_default_budget_comes_from_the_limits_that_the_worker_runs_under(farm, scene, tmp_path):
+    farm.start_master()
+    gauge = farm.start_worker()
+    expected = farm.render(scene)
+    limit_mib = (resident_bytes(gauge.children()[0]) >> 20) * 8 // 7 + 12
+    gauge.stop()
+    farm.start_worker(env={"SLURM_MEM_PER_NODE": limit_mib})
+    error = farm.wait_for_state(farm.submit(write_textured(tmp_path / "large.json", 16)), "failed")["error"]
+    assert "7/8 of the Slurm job's memory" in error
+    assert farm.render(scene) == expected
+
+
+def test_a_job_that_keeps_taking_whole_workers_with_it_fails_by_name(farm, scene):
+    farm.start_master()
+    job_id = farm.submit(scene, "--samples", 1000000, "--tile", 200)
+    bystander = farm.submit(scene, "--priority", -1)
+    kill_count = 0
+    while farm.job(job_id)["state"] != "failed":
+        assert kill_count < 5
+        worker = farm.start_worker()
+        worker.wait_for_log(f"working on job {job_id}")
+        worker.kill()
+        kill_count += 1
+        wait_until(lambda: not farm.workers(), "the master to notice")
+    error = farm.job(job_id)["error"]
+    assert kill_count == 5 and "spheres.png" in error and "w5" in error
+    farm.start_worker()
+    assert farm.finish(bystander) == farm.render_alone(scene)
+
+
 @pytest.mark.parametrize("field, value, cause", [(5, b"\x91\x01", "camera"), (7, b"\x7f" * 4, "names tiles")])
 def test_a_lease_that_makes_no_sense_fails_its_job_with_the_cause(farm, relay, scene, field, value, cause):
     relay.downward.filter = lambda message: (

@@ -1,2 +1,1 @@
-rt_unit_tests(rt_worker)
 rt_add_subfolders()

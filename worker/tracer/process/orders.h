@@ -1,4 +1,4 @@
-/* worker/tracer/protocol.h: between rtworker and its tracing process, which is the same program run again.
+/* worker/tracer/process/orders.h: between rtworker and its tracing process, which is the same program run again.
  *
  * Orders go down a socket as whole structs. Reports come back as frames (proto/net/framing.h): a struct trace_report,
  * then an encoded TILE message or a struct trace_end. Each order that is not a cancellation gets one end, after its
@@ -6,13 +6,22 @@
 #pragma once
 
 #include "proto/messages/messages.h"
-#include "worker/config.h"
 #include "worker/render/control.h"
+#include "worker/render/isa.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define TRACER_ARGUMENT "--tracer"
 enum { TRACER_SOCKET_FD = 3, TRACER_SHARED_FD = 4, TRACER_SCENES_MAX = 4 };
+
+struct tracer_config {
+    unsigned thread_count;
+    enum render_isa isa;       /* resolved */
+    uint64_t memory_bytes_max; /* 0 for no limit */
+    char memory_origin[64];    /* follows the limit in messages */
+    char cache_folder[PATH_MAX];
+};
 
 struct trace_order {
     uint64_t serial; /* rises from 1. Unlike a lease's id, it does not repeat when the master restarts */

@@ -1,4 +1,4 @@
-#include "worker/link/leases.h"
+#include "worker/leases/held_leases.h"
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
@@ -11,22 +11,22 @@
 
 enum { LEASE_COUNT_MAX = 4096 };
 
-struct lease {
+struct held_lease {
     struct trace_order order; /* its serial is 0 unless the tracing process has it */
     uint64_t job_id, arrived_ns;
-    struct fetch *fetch; /* NULL while the tracing process is thought to hold the scene */
+    struct scene_fetch *fetch; /* NULL while the tracing process is thought to hold the scene */
     unsigned refetch_count;
     struct message_stages stages;
-    TAILQ_ENTRY(lease) entry;
+    TAILQ_ENTRY(held_lease) entry;
 };
 
-void leases_init(struct leases *leases)
+void leases_init(struct held_leases *leases)
 {
     TAILQ_INIT(&leases->queue);
 }
 
 /* The reason is NULL where nothing went wrong. */
-static void end_lease(struct leases *leases, struct lease *lease, enum lease_outcome outcome,
+static void end_lease(struct held_leases *leases, struct held_lease *lease, enum lease_outcome outcome,
                       const struct rt_error *reason)
 {
     struct message message = {
@@ -47,7 +47,7 @@ static void end_lease(struct leases *leases, struct lease *lease, enum lease_out
     leases->on_count_changed(leases->context);
 }
 
-static void advance(struct leases *leases, struct lease *lease)
+static void advance(struct held_leases *leases, struct held_lease *lease)
 {
     if (!lease->fetch && !tracer_holds_scene(leases->tracer, &lease->order.scene.hash)) {
         lease->fetch = fetch_acquire(leases->fetcher, &lease->order.scene);
@@ -63,9 +63,9 @@ static void advance(struct leases *leases, struct lease *lease)
     }
 }
 
-void leases_advance(struct leases *leases)
+void leases_advance(struct held_leases *leases)
 {
-    for (struct lease *lease = TAILQ_FIRST(&leases->queue), *next; lease; lease = next) {
+    for (struct held_lease *lease = TAILQ_FIRST(&leases->queue), *next; lease; lease = next) {
         next = TAILQ_NEXT(lease, entry);
         if (!lease->order.serial) {
             advance(leases, lease);
@@ -82,19 +82,19 @@ static bool check_tiles(const struct trace_order *order, struct rt_error *err)
     return ok || rt_fail(err, RT_PROTOCOL, "the lease names tiles that its frame does not have");
 }
 
-bool leases_add(struct leases *leases, const struct message_lease *offer, struct rt_error *err)
+bool leases_add(struct held_leases *leases, const struct message_lease *offer, struct rt_error *err)
 {
     if (leases->count == LEASE_COUNT_MAX) {
         return rt_fail(err, RT_PROTOCOL, "it sent more than %d leases at once", LEASE_COUNT_MAX);
     }
-    struct lease *lease = rt_alloc(1, sizeof *lease);
-    *lease = (struct lease){.job_id = offer->job_id,
-                            .arrived_ns = rt_now_ns(),
-                            .order = {.use_zstd = !uplink_is_local(leases->uplink),
-                                      .lease_id = offer->lease_id,
-                                      .scene = offer->scene,
-                                      .tile_side = offer->tile_side,
-                                      .tile_count = offer->tile_count}};
+    struct held_lease *lease = rt_alloc(1, sizeof *lease);
+    *lease = (struct held_lease){.job_id = offer->job_id,
+                                 .arrived_ns = rt_now_ns(),
+                                 .order = {.use_zstd = !uplink_is_local(leases->uplink),
+                                           .lease_id = offer->lease_id,
+                                           .scene = offer->scene,
+                                           .tile_side = offer->tile_side,
+                                           .tile_count = offer->tile_count}};
     memcpy(lease->order.tile_indices, offer->tile_indices, offer->tile_count * sizeof offer->tile_indices[0]);
     TAILQ_INSERT_TAIL(&leases->queue, lease, entry);
     leases->count++;
@@ -114,9 +114,9 @@ bool leases_add(struct leases *leases, const struct message_lease *offer, struct
     return true;
 }
 
-void leases_revoke(struct leases *leases, uint64_t lease_id)
+void leases_revoke(struct held_leases *leases, uint64_t lease_id)
 {
-    struct lease *lease = TAILQ_FIRST(&leases->queue);
+    struct held_lease *lease = TAILQ_FIRST(&leases->queue);
     while (lease && lease->order.lease_id != lease_id) {
         lease = TAILQ_NEXT(lease, entry);
     }
@@ -125,24 +125,24 @@ void leases_revoke(struct leases *leases, uint64_t lease_id)
     }
 }
 
-static void end_all(struct leases *leases, enum lease_outcome outcome, const struct rt_error *reason)
+static void end_all(struct held_leases *leases, enum lease_outcome outcome, const struct rt_error *reason)
 {
-    for (struct lease *lease = TAILQ_FIRST(&leases->queue), *next; lease; lease = next) {
+    for (struct held_lease *lease = TAILQ_FIRST(&leases->queue), *next; lease; lease = next) {
         next = TAILQ_NEXT(lease, entry);
         end_lease(leases, lease, outcome, reason);
     }
 }
 
-void leases_return_all(struct leases *leases)
+void leases_return_all(struct held_leases *leases)
 {
     end_all(leases, LEASE_RETURNED, NULL);
     leases->last_job_id = 0;
 }
 
 /* NULL for an order whose lease has ended. */
-static struct lease *find_ordered(struct leases *leases, uint64_t serial)
+static struct held_lease *find_ordered(struct held_leases *leases, uint64_t serial)
 {
-    struct lease *lease = serial ? TAILQ_FIRST(&leases->queue) : NULL;
+    struct held_lease *lease = serial ? TAILQ_FIRST(&leases->queue) : NULL;
     while (lease && lease->order.serial != serial) {
         lease = TAILQ_NEXT(lease, entry);
     }
@@ -151,7 +151,7 @@ static struct lease *find_ordered(struct leases *leases, uint64_t serial)
 
 static void on_tile(void *context, uint64_t serial, struct byte_span message)
 {
-    struct leases *leases = context;
+    struct held_leases *leases = context;
     if (find_ordered(leases, serial)) {
         uplink_send_encoded(leases->uplink, message);
         if (uplink_is_congested(leases->uplink)) {
@@ -160,7 +160,7 @@ static void on_tile(void *context, uint64_t serial, struct byte_span message)
     }
 }
 
-static void fetch_again(struct leases *leases, struct lease *lease, const struct rt_error *reason)
+static void fetch_again(struct held_leases *leases, struct held_lease *lease, const struct rt_error *reason)
 {
     if (++lease->refetch_count > FETCH_RETRIES_MAX) {
         end_lease(leases, lease, LEASE_UNABLE, reason);
@@ -177,8 +177,8 @@ static void fetch_again(struct leases *leases, struct lease *lease, const struct
 
 static void on_end(void *context, uint64_t serial, const struct trace_end *end)
 {
-    struct leases *leases = context;
-    struct lease *lease = find_ordered(leases, serial);
+    struct held_leases *leases = context;
+    struct held_lease *lease = find_ordered(leases, serial);
     if (!lease) {
         return;
     }
@@ -203,9 +203,9 @@ static void on_end(void *context, uint64_t serial, const struct trace_end *end)
 /* Only the order in hand can have sent tiles, so the others simply go to the next process. */
 static void on_death(void *context, const struct tracer_death *death)
 {
-    struct leases *leases = context;
-    struct lease *in_hand = find_ordered(leases, death->serial);
-    for (struct lease *lease = TAILQ_FIRST(&leases->queue); lease; lease = TAILQ_NEXT(lease, entry)) {
+    struct held_leases *leases = context;
+    struct held_lease *in_hand = find_ordered(leases, death->serial);
+    for (struct held_lease *lease = TAILQ_FIRST(&leases->queue); lease; lease = TAILQ_NEXT(lease, entry)) {
         lease->order.serial = 0;
     }
     if (in_hand) {

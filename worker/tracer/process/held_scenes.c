@@ -1,9 +1,9 @@
-#include "worker/tracer/scenes.h"
+#include "worker/tracer/process/held_scenes.h"
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "worker/cache/cache.h"
-#include "worker/tracer/memory.h"
+#include "worker/cache/blob_file.h"
+#include "worker/tracer/process/memory_watch.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ struct held_scene {
     struct render_scene *prepared;
 };
 
-struct tracer_scenes {
+struct held_scenes {
     struct renderer *renderer;
     struct tracer_shared *shared;
     struct bundle_loader *loader;
@@ -25,21 +25,21 @@ struct tracer_scenes {
 
 static bool get_blob(void *context, const struct blob_ref *ref, struct rt_buffer *out, struct rt_error *err)
 {
-    struct tracer_scenes *scenes = context;
-    bool ok = cache_read(scenes->shared->config.cache_folder, ref, &scenes->shared->control, out, err);
+    struct held_scenes *scenes = context;
+    bool ok = blob_file_read(scenes->shared->config.cache_folder, ref, &scenes->shared->control, out, err);
     scenes->read_failure = ok ? scenes->read_failure : err->code;
     return ok;
 }
 
-struct tracer_scenes *tracer_scenes_new(struct renderer *renderer, struct tracer_shared *shared)
+struct held_scenes *held_scenes_new(struct renderer *renderer, struct tracer_shared *shared)
 {
-    struct tracer_scenes *scenes = rt_alloc(1, sizeof *scenes);
-    *scenes = (struct tracer_scenes){.renderer = renderer, .shared = shared};
+    struct held_scenes *scenes = rt_alloc(1, sizeof *scenes);
+    *scenes = (struct held_scenes){.renderer = renderer, .shared = shared};
     scenes->loader = bundle_loader_new(get_blob, scenes);
     return scenes;
 }
 
-static void publish(const struct tracer_scenes *scenes)
+static void publish(const struct held_scenes *scenes)
 {
     for (size_t index = 0; index < TRACER_SCENES_MAX; index++) {
         scenes->shared->scene_tags[index] =
@@ -56,7 +56,7 @@ static void held_scene_free(struct held_scene *held)
     free(held);
 }
 
-static void keep_at_most(struct tracer_scenes *scenes, size_t count)
+static void keep_at_most(struct held_scenes *scenes, size_t count)
 {
     while (scenes->count > count) {
         held_scene_free(scenes->held[--scenes->count]);
@@ -65,22 +65,22 @@ static void keep_at_most(struct tracer_scenes *scenes, size_t count)
     publish(scenes);
 }
 
-static void shed_if_tight(struct tracer_scenes *scenes, size_t kept_count)
+static void shed_if_tight(struct held_scenes *scenes, size_t kept_count)
 {
-    if (scenes->count > kept_count && tracer_memory_is_tight()) {
+    if (scenes->count > kept_count && memory_watch_is_tight()) {
         keep_at_most(scenes, kept_count);
         malloc_trim(0);
     }
 }
 
-void tracer_scenes_clear(struct tracer_scenes *scenes)
+void held_scenes_clear(struct held_scenes *scenes)
 {
     keep_at_most(scenes, 0);
     malloc_trim(0);
 }
 
 /* Where one file is damaged others may be, and one more fetch should mend them all. */
-static void weed_cache(struct tracer_scenes *scenes, const struct rt_buffer *manifest)
+static void weed_cache(struct held_scenes *scenes, const struct rt_buffer *manifest)
 {
     struct blob_ref *refs = NULL;
     size_t count = 0;
@@ -94,7 +94,7 @@ static void weed_cache(struct tracer_scenes *scenes, const struct rt_buffer *man
     free(refs);
 }
 
-static bool load(struct tracer_scenes *scenes, const struct blob_ref *ref, struct rt_scene *out, struct trace_end *end)
+static bool load(struct held_scenes *scenes, const struct blob_ref *ref, struct rt_scene *out, struct trace_end *end)
 {
     scenes->read_failure = 0;
     struct rt_buffer manifest = {0};
@@ -123,7 +123,7 @@ static bool shares_a_mesh(const struct rt_scene *scene)
     return false;
 }
 
-static struct held_scene *prepare(struct tracer_scenes *scenes, const struct blob_ref *manifest, struct trace_end *end)
+static struct held_scene *prepare(struct held_scenes *scenes, const struct blob_ref *manifest, struct trace_end *end)
 {
     struct tracer_shared *shared = scenes->shared;
     struct held_scene *held = rt_alloc(1, sizeof *held);
@@ -131,14 +131,14 @@ static struct held_scene *prepare(struct tracer_scenes *scenes, const struct blo
     uint64_t start_ns = rt_now_ns();
     shared->phase = PHASE_LOADING;
     if (rt_now_ms() < shared->frugal_until_ms) {
-        tracer_scenes_clear(scenes);
+        held_scenes_clear(scenes);
     }
     shed_if_tight(scenes, 1);
     shared->holds_other_scenes = scenes->count > 0;
     if (load(scenes, manifest, &held->scene, end)) {
         shed_if_tight(scenes, shares_a_mesh(&held->scene) ? 1 : 0);
         shared->holds_other_scenes = scenes->count > 0;
-        tracer_memory_check();
+        memory_watch_check();
         end->stages.load_ns = rt_now_ns() - start_ns;
         shared->phase = PHASE_BUILDING;
         held->prepared = render_scene_new(scenes->renderer, &held->scene, &shared->control);
@@ -153,8 +153,7 @@ static struct held_scene *prepare(struct tracer_scenes *scenes, const struct blo
     return held;
 }
 
-struct render_scene *tracer_scenes_get(struct tracer_scenes *scenes, const struct blob_ref *manifest,
-                                       struct trace_end *end)
+struct render_scene *held_scenes_get(struct held_scenes *scenes, const struct blob_ref *manifest, struct trace_end *end)
 {
     size_t position = 0;
     while (position < scenes->count && !hash_equal(&scenes->held[position]->manifest, &manifest->hash)) {
@@ -173,7 +172,7 @@ struct render_scene *tracer_scenes_get(struct tracer_scenes *scenes, const struc
     scenes->held[0] = held;
     if (is_new) {
         shed_if_tight(scenes, 1);
-        tracer_memory_check();
+        memory_watch_check();
     }
     publish(scenes);
     scenes->shared->holds_other_scenes = scenes->count > 1;

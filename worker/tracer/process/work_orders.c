@@ -6,8 +6,8 @@
 #include "common/base/memory.h"
 #include "proto/messages/tile_codec.h"
 #include "proto/net/framing.h"
-#include "worker/tracer/memory.h"
-#include "worker/tracer/scenes.h"
+#include "worker/tracer/process/held_scenes.h"
+#include "worker/tracer/process/memory_watch.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/queue.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum {
@@ -24,7 +25,6 @@ enum {
     BATCH_BYTES = 256 << 10,
     BATCH_NS = 20000000,
     SOCKET_BUFFER_BYTES = 1 << 20,
-    MEMORY_POLL_MS = 20,
     KEEP_SCENES_S = 600,
 };
 
@@ -34,9 +34,9 @@ struct queued_order {
     TAILQ_ENTRY(queued_order) entry;
 };
 
-struct tracing {
+struct tracing_process {
     struct tracer_shared *shared;
-    struct tracer_scenes *scenes;
+    struct held_scenes *scenes;
 
     pthread_mutex_t queue_mutex;
     pthread_cond_t queue_changed;
@@ -54,7 +54,7 @@ struct tile_scratch {
     struct rt_buffer pixels, report;
 };
 
-static void send_report(struct tracing *tracing, const void *report, size_t size, bool at_once)
+static void send_report(struct tracing_process *tracing, const void *report, size_t size, bool at_once)
 {
     pthread_mutex_lock(&tracing->output_mutex);
     framing_append(&tracing->output, report, size);
@@ -69,7 +69,7 @@ static void send_report(struct tracing *tracing, const void *report, size_t size
 }
 
 struct tile_context {
-    struct tracing *tracing;
+    struct tracing_process *tracing;
     const struct trace_order *order;
 };
 
@@ -96,9 +96,9 @@ static void on_tile(void *argument, size_t rect_index, const struct rt_tile *til
     send_report(context->tracing, scratch.report.data, scratch.report.size, false);
 }
 
-static void work(struct tracing *tracing, const struct trace_order *order, struct trace_end *end)
+static void work(struct tracing_process *tracing, const struct trace_order *order, struct trace_end *end)
 {
-    struct render_scene *scene = tracer_scenes_get(tracing->scenes, &order->scene, end);
+    struct render_scene *scene = held_scenes_get(tracing->scenes, &order->scene, end);
     if (!scene) {
         return;
     }
@@ -118,13 +118,13 @@ static void work(struct tracing *tracing, const struct trace_order *order, struc
 }
 
 /* Waits for an order and takes it in hand. NULL once the socket is closed. */
-static struct queued_order *next_order(struct tracing *tracing)
+static struct queued_order *next_order(struct tracing_process *tracing)
 {
     struct timespec deadline = {.tv_sec = (time_t)(rt_now_ms() / 1000) + KEEP_SCENES_S};
     pthread_mutex_lock(&tracing->queue_mutex);
     while (!tracing->closed && TAILQ_EMPTY(&tracing->queue)) {
         if (pthread_cond_timedwait(&tracing->queue_changed, &tracing->queue_mutex, &deadline) == ETIMEDOUT) {
-            tracer_scenes_clear(tracing->scenes);
+            held_scenes_clear(tracing->scenes);
             deadline.tv_sec += KEEP_SCENES_S;
         }
     }
@@ -137,7 +137,7 @@ static struct queued_order *next_order(struct tracing *tracing)
     return next;
 }
 
-static void work_orders(struct tracing *tracing)
+static void work_orders(struct tracing_process *tracing)
 {
     for (struct queued_order *next; (next = next_order(tracing));) {
         struct {
@@ -158,7 +158,7 @@ static void work_orders(struct tracing *tracing)
     }
 }
 
-static void cancel(struct tracing *tracing, uint64_t serial)
+static void cancel(struct tracing_process *tracing, uint64_t serial)
 {
     for (struct queued_order *queued = TAILQ_FIRST(&tracing->queue); queued; queued = TAILQ_NEXT(queued, entry)) {
         queued->cancelled |= queued->order.serial == serial;
@@ -168,20 +168,27 @@ static void cancel(struct tracing *tracing, uint64_t serial)
     }
 }
 
-static bool read_order(const struct tracing *tracing, struct trace_order *out)
+static bool has_orders(struct tracing_process *tracing)
+{
+    pthread_mutex_lock(&tracing->queue_mutex);
+    bool found = !TAILQ_EMPTY(&tracing->queue);
+    pthread_mutex_unlock(&tracing->queue_mutex);
+    return found;
+}
+
+/* Watches memory meanwhile, for as long as there is work that could take more. */
+static bool read_order(struct tracing_process *tracing, struct trace_order *out)
 {
     struct pollfd socket = {.fd = TRACER_SOCKET_FD, .events = POLLIN};
-    while (tracing->shared->config.memory_bytes_max && poll(&socket, 1, MEMORY_POLL_MS) == 0) {
-        if (tracing->shared->serial) {
-            tracer_memory_check();
-        }
+    for (int wait_ms = 1; has_orders(tracing) && poll(&socket, 1, wait_ms) == 0;) {
+        wait_ms = tracing->shared->serial ? memory_watch_check() : wait_ms;
     }
     return rt_read_all(TRACER_SOCKET_FD, out, sizeof *out);
 }
 
 static void *listen_for_orders(void *argument)
 {
-    struct tracing *tracing = argument;
+    struct tracing_process *tracing = argument;
     for (bool open = true; open;) {
         struct queued_order *queued = rt_alloc(1, sizeof *queued);
         open = read_order(tracing, &queued->order);
@@ -209,7 +216,7 @@ static void settle_in(void)
     setsockopt(TRACER_SOCKET_FD, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER_BYTES}, sizeof(int));
 }
 
-static bool start_listening(struct tracing *tracing, pthread_t *thread, struct rt_error *err)
+static bool start_listening(struct tracing_process *tracing, pthread_t *thread, struct rt_error *err)
 {
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
@@ -222,8 +229,8 @@ static bool start_listening(struct tracing *tracing, pthread_t *thread, struct r
 
 int tracer_main(void)
 {
-    static struct tracing tracing = {.queue_mutex = PTHREAD_MUTEX_INITIALIZER,
-                                     .output_mutex = PTHREAD_MUTEX_INITIALIZER};
+    static struct tracing_process tracing = {.queue_mutex = PTHREAD_MUTEX_INITIALIZER,
+                                             .output_mutex = PTHREAD_MUTEX_INITIALIZER};
     struct tracer_shared *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, TRACER_SHARED_FD, 0);
     if (shared == MAP_FAILED) {
         rt_log_error("%s is for rtworker's own use", TRACER_ARGUMENT);
@@ -231,14 +238,14 @@ int tracer_main(void)
     }
     tracing.shared = shared;
     settle_in();
-    tracer_memory_init(shared->config.memory_bytes_max);
+    memory_watch_init(shared->config.memory_bytes_max);
     pthread_t listener;
     struct rt_pool *pool = rt_pool_new(shared->config.thread_count, &shared->start_error);
     struct renderer *renderer = pool ? renderer_new(pool, shared->config.isa, &shared->start_error) : NULL;
     if (!renderer || !start_listening(&tracing, &listener, &shared->start_error)) {
         _exit(1);
     }
-    tracing.scenes = tracer_scenes_new(renderer, shared);
+    tracing.scenes = held_scenes_new(renderer, shared);
     shared->has_started = true;
     work_orders(&tracing);
     pthread_join(listener, NULL);
