@@ -7,6 +7,7 @@ import json
 import tarfile
 from pathlib import Path
 
+from support.pixels import rasters_of
 from support.wire import REVISION
 
 SPOOL_REVISION, SPOOLED_TILE_COUNT, TILE_COUNT = 1, 12, 96
@@ -30,12 +31,12 @@ def test_a_folder_of_format_1_keeps_its_jobs_images_and_tiles(farm):
 
     farm.start_worker(name="resting")
     farm.start_worker(name="new")
-    expected = farm.render_alone(scene)
-    assert farm.finish("3") == expected
+    expected = rasters_of(farm.render_alone(scene))
+    assert rasters_of(farm.finish("3")) == expected
     assert {name: worker["tiles_done"] for name, worker in farm.workers().items()} == {
         "resting": 0, "new": TILE_COUNT - (SPOOLED_TILE_COUNT if REVISION == SPOOL_REVISION else 0)}
     farm.rtctl("retry", 2)
     farm.rtctl("resume", 4)
-    assert farm.finish("2") == expected
-    assert farm.finish("4") == farm.render_alone(scene, "--orbit", 2)
+    assert rasters_of(farm.finish("2")) == expected
+    assert rasters_of(farm.finish("4")) == rasters_of(farm.render_alone(scene, "--orbit", 2))
     assert farm.submit(scene) == "5"
