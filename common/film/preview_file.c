@@ -153,12 +153,12 @@ bool rt_preview_of_file(const struct rt_buffer *file, const struct rt_output *ou
 {
     if (!rt_format_has_floats(output->format)) {
         struct rt_image *image = rt_image_decode(file->data, file->size, err);
-        if (!image) {
-            return false;
+        bool ok = image && (image->format == RT_TEXELS_RGBA8 || rt_fail(err, RT_IO, "it is not an 8-bit picture"));
+        if (ok) {
+            encode_shrunk(&(struct rt_picture){image->width, image->height, 4, image->texels}, side_max, out);
         }
-        encode_shrunk(&(struct rt_picture){image->width, image->height, 4, image->texels}, side_max, out);
         rt_image_drop(image);
-        return true;
+        return ok;
     }
     struct rt_tile tile;
     if (!read_floats(&tile, file, output, err)) {

@@ -88,7 +88,7 @@ bool exchange_resume(struct exchange *exchange)
     }
     if (exchange->suspended) {
         resume_connection(exchange);
-        server_wake(exchange->server);
+        exchange->server->wake(exchange->server);
     }
     return true;
 }

@@ -1,11 +1,11 @@
 /* master/status/server.h: what the status port's files share. Loop thread only. */
 #pragma once
 
-#include "master/status/status.h"
 #include "master/status/throughput.h"
 
 #include <microhttpd.h>
 #include <sys/queue.h>
+#include <uv.h>
 
 struct status_server {
     struct master *master;
@@ -23,7 +23,6 @@ struct status_server {
     unsigned partial_count;  /* of pictures so far that are being encoded */
     unsigned download_count; /* of archives */
     struct throughput throughput;
+    /* Has libmicrohttpd run soon: a resumed connection waits for that. */
+    void (*wake)(struct status_server *server);
 };
-
-/* Has libmicrohttpd run soon: a resumed connection waits for that. */
-void server_wake(struct status_server *server);

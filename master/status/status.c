@@ -49,7 +49,7 @@ static void on_events(uv_poll_t *poll, int status, int events)
     run(poll->data);
 }
 
-void server_wake(struct status_server *server)
+static void wake(struct status_server *server)
 {
     uv_timer_start(&server->run_timer, on_run_timer, 0, 0);
 }
@@ -199,6 +199,7 @@ struct status_server *status_start(uv_loop_t *loop, struct master *master, const
 {
     struct status_server *server = rt_alloc(1, sizeof *server);
     server->master = master;
+    server->wake = wake;
     server->host = rt_strdup(options->host);
     server->token = options->token ? rt_strdup(options->token) : NULL;
     server->any_host = options->any_host;
