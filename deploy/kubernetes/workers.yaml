@@ -20,11 +20,9 @@ spec:
             - --master=rtmaster:7400
             - --cache=/var/cache/rtfarm
             - --cache-size=8G
-            # Under the pod's limit, so that a huge scene fails its job and leaves the pod alive.
-            - --max-memory=7G
             - --log-format=json
           resources:
-            # The CPU limit sets the number of threads.
+            # The limits set the number of threads, and the most memory that a scene may take.
             requests: {cpu: "4", memory: 2Gi}
             limits: {cpu: "4", memory: 8Gi}
           volumeMounts:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import docker_context
 import main_job
 from machine import can_make_machines
 from support.programs import ROOT
@@ -44,6 +45,9 @@ def test_the_debs_services_run_upgrade_and_stop_under_a_real_systemd(new_machine
 def test_the_dockerfiles_steps_give_a_system_that_renders(new_machine, base, repository, tmp_path):
     builder, image = (new_machine(name, base=base, online=True) for name in ("builder", "image"))
     subprocess.run(["git", "clone", "--quiet", repository, tmp_path / "context"], check=True)
+    for path in list((tmp_path / "context").rglob("*")):
+        if path.is_file() and not docker_context.is_sent(path.relative_to(tmp_path / "context")):
+            path.unlink()
     stages = re.split(r"^FROM .*\n", (ROOT / "deploy/Dockerfile").read_text().replace("\\\n", ""), flags=re.MULTILINE)
     for machine, stage in zip((builder, image), stages[1:], strict=True):
         replay(machine, stage, tmp_path / "context", builder)

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from main_job import SMALL
+from support.programs import ROOT
 
 UNITS = ("rtmaster", "rtworker")
 
@@ -43,6 +44,19 @@ def test_their_command_lines_make_a_farm_within_the_allowed_system_calls(machine
     for unit in UNITS:
         made = set(re.findall(r"^\d+ +(\w+)\(", (machine.home / f"{unit}.calls").read_text(), re.MULTILINE))
         assert "socket" in made and made <= allowed
+
+
+def test_the_manuals_backup_holds_the_state_behind_the_dynamic_users_link(new_machine):
+    back_up, restore = re.findall(r"```sh\n([^`]*rtfarm-state\.tar[^`]*)```", (ROOT / "docs/deployment.md").read_text())
+    machine = new_machine("server")
+    stand_ins = 'sudo() { "$@"; }; systemctl() { :; }\n'
+    machine.root("""mkdir -p /var/lib/private/rtfarm/images && ln -s private/rtfarm /var/lib/rtfarm
+                    echo pixels >/var/lib/rtfarm/images/1""")
+    machine.root(stand_ins + back_up)
+    assert machine.path("/root/rtfarm-state.tar").stat().st_mode & 0o077 == 0
+    machine.root("rm -r /var/lib/rtfarm /var/lib/private/rtfarm")
+    machine.root(stand_ins + restore)
+    assert machine.path("/var/lib/rtfarm/images/1").read_text() == "pixels\n"
 
 
 def system_calls(machine, group):
