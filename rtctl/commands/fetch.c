@@ -5,8 +5,8 @@
 #include "rtctl/farm/download.h"
 #include "rtctl/farm/follow.h"
 #include "rtctl/farm/job.h"
-#include "rtctl/farm/request.h"
 #include "rtctl/farm/options.h"
+#include "rtctl/farm/request.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -70,15 +70,18 @@ static void resize(struct rt_camera *camera, uint32_t width, uint32_t height)
     }
 }
 
+/* A lens shift stays the same share of the picture. */
 static void set_field_of_view(struct rt_camera *camera, double degrees)
 {
     struct rt_view *view = &camera->view;
-    double top = rt_tan_degrees(degrees / 2);
+    double top = rt_tan_degrees(degrees / 2), side = top * camera->width / camera->height;
+    double x = side * ((double)view->x_right + view->x_left) / fabs((double)view->x_right - view->x_left);
+    double y = top * ((double)view->y_top + view->y_bottom) / fabs((double)view->y_top - view->y_bottom);
     view->is_orthographic = false; /* Parallel rays have no angle. */
-    view->y_top = (float)top;
-    view->y_bottom = -view->y_top;
-    view->x_right = (float)(top * camera->width / camera->height);
-    view->x_left = -view->x_right;
+    view->y_top = (float)(y + top);
+    view->y_bottom = (float)(y - top);
+    view->x_right = (float)(x + side);
+    view->x_left = (float)(x - side);
 }
 
 bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const struct view_options *options,

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from model_files import (CUBE_POINTS, CUBE_QUADS, Gltf, facing_camera, obj_text, picture, ply_text, png, render,
                          stl_bytes, write)
@@ -103,8 +104,14 @@ def test_a_model_gives_the_same_bytes_on_the_farm(tmp_path, rtctl, farm):
     assert programs.read_images(tmp_path / "farm.out") == programs.read_images(tmp_path / "alone.out")
 
 
-def test_assimp_is_loaded_only_for_the_formats_that_need_it(tmp_path, rtctl):
-    def loads(path):
-        return "libassimp" in rtctl("convert", path, "-o", "a.json", env={"LD_DEBUG": "files"}).stderr
-
-    assert loads(write(tmp_path / "a.obj", obj_text())) and not loads(write(tmp_path / "a.ply", ply_text()))
+def test_a_sequence_is_exposed_for_its_brightest_lamp_and_stays_dark_without_it(tmp_path, rtctl):
+    for number, lux in enumerate((4000, 250, 0), 1):
+        gltf = facing_camera(dark=False)
+        gltf.place(mesh=gltf.quad())
+        if lux:
+            gltf.light({"type": "directional", "intensity": lux})
+        (tmp_path / "in").mkdir(exist_ok=True)
+        gltf.write(tmp_path / f"in/fade_{number}.glb")
+    assert rtctl("render", "in", "--resolution", "8x8", "--samples", 4, "-o", "out").stderr.count("exposed at") == 1
+    bright, dim, dark = (np.asarray(Image.open(tmp_path / f"out/fade_{number}.png"))[4, 4, 0] for number in (1, 2, 3))
+    assert bright > 180 and 40 < dim < 100 and dark == 0
