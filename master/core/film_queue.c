@@ -62,6 +62,13 @@ static bool fits_alone(const struct film_queue *queue, const struct film_task *t
                     (task->bytes >> 20) + 1, queue->plan.usable.source));
 }
 
+static bool must_wait(const struct film_queue *queue, const struct film_task *task)
+{
+    uint64_t wanted_bytes = queue->used_bytes + queue->aside_bytes + task->bytes;
+    return (queue->aside_bytes > 0 && wanted_bytes > queue->plan.film_bytes_max) ||
+           (queue->running_count > 0 && !fits_beside_others(queue, task));
+}
+
 static void start(struct film_queue *queue, struct film_task *task)
 {
     task->thread_count = queue->running_count++ == 0 ? queue->plan.film_thread_count : 1;
@@ -76,7 +83,7 @@ static void admit(struct film_queue *queue)
 {
     while (queue->waiting.count > 0) {
         struct film_task *task = queue->waiting.items[0];
-        if (!queue->cancelling && queue->running_count > 0 && !fits_beside_others(queue, task)) {
+        if (!queue->cancelling && must_wait(queue, task)) {
             return;
         }
         rt_list_remove_at(&queue->waiting, 0);
@@ -96,6 +103,17 @@ void film_queue_add(struct film_queue *queue, uint64_t bytes, const struct film_
     struct film_task *task = rt_alloc(1, sizeof *task);
     *task = (struct film_task){.queue = queue, .bytes = bytes, .steps = steps, .context = context};
     rt_list_append(&queue->waiting, task);
+    admit(queue);
+}
+
+void film_queue_set_aside(struct film_queue *queue, uint64_t bytes)
+{
+    queue->aside_bytes += bytes;
+}
+
+void film_queue_give_back(struct film_queue *queue, uint64_t bytes)
+{
+    queue->aside_bytes -= bytes;
     admit(queue);
 }
 

@@ -15,7 +15,7 @@ struct film_queue {
     struct work_queue *threads;
     struct memory_plan plan;
     unsigned running_count;
-    uint64_t used_bytes;
+    uint64_t used_bytes, aside_bytes;
     struct rt_list waiting;
     bool cancelling;
 };
@@ -32,5 +32,8 @@ struct film_steps {
 void film_queue_init(struct film_queue *queue, uv_loop_t *loop, const struct memory_plan *plan);
 void film_queue_release(struct film_queue *queue);
 void film_queue_add(struct film_queue *queue, uint64_t bytes, const struct film_steps *steps, void *context);
+/* For a picture that stays in memory while a peer reads it. Films that need its room wait until it is given back. */
+void film_queue_set_aside(struct film_queue *queue, uint64_t bytes);
+void film_queue_give_back(struct film_queue *queue, uint64_t bytes);
 /* And all that is added from here on. */
 void film_queue_cancel_waiting(struct film_queue *queue);

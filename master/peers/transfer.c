@@ -37,6 +37,7 @@ static void end_file(struct transfer *transfer)
     if (transfer->hasher) {
         hasher_free(transfer->hasher);
     }
+    uint64_t aside_bytes = is_blob(transfer) || transfer->path ? 0 : transfer->file.size;
     free(transfer->path);
     rt_buffer_release(&transfer->bytes);
     *transfer = (struct transfer){.peer = transfer->peer,
@@ -44,6 +45,9 @@ static void end_file(struct transfer *transfer)
                                   .blob_bytes = transfer->blob_bytes,
                                   .wanted = transfer->wanted,
                                   .served_count = transfer->served_count};
+    if (aside_bytes > 0) {
+        film_queue_give_back(&transfer->peer->master->films, aside_bytes);
+    }
 }
 
 void transfer_release(struct transfer *transfer)
@@ -222,6 +226,7 @@ void transfer_send_image(struct transfer *transfer, const struct message_file *f
         transfer->path = rt_strdup(path);
     } else {
         rt_buffer_append(&transfer->bytes, data, file->size);
+        film_queue_set_aside(&transfer->peer->master->films, file->size);
     }
     transfer_go_on(transfer);
 }

@@ -45,7 +45,7 @@ def test_a_frame_that_cannot_fit_is_refused_or_fails_before_it_is_traced(farm, s
 
 @needs_real_addresses
 def test_the_largest_frame_that_is_accepted_is_written(farm, scene):
-    farm.start_master(**limited(resource.RLIMIT_AS, 200 * MIB))
+    farm.start_master(**limited(resource.RLIMIT_AS, 140 * MIB))
     side = next(side for side in range(4096, 0, -128)
                 if farm.rtctl("submit", *exr(scene, side), status=None).returncode == 0)
     assert 1024 < side < 4096

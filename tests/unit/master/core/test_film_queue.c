@@ -5,7 +5,7 @@
 
 struct film {
     uint64_t bytes, *used_bytes, used_with_it;
-    bool ended, ran;
+    bool ended, ran, waited;
     enum rt_code refusal;
 };
 
@@ -30,7 +30,7 @@ static void on_done(void *context, const struct rt_error *refusal)
     film->refusal = refusal ? refusal->code : 0;
 }
 
-static void run(struct film *films, size_t count, bool cancel)
+static void run(struct film *films, size_t count, bool cancel, uint64_t aside_bytes)
 {
     static const struct film_steps steps = {on_admitted, do_nothing, on_done};
     static uint64_t used_bytes;
@@ -40,6 +40,7 @@ static void run(struct film *films, size_t count, bool cancel)
     struct memory_plan plan = {
         .usable = {2000, "a test"}, .film_bytes_max = 1000, .shared_film_bytes = 100, .film_thread_count = 8};
     film_queue_init(&queue, &loop, &plan);
+    film_queue_set_aside(&queue, aside_bytes);
     for (size_t index = 0; index < count; index++) {
         films[index].used_bytes = &used_bytes;
         film_queue_add(&queue, films[index].bytes, &steps, &films[index]);
@@ -47,6 +48,11 @@ static void run(struct film *films, size_t count, bool cancel)
     if (cancel) {
         film_queue_cancel_waiting(&queue);
     }
+    uv_run(&loop, UV_RUN_DEFAULT);
+    for (size_t index = 0; index < count; index++) {
+        films[index].waited = !films[index].ended;
+    }
+    film_queue_give_back(&queue, aside_bytes);
     uv_run(&loop, UV_RUN_DEFAULT);
     film_queue_release(&queue);
     uv_run(&loop, UV_RUN_DEFAULT);
@@ -57,7 +63,7 @@ static void films_share_the_budget_and_a_larger_one_runs_alone(void **state)
 {
     (void)state;
     struct film films[] = {{.bytes = 40}, {.bytes = 40}, {.bytes = 40}, {.bytes = 500}, {.bytes = 10}};
-    run(films, RT_COUNT_OF(films), false);
+    run(films, RT_COUNT_OF(films), false, 0);
     assert_int_equal(films[1].used_with_it, 80);
     assert_in_range(films[2].used_with_it, 40, 80);
     assert_int_equal(films[3].used_with_it, 500);
@@ -68,7 +74,7 @@ static void stopping_ends_the_waiting_and_finishes_the_running(void **state)
 {
     (void)state;
     struct film films[] = {{.bytes = 90}, {.bytes = 90}};
-    run(films, RT_COUNT_OF(films), true);
+    run(films, RT_COUNT_OF(films), true, 0);
     assert_true(films[0].ended && films[0].ran);
     assert_true(films[1].ended && films[1].refusal == RT_CANCELLED);
 }
@@ -77,9 +83,18 @@ static void a_film_that_can_never_fit_is_refused_and_holds_up_no_other(void **st
 {
     (void)state;
     struct film films[] = {{.bytes = 10}, {.bytes = 1001}, {.bytes = 1000}};
-    run(films, RT_COUNT_OF(films), false);
+    run(films, RT_COUNT_OF(films), false, 0);
     assert_int_equal(films[1].refusal, RT_LIMIT);
     assert_true(films[0].ran && films[2].ran);
+}
+
+static void a_film_waits_for_room_that_is_set_aside(void **state)
+{
+    (void)state;
+    struct film films[] = {{.bytes = 400}, {.bytes = 401}};
+    run(films, RT_COUNT_OF(films), false, 600);
+    assert_true(films[0].ran && !films[0].waited);
+    assert_true(films[1].ran && films[1].waited);
 }
 
 int main(void)
@@ -88,6 +103,7 @@ int main(void)
         cmocka_unit_test(films_share_the_budget_and_a_larger_one_runs_alone),
         cmocka_unit_test(stopping_ends_the_waiting_and_finishes_the_running),
         cmocka_unit_test(a_film_that_can_never_fit_is_refused_and_holds_up_no_other),
+        cmocka_unit_test(a_film_waits_for_room_that_is_set_aside),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
