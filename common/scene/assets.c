@@ -40,9 +40,14 @@ void rt_mesh_drop(struct rt_mesh *mesh)
 {
     if (mesh && --mesh->reference_count == 0) {
         for (size_t index = 0; index < RT_VERTEX_ARRAY_COUNT; index++) {
-            free(*rt_mesh_array(mesh, index));
+            if (!mesh->unposed || *rt_mesh_array(mesh, index) != *rt_mesh_array(mesh->unposed, index)) {
+                free(*rt_mesh_array(mesh, index));
+            }
         }
-        free(mesh->triangles);
+        if (!mesh->unposed) {
+            free(mesh->triangles);
+        }
+        rt_mesh_drop(mesh->unposed);
         free(mesh);
     }
 }

@@ -23,6 +23,8 @@ struct rt_mesh {
     float (*tints)[4];        /* may be NULL; linear colour and alpha, which multiply the material's */
     uint8_t (*colors)[4];     /* may be NULL; sRGB and one unused byte; multiplies the diffuse colour */
     uint32_t (*triangles)[3]; /* the front is counter-clockwise */
+    /* A posed mesh holds the one that it was bent from, and borrows its triangles and each array that is the same. */
+    struct rt_mesh *unposed;
 };
 
 enum rt_texel_format {

@@ -19,6 +19,10 @@ struct rt_camera {
     struct rt_rect region; /* the part that is rendered and written */
     struct rt_sampling sampling;
     struct rt_transport transport;
+    /* If not 0, posing puts the view at this node, looking along its -z with y up. Clear it to place the view. */
+    uint32_t node_index;
+    uint32_t playing;        /* RT_PLAY_NOTHING, RT_PLAY_DEFAULT or one clip */
+    float time_s, shutter_s; /* when the shutter opens, and for how long */
     uint32_t output_count;
     struct rt_output outputs[RT_OUTPUTS_MAX];
 };

@@ -40,4 +40,5 @@ struct rt_light {
     uint32_t mapping;           /* enum rt_environment_mapping */
     /* Unit. An environment's own x and y axes lie along these two, or along the world's if both are zero. */
     struct rt_vec3 across, zenith;
+    uint32_t node_index; /* 0 in a still. With a node, the position and axes are in that node's space */
 };

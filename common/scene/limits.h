@@ -17,6 +17,12 @@ enum {
     RT_TEXTURE_PIXELS_MAX = 16384 * 16384,
     RT_UV_SETS_MAX = 8,
     RT_NAME_WORDS_MAX = 1 << 27, /* over the names of objects and materials, at 4 bytes a word */
+    RT_NODES_MAX = 10000000,
+    RT_CLIPS_MAX = 100000,
+    RT_TRACKS_MAX = 10000000,
+    RT_MORPHS_MAX = 16384,             /* of one mesh, with one for each array that a target changes */
+    RT_ANIMATION_ROWS_MAX = 500000000, /* morph deltas, joints' weights or numbers of keys */
+    RT_POSE_STEPS_MAX = 2000000000,    /* vertices, weights, joints and deltas, counted for each deformed copy */
     RT_CAMERAS_MAX = 100000,
     RT_OUTPUTS_MAX = 12, /* files of one camera */
     RT_NAME_BYTES = 256, /* with the terminator */

@@ -1,29 +1,4 @@
-#include "common/scene/records.h"
-
-#include "common/base/memory.h"
-
-#include <float.h>
-
-/* Each table defines RECORD as its struct. */
-#define FIELD(tag, member, name, type, target, fallback, min, max)                                                     \
-    {                                                                                                                  \
-        tag, offsetof(RECORD, member), sizeof((RECORD *)0)->member / 4, type, target, name, fallback, min, max         \
-    }
-#define CHOICE(tag, member, name, last) FIELD(tag, member, name, RT_FIELD_UINT, 0, 0, 0, last)
-#define WORDS(tag, member, name, fallback) FIELD(tag, member, name, RT_FIELD_UINT, 0, fallback, 0, UINT32_MAX)
-#define COUNT(tag, member, name, least, limit) FIELD(tag, member, name, RT_FIELD_LIMIT, 0, least, least, limit)
-#define RANGE(tag, member, name, fallback, min, max) FIELD(tag, member, name, RT_FIELD_FLOAT, 0, fallback, min, max)
-#define NUMBER(tag, member, name, fallback) RANGE(tag, member, name, fallback, -FLT_MAX, FLT_MAX)
-#define AMOUNT(tag, member, name, fallback) RANGE(tag, member, name, fallback, 0, FLT_MAX)
-#define SHARE(tag, member, name, fallback) RANGE(tag, member, name, fallback, 0, 1)
-#define INDEX(tag, member, name, target, fallback) FIELD(tag, member, name, RT_FIELD_INDEX, target, fallback, 0, 0)
-#define NAME(tag) INDEX(tag, name, "name", RT_TARGET_NAME, 0)
-#define SLOT(tag, slot, name) INDEX(tag, textures[slot], name " texture", RT_TABLE_TEXTURES, RT_NONE)
-#define TRANSFORM(tag, member, name) FIELD(tag, member, name, RT_FIELD_TRANSFORM, 0, 0, -FLT_MAX, FLT_MAX)
-#define KIND(name, fields)                                                                                             \
-    {                                                                                                                  \
-        name, sizeof(RECORD), fields, RT_COUNT_OF(fields)                                                              \
-    }
+#include "common/scene/field_macros.h"
 
 #define RECORD struct rt_settings
 static const struct rt_field SETTINGS_FIELDS[] = {
@@ -49,6 +24,8 @@ static const struct rt_field OBJECT_FIELDS[] = {
     AMOUNT(9, radius, "radius", 0),
     AMOUNT(10, height, "height", 0),
     NAME(11),
+    NODE(12, node_index, "node"),
+    INDEX(13, deformer_index, "deformer", RT_TABLE_DEFORMERS, 0),
 };
 const struct rt_record_kind RT_OBJECT_RECORD = KIND("object", OBJECT_FIELDS);
 #undef RECORD
@@ -165,6 +142,7 @@ static const struct rt_field LIGHT_FIELDS[] = {
     AMOUNT(16, range, "range", 0),
     NUMBER(17, across, "x axis", 0),
     NUMBER(18, zenith, "zenith", 0),
+    NODE(19, node_index, "node"),
 };
 const struct rt_record_kind RT_LIGHT_RECORD = KIND("light", LIGHT_FIELDS);
 #undef RECORD
@@ -213,6 +191,10 @@ static const struct rt_field CAMERA_FIELDS[] = {
     AMOUNT(31, view.clip_near, "near clipping distance", 0),
     AMOUNT(32, view.clip_far, "far clipping distance", 0),
     CHOICE(33, view.lens_is_round, "aperture's shape", 1),
+    WORDS(34, node_index, "node", 0),
+    WORDS(35, playing, "choice of clips", 0),
+    NUMBER(36, time_s, "time", 0),
+    AMOUNT(37, shutter_s, "shutter time", 0),
 };
 const struct rt_record_kind RT_CAMERA_RECORD = KIND("camera", CAMERA_FIELDS);
 #undef RECORD
@@ -248,4 +230,21 @@ const struct rt_table_kind RT_TABLES[RT_TABLE_COUNT] = {
     [RT_TABLE_TEXTURES] = TABLE(12, "textures", RT_TEXTURE_RECORD, RT_TEXTURES_MAX, textures, texture),
     [RT_TABLE_LIGHTS] = TABLE(13, "lights", RT_LIGHT_RECORD, RT_LIGHTS_MAX, lights, light),
     [RT_TABLE_NAMES] = TABLE(14, "words of names", WORD_RECORD, RT_NAME_WORDS_MAX, name_words, name_word),
+    [RT_TABLE_NODES] = TABLE(15, "nodes", RT_NODE_RECORD, RT_NODES_MAX, animation.nodes, animation.node),
+    [RT_TABLE_DEFORMERS] =
+        TABLE(16, "deformers", RT_DEFORMER_RECORD, RT_OBJECTS_MAX, animation.deformers, animation.deformer),
+    [RT_TABLE_MORPHS] = TABLE(17, "morphs", RT_MORPH_RECORD, RT_TRACKS_MAX, animation.morphs, animation.morph),
+    [RT_TABLE_DELTAS] =
+        TABLE(18, "morph deltas", RT_DELTA_RECORD, RT_ANIMATION_ROWS_MAX, animation.deltas, animation.delta),
+    [RT_TABLE_WEIGHTS] =
+        TABLE(19, "morph weights", RT_NUMBER_RECORD, RT_TRACKS_MAX, animation.weights, animation.weight),
+    [RT_TABLE_JOINTS] = TABLE(20, "joints", RT_JOINT_RECORD, RT_NODES_MAX, animation.joints, animation.joint),
+    [RT_TABLE_INFLUENCES] = TABLE(21, "joints' weights", RT_INFLUENCE_RECORD, RT_ANIMATION_ROWS_MAX,
+                                  animation.influences, animation.influence),
+    [RT_TABLE_FORMULAS] =
+        TABLE(22, "formulas", RT_FORMULA_RECORD, RT_TRACKS_MAX, animation.formulas, animation.formula),
+    [RT_TABLE_CLIPS] = TABLE(23, "clips", RT_CLIP_RECORD, RT_CLIPS_MAX, animation.clips, animation.clip),
+    [RT_TABLE_TRACKS] = TABLE(24, "tracks", RT_TRACK_RECORD, RT_TRACKS_MAX, animation.tracks, animation.track),
+    [RT_TABLE_NUMBERS] =
+        TABLE(25, "numbers of keys", RT_NUMBER_RECORD, RT_ANIMATION_ROWS_MAX, animation.numbers, animation.number),
 };

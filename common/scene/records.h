@@ -10,6 +10,9 @@
 /* A camera's record and an output's leave out their names, and a camera's its outputs. */
 extern const struct rt_record_kind RT_SETTINGS_RECORD, RT_OBJECT_RECORD, RT_MATERIAL_RECORD, RT_TEXTURE_RECORD,
     RT_LIGHT_RECORD, RT_CAMERA_RECORD, RT_OUTPUT_RECORD;
+/* In animation.c. */
+extern const struct rt_record_kind RT_NODE_RECORD, RT_DEFORMER_RECORD, RT_MORPH_RECORD, RT_DELTA_RECORD,
+    RT_JOINT_RECORD, RT_INFLUENCE_RECORD, RT_FORMULA_RECORD, RT_CLIP_RECORD, RT_TRACK_RECORD, RT_NUMBER_RECORD;
 
 enum rt_table {
     RT_TABLE_OBJECTS,
@@ -17,6 +20,17 @@ enum rt_table {
     RT_TABLE_TEXTURES,
     RT_TABLE_LIGHTS,
     RT_TABLE_NAMES,
+    RT_TABLE_NODES, /* a still has none from here on */
+    RT_TABLE_DEFORMERS,
+    RT_TABLE_MORPHS,
+    RT_TABLE_DELTAS,
+    RT_TABLE_WEIGHTS,
+    RT_TABLE_JOINTS,
+    RT_TABLE_INFLUENCES,
+    RT_TABLE_FORMULAS,
+    RT_TABLE_CLIPS,
+    RT_TABLE_TRACKS,
+    RT_TABLE_NUMBERS,
     RT_TABLE_COUNT
 };
 
@@ -37,6 +51,10 @@ void *rt_table_records(const struct rt_scene *scene, enum rt_table table);
 uint32_t rt_table_count(const struct rt_scene *scene, enum rt_table table);
 /* Adds count unset records, and returns the first. */
 void *rt_table_extend(struct rt_scene *scene, enum rt_table table, size_t count);
+/* Adds copies of the records, and returns the index of the first. */
+uint32_t rt_table_append(struct rt_scene *scene, enum rt_table table, const void *records, size_t count);
+/* False with RT_LIMIT if that many more records would pass the table's limit. */
+bool rt_table_check_room(const struct rt_scene *scene, enum rt_table table, uint64_t count, struct rt_error *err);
 
 /* Takes canonical bytes in pieces, for a hash. */
 struct rt_feed {

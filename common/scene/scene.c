@@ -34,6 +34,24 @@ uint32_t rt_scene_add_light(struct rt_scene *scene, const struct rt_light *light
     return APPEND(scene->lights, scene->light_count, scene->light_capacity, *light);
 }
 
+static uint32_t append_after_blank(struct rt_scene *scene, enum rt_table table, const void *record)
+{
+    if (!rt_table_count(scene, table)) {
+        rt_record_set_defaults(RT_TABLES[table].record, rt_table_extend(scene, table, 1));
+    }
+    return rt_table_append(scene, table, record, 1);
+}
+
+uint32_t rt_scene_add_node(struct rt_scene *scene, const struct rt_node *node)
+{
+    return append_after_blank(scene, RT_TABLE_NODES, node);
+}
+
+uint32_t rt_scene_add_deformer(struct rt_scene *scene, const struct rt_deformer *deformer)
+{
+    return append_after_blank(scene, RT_TABLE_DEFORMERS, deformer);
+}
+
 uint32_t rt_scene_add_mesh(struct rt_scene *scene, struct rt_mesh *mesh)
 {
     return APPEND(scene->meshes, scene->mesh_count, scene->mesh_capacity, mesh);

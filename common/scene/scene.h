@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/math/transform.h"
+#include "common/scene/animation.h"
 #include "common/scene/assets.h"
 #include "common/scene/camera.h"
 #include "common/scene/light.h"
@@ -39,6 +40,7 @@ struct rt_object {
     struct rt_vec3 center;                 /* of a sphere or cylinder, or a point of a plane; in object space */
     struct rt_vec3 axis;                   /* unit: a cylinder's axis or a plane's normal */
     float radius, height;                  /* a cylinder reaches height / 2 each way, and has flat caps */
+    uint32_t node_index, deformer_index;   /* 0 in a still. With a node, the transform leads into that node's space */
 };
 
 enum rt_setting_flag {
@@ -65,6 +67,7 @@ struct rt_scene {
     struct rt_light *lights;
     struct rt_mesh **meshes; /* the scene holds one reference to each mesh and image */
     struct rt_image **images;
+    struct rt_animation animation;
     uint32_t *name_words; /* terminated texts, each padded to whole words */
     uint32_t name_word_count;
     size_t name_word_capacity;
@@ -79,6 +82,9 @@ uint32_t rt_scene_add_object(struct rt_scene *scene, const struct rt_object *obj
 uint32_t rt_scene_add_material(struct rt_scene *scene, const struct rt_material *material);
 uint32_t rt_scene_add_texture(struct rt_scene *scene, const struct rt_texture *texture);
 uint32_t rt_scene_add_light(struct rt_scene *scene, const struct rt_light *light);
+/* These two put the blank row in first, so they never return 0. */
+uint32_t rt_scene_add_node(struct rt_scene *scene, const struct rt_node *node);
+uint32_t rt_scene_add_deformer(struct rt_scene *scene, const struct rt_deformer *deformer);
 /* These two take the caller's reference. */
 uint32_t rt_scene_add_mesh(struct rt_scene *scene, struct rt_mesh *mesh);
 uint32_t rt_scene_add_image(struct rt_scene *scene, struct rt_image *image);
@@ -91,5 +97,5 @@ void rt_scene_release(struct rt_scene *scene);
 /* Sorts the lights by kind, as a JSON scene has them. Their order sets the noise, which converting must not change. */
 void rt_scene_group_lights(struct rt_scene *scene);
 
-/* Round all objects but planes, over the whole shutter. Empty if there are none. */
+/* Round all objects of a still but planes, over the whole shutter. Empty if there are none. */
 struct rt_box rt_scene_bounds(const struct rt_scene *scene);

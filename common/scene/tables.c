@@ -29,6 +29,22 @@ void *rt_table_extend(struct rt_scene *scene, enum rt_table table, size_t count)
     return records + first * bytes;
 }
 
+uint32_t rt_table_append(struct rt_scene *scene, enum rt_table table, const void *records, size_t count)
+{
+    uint32_t first = rt_table_count(scene, table);
+    if (count) {
+        memcpy(rt_table_extend(scene, table, count), records, count * RT_TABLES[table].record->bytes);
+    }
+    return first;
+}
+
+bool rt_table_check_room(const struct rt_scene *scene, enum rt_table table, uint64_t count, struct rt_error *err)
+{
+    const struct rt_table_kind *kind = &RT_TABLES[table];
+    return rt_table_count(scene, table) + count <= kind->count_max ||
+           rt_fail(err, RT_LIMIT, "the %s are over the limit of %u", kind->name, kind->count_max);
+}
+
 static void feed_rows(const struct rt_record_kind *kind, const void *records, size_t count, struct rt_feed feed)
 {
     struct rt_buffer bytes = {0};

@@ -1,7 +1,7 @@
 #include "common/scene/validate.h"
 
 #include "common/base/memory.h"
-#include "common/scene/records.h"
+#include "common/scene/validate_animation.h"
 
 #include <string.h>
 
@@ -123,7 +123,7 @@ static bool outputs_validate(const struct rt_camera *camera, struct rt_error *er
     return ok;
 }
 
-static bool view_validate(const struct rt_view *view, struct rt_error *err)
+bool rt_view_validate(const struct rt_view *view, struct rt_error *err)
 {
     return require(are_perpendicular(view->right, view->up) && are_perpendicular(view->right, view->forward) &&
                        are_perpendicular(view->up, view->forward),
@@ -149,7 +149,7 @@ bool rt_camera_validate(const struct rt_camera *camera, struct rt_error *err)
 {
     uint64_t grid_side = camera->sampling.grid_side;
     return require(memchr(camera->name, 0, RT_NAME_BYTES), "the camera's name is too long", err) &&
-           rt_record_check(&RT_CAMERA_RECORD, camera, NULL, err) && view_validate(&camera->view, err) &&
+           rt_record_check(&RT_CAMERA_RECORD, camera, NULL, err) && rt_view_validate(&camera->view, err) &&
            frame_validate(camera, err) && within_limit(grid_side * grid_side, RT_SAMPLES_MAX, "grid points", err) &&
            outputs_validate(camera, err);
 }
@@ -215,20 +215,35 @@ static bool object_validate(const struct rt_scene *scene, uint32_t index, struct
 
 /* How a record's fields must agree, once each is in its range. */
 static bool (*const RULES[RT_TABLE_COUNT])(const struct rt_scene *, uint32_t, struct rt_error *) = {
-    [RT_TABLE_OBJECTS] = object_validate,
-    [RT_TABLE_TEXTURES] = texture_validate,
-    [RT_TABLE_LIGHTS] = light_validate,
+    [RT_TABLE_OBJECTS] = object_validate,        [RT_TABLE_TEXTURES] = texture_validate,
+    [RT_TABLE_LIGHTS] = light_validate,          [RT_TABLE_NODES] = rt_node_validate,
+    [RT_TABLE_DEFORMERS] = rt_deformer_validate, [RT_TABLE_MORPHS] = rt_morph_validate,
+    [RT_TABLE_FORMULAS] = rt_formula_validate,   [RT_TABLE_CLIPS] = rt_clip_validate,
+    [RT_TABLE_TRACKS] = rt_track_validate,
 };
 
-static bool table_validate(const struct rt_scene *scene, enum rt_table table, const uint32_t *counts,
-                           struct rt_error *err)
+/* 0 is always an index of nodes and deformers, and names count from 1. */
+static void count_targets(const struct rt_scene *scene, uint32_t counts[RT_TARGET_COUNT])
+{
+    for (enum rt_table table = 0; table < RT_TABLE_COUNT; table++) {
+        uint32_t least = table == RT_TABLE_NODES || table == RT_TABLE_DEFORMERS;
+        counts[table] = RT_MAX(rt_table_count(scene, table), least);
+    }
+    counts[RT_TARGET_MESHES] = scene->mesh_count;
+    counts[RT_TARGET_IMAGES] = scene->image_count;
+    counts[RT_TARGET_NAME] = scene->name_word_count + 1;
+}
+
+bool rt_table_validate(const struct rt_scene *scene, enum rt_table table, struct rt_error *err)
 {
     const struct rt_record_kind *kind = RT_TABLES[table].record;
     const char *records = rt_table_records(scene, table);
-    for (uint32_t index = 0; index < counts[table]; index++) {
+    uint32_t counts[RT_TARGET_COUNT], count = rt_table_count(scene, table);
+    count_targets(scene, counts);
+    for (uint32_t index = 0; index < count; index++) {
         if (!rt_record_check(kind, records + index * kind->bytes, counts, err) ||
             (RULES[table] && !RULES[table](scene, index, err))) {
-            return rt_wrap(err, "%s %u of %u", kind->name, index + 1, counts[table]);
+            return rt_wrap(err, "%s %u of %u", kind->name, index + 1, count);
         }
     }
     return true;
@@ -258,12 +273,8 @@ static bool counts_validate(const struct rt_scene *scene, struct rt_error *err)
 
 bool rt_scene_validate(const struct rt_scene *scene, struct rt_error *err)
 {
-    uint32_t words = scene->name_word_count;
-    uint32_t counts[RT_TARGET_COUNT] = {
-        [RT_TARGET_MESHES] = scene->mesh_count, [RT_TARGET_IMAGES] = scene->image_count, [RT_TARGET_NAME] = words + 1};
-    for (enum rt_table table = 0; table < RT_TABLE_COUNT; table++) {
-        counts[table] = rt_table_count(scene, table);
-    }
+    uint32_t words = scene->name_word_count, counts[RT_TARGET_COUNT];
+    count_targets(scene, counts);
     bool ok = counts_validate(scene, err) &&
               require(!words || scene->name_words[words - 1] >> 24 == 0, "the last name has no end", err) &&
               (rt_record_check(&RT_SETTINGS_RECORD, &scene->settings, counts, err) || rt_wrap(err, "the scene"));
@@ -272,7 +283,7 @@ bool rt_scene_validate(const struct rt_scene *scene, struct rt_error *err)
              rt_wrap(err, "camera %u of %u", index + 1, scene->camera_count);
     }
     for (enum rt_table table = 0; ok && table < RT_TABLE_COUNT; table++) {
-        ok = table_validate(scene, table, counts, err);
+        ok = rt_table_validate(scene, table, err);
     }
-    return ok;
+    return ok && rt_deformed_objects_validate(scene, err);
 }

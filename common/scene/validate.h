@@ -4,10 +4,12 @@
  * file name, and is within common/scene/limits.h. All that comes from a file or a socket goes through here. */
 #pragma once
 
-#include "common/scene/scene.h"
+#include "common/scene/records.h"
 
 bool rt_mesh_validate(const struct rt_mesh *mesh, struct rt_error *err);
 bool rt_image_validate(const struct rt_image *image, struct rt_error *err);
+bool rt_view_validate(const struct rt_view *view, struct rt_error *err);
+bool rt_table_validate(const struct rt_scene *scene, enum rt_table table, struct rt_error *err);
 bool rt_camera_validate(const struct rt_camera *camera, struct rt_error *err);
 /* Checks the records and cameras. Meshes and images are checked once each, where they are made. */
 bool rt_scene_validate(const struct rt_scene *scene, struct rt_error *err);

@@ -1,0 +1,1 @@
+rt_library(rt_animation LINKS rt_scene)
