@@ -80,7 +80,8 @@ static void drop_copies(const struct build_request *request, struct range *range
     uint32_t kept_count = 0;
     for (const struct item *item = range->items; item < range->items + range->count; item++) {
         struct likeness own = likeness_of(request, item);
-        uint32_t match = 0, original_count = RT_MIN(kept_count, ORIGINALS_MAX);
+        uint32_t original_count = RT_MIN(kept_count, ORIGINALS_MAX);
+        uint32_t match = item->owner & OWNER_FILTERED ? original_count : 0;
         while (match < original_count && memcmp(&originals[match], &own, sizeof own) != 0) {
             match++;
         }

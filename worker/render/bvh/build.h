@@ -18,6 +18,6 @@ struct build_request {
 
 /* Makes room for items, which the caller writes and counts in item_count. */
 struct item *tree_init(struct tree *tree, size_t item_count_max);
-/* False if cancelled. Exact copies of an item, which could never win a tie, may be left out. */
+/* False if cancelled. Exact copies of an unfiltered item, which could never win a tie, may be left out. */
 bool tree_build(struct tree *tree, const struct build_request *request);
 void tree_release(struct tree *tree);

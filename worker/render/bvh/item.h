@@ -21,11 +21,11 @@ struct item {
     uint32_t room_for_leaf[ITEM_WORDS - 8];
 };
 
-enum { KIND_BITS_SHIFT = 28 };
+enum { KIND_BITS_SHIFT = 29 };
 
 static inline uint32_t kind_bit(enum link_kind kind)
 {
-    return 1U << (KIND_BITS_SHIFT + kind);
+    return 1U << (KIND_BITS_SHIFT + kind - LINK_PAIRS);
 }
 
 /* The spare lane holds integers, whose bits would be slow denormals in arithmetic. */

@@ -1,8 +1,7 @@
 /* worker/render/bvh/layout.h: the inside of a world, for bvh/ and trace/ alone. */
 #pragma once
 
-#include "worker/render/bvh/tree.h"
-#include "worker/render/bvh/world.h"
+#include "worker/render/bvh/filters.h"
 
 enum instance_kind {
     INSTANCE_MESH,
@@ -31,13 +30,13 @@ struct instance {
 struct plane {
     struct rt_vec3 normal;
     float offset, speed;
-    int32_t object;
+    uint32_t owner;
 };
 
 struct sphere {
     struct rt_vec3 center;
     float radius;
-    int32_t object;
+    uint32_t owner;
 };
 
 /* Testing this many spheres costs less than preparing rays for a tree. */
@@ -55,4 +54,7 @@ struct world {
     struct world_builder *builder;
     struct mesh_tree **mesh_trees; /* by the scene's mesh index; NULL where no instance needs one */
     uint32_t mesh_count;
+    uint16_t *filters; /* by object; NULL if none has one */
+    coverage_function *coverage_at;
+    const void *coverage_context;
 };

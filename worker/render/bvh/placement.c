@@ -31,7 +31,7 @@ struct plane place_plane(const struct rt_scene *scene, uint32_t object_index)
     struct rt_vec3 normal = rt_unit(rt_transform_normal(&inverse, object->axis));
     struct rt_vec3 point = rt_transform_point(&object->world_from_object, object->center);
     return (struct plane){normal, (float)exact_dot(normal, point), (float)exact_dot(normal, object->motion),
-                          (int32_t)object_index};
+                          owner_of(scene, object_index)};
 }
 
 /* The factor by which the map scales every length, or 0 if it also stretches or shears. */
@@ -63,7 +63,7 @@ bool place_plain_sphere(struct sphere *sphere, const struct rt_scene *scene, uin
         return false;
     }
     struct rt_vec3 center = rt_transform_point(&object->world_from_object, object->center);
-    *sphere = (struct sphere){center, world_radius(object), (int32_t)object_index};
+    *sphere = (struct sphere){center, world_radius(object), owner_of(scene, object_index)};
     return sphere->radius > 0 && !is_huge(scene, sphere->radius);
 }
 
@@ -71,11 +71,6 @@ struct bounds sphere_bounds(const struct sphere *sphere)
 {
     vfloat center = point_of(sphere->center), reach = without_spare(vsplat(sphere->radius));
     return (struct bounds){center - reach, center + reach};
-}
-
-uint32_t mesh_owner(const struct rt_scene *scene, uint32_t object_index)
-{
-    return object_index | (scene->objects[object_index].flags & RT_OBJECT_CULL_BACK ? OWNER_CULLS : 0);
 }
 
 /* A rotation that takes the axis to z, after Duff et al., "Building an Orthonormal Basis, Revisited", 2017. */
@@ -152,7 +147,7 @@ struct placement place_instance(const struct rt_scene *scene, uint32_t object_in
     struct instance *instance = &placed.instance;
     instance->motion = object->motion;
     instance->position = rt_transform_point(transform, tree ? rt_vec3(0, 0, 0) : object->center);
-    instance->owner = tree ? mesh_owner(scene, object_index) : object_index;
+    instance->owner = owner_of(scene, object_index);
     vfloat position = point_of(instance->position), motion = point_of(object->motion);
     if (tree) {
         bool in_place = rt_is_identity(transform) && rt_is_zero(object->motion);

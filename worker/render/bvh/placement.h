@@ -8,7 +8,6 @@ struct plane place_plane(const struct rt_scene *scene, uint32_t object_index);
 /* False unless the object is a sphere that stays round, stands still and is of ordinary size. */
 bool place_plain_sphere(struct sphere *sphere, const struct rt_scene *scene, uint32_t object_index);
 struct bounds sphere_bounds(const struct sphere *sphere);
-uint32_t mesh_owner(const struct rt_scene *scene, uint32_t object_index);
 
 struct placement {
     struct instance instance;

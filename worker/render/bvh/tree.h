@@ -44,9 +44,11 @@ enum { CODE_TURN_BITS = 2, CODE_TURN_MASK = 3, CODE_PAIRED = 1 << 4, CODE_TRIANG
 /* An owner is an object's index with these flags. In a mesh's own tree, the instance supplies it. */
 enum {
     OWNER_OBJECT_MASK = (1 << 24) - 1,
-    OWNER_CULLS = 1 << 24,
-    OWNER_MIRRORED = 1 << 25, /* baking has turned the winding round */
-    OWNER_IN_PLACE = 1 << 26, /* baking needs no transform */
+    OWNER_FLAGS_SHIFT = 24,
+    OWNER_CULLS = 1 << 24 | 1 << 27, /* RT_OBJECT_CULL_BACK and RT_OBJECT_SINGLE_SIDED, shifted */
+    OWNER_MIRRORED = 1 << 25,        /* baking has turned the winding round */
+    OWNER_YIELDS = 1 << 26,          /* its backs give way to fronts in the same place */
+    OWNER_FILTERED = 1 << 28,        /* see filters.h */
 };
 
 struct tree {

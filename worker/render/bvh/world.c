@@ -27,6 +27,7 @@ struct plan {
     uint32_t *objects[ROLE_COUNT]; /* the indices of those with each role, rising */
     size_t counts[ROLE_COUNT], capacities[ROLE_COUNT];
     size_t baked_triangle_count;
+    bool *mesh_is_filtered; /* by mesh: in some object */
     _Atomic float box_pad;
 };
 
@@ -85,7 +86,26 @@ static void assign_role(struct plan *plan, uint32_t index, enum role role)
     if (role == ROLE_BAKED_MESH) {
         plan->baked_triangle_count += plan->scene->meshes[object->mesh_index]->triangle_count;
     } else if (object->shape == RT_SHAPE_MESH && !world->mesh_trees[object->mesh_index]) {
-        world->mesh_trees[object->mesh_index] = mesh_tree_hold(world->builder, plan->scene->meshes[object->mesh_index]);
+        struct mesh_tree_key key = {plan->scene->meshes[object->mesh_index],
+                                    plan->mesh_is_filtered[object->mesh_index] ? OWNER_FILTERED : 0};
+        world->mesh_trees[object->mesh_index] = mesh_tree_hold(world->builder, key);
+    }
+}
+
+static void add_filters(const struct plan *plan)
+{
+    const struct rt_scene *scene = plan->scene;
+    struct world *world = plan->world;
+    for (uint32_t index = 0; index < scene->object_count; index++) {
+        uint16_t filter = filter_of(scene, index);
+        if (!filter) {
+            continue;
+        }
+        world->filters = world->filters ? world->filters : rt_alloc(scene->object_count, sizeof *world->filters);
+        world->filters[index] = filter;
+        if (scene->objects[index].shape == RT_SHAPE_MESH) {
+            plan->mesh_is_filtered[scene->objects[index].mesh_index] = true;
+        }
     }
 }
 
@@ -130,7 +150,7 @@ static void add_spheres(const struct plan *plan, struct item *items)
             world->loose_spheres[world->loose_sphere_count++] = sphere;
         } else {
             item_set(&items[world->tree.item_count++], sphere_bounds(&sphere), BOX_PAD, 0,
-                     sphere.object | kind_bit(LINK_SPHERES));
+                     sphere.owner | kind_bit(LINK_SPHERES));
         }
     }
 }
@@ -153,7 +173,8 @@ static void place_instances(void *context, size_t task_index, unsigned thread_in
         uint32_t object_index = plan->objects[ROLE_INSTANCE][index];
         struct placement placed = place_instance(plan->scene, object_index, tree_of(plan, object_index));
         world->instances[index] = placed.instance;
-        item_set(&items[index], placed.bounds, placed.box_pad, index, kind_bit(LINK_INSTANCE));
+        item_set(&items[index], placed.bounds, placed.box_pad, index,
+                 kind_bit(LINK_INSTANCE) | (placed.instance.owner & OWNER_FILTERED));
         for (float pad = plan->box_pad; pad < placed.box_pad;) {
             atomic_compare_exchange_weak(&plan->box_pad, &pad, placed.box_pad);
         }
@@ -181,7 +202,7 @@ static struct placed_mesh baked_mesh(const struct rt_scene *scene, uint32_t owne
 {
     const struct rt_object *object = &scene->objects[owner & OWNER_OBJECT_MASK];
     return (struct placed_mesh){scene->meshes[object->mesh_index],
-                                owner & OWNER_IN_PLACE ? NULL : &object->world_from_object, owner};
+                                rt_is_identity(&object->world_from_object) ? NULL : &object->world_from_object, owner};
 }
 
 static bool add_baked_meshes(const struct plan *plan)
@@ -191,10 +212,8 @@ static bool add_baked_meshes(const struct plan *plan)
     for (size_t index = 0; index < count; index++) {
         uint32_t object_index = plan->objects[ROLE_BAKED_MESH][index];
         const struct rt_transform *transform = &plan->scene->objects[object_index].world_from_object;
-        uint32_t flags = rt_is_identity(transform)       ? OWNER_IN_PLACE
-                         : rt_determinant(transform) < 0 ? OWNER_MIRRORED
-                                                         : 0;
-        meshes[index] = baked_mesh(plan->scene, mesh_owner(plan->scene, object_index) | flags);
+        uint32_t flags = rt_determinant(transform) < 0 ? OWNER_MIRRORED : 0;
+        meshes[index] = baked_mesh(plan->scene, owner_of(plan->scene, object_index) | flags);
     }
     bool done = pairs_add(&plan->world->tree, meshes, count, plan->world->builder->pool, plan->control);
     free(meshes);
@@ -224,6 +243,7 @@ static void describe(const void *context, const struct item *item, float *words,
 static bool fill_world(struct plan *plan)
 {
     struct world *world = plan->world;
+    add_filters(plan);
     assign_roles(plan);
     if (!mesh_trees_build(world->builder, plan->control)) {
         return false;
@@ -254,7 +274,9 @@ struct world *world_new(struct world_builder *builder, const struct rt_scene *sc
     world->mesh_count = scene->mesh_count;
     world->mesh_trees = rt_alloc(scene->mesh_count, sizeof *world->mesh_trees);
     struct plan plan = {.scene = scene, .world = world, .control = control, .box_pad = BOX_PAD};
+    plan.mesh_is_filtered = rt_alloc(scene->mesh_count, sizeof *plan.mesh_is_filtered);
     bool done = fill_world(&plan);
+    free(plan.mesh_is_filtered);
     for (int role = 0; role < ROLE_COUNT; role++) {
         free(plan.objects[role]);
     }
@@ -264,6 +286,12 @@ struct world *world_new(struct world_builder *builder, const struct rt_scene *sc
     }
     measure_world(world);
     return world;
+}
+
+void world_set_coverage(struct world *world, coverage_function *coverage_at, const void *context)
+{
+    world->coverage_at = coverage_at;
+    world->coverage_context = context;
 }
 
 void world_free(struct world *world)
@@ -278,5 +306,6 @@ void world_free(struct world *world)
     free(world->mesh_trees);
     free(world->instances);
     free(world->planes);
+    free(world->filters);
     free(world);
 }

@@ -17,3 +17,18 @@ void world_builder_free(struct world_builder *builder);
 /* Borrows the validated scene. NULL if cancelled. */
 struct world *world_new(struct world_builder *builder, const struct rt_scene *scene, struct render_control *control);
 void world_free(struct world *world);
+
+/* A place on an object. */
+struct surface_spot {
+    uint32_t object_index;
+    uint32_t part; /* with the next two, as in a hit */
+    float u, v;
+    struct rt_vec3 point; /* in the world; this and the time are given only if the object is no mesh */
+    float time;
+};
+
+/* The chance that a ray meets the surface there. */
+typedef float coverage_function(const void *context, const struct surface_spot *spot);
+
+/* A world whose materials have alpha needs this before it is traced. */
+void world_set_coverage(struct world *world, coverage_function *coverage_at, const void *context);

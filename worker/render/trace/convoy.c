@@ -34,7 +34,7 @@ struct convoy {
     struct core core;
     const struct world *world;
     const struct ray_packet *rays;
-    struct hit_packet *hits;
+    struct best_packet *hits;
     unsigned live_packets, ready_for_boxes, ready_for_pairs;
     bool has_core;
     float reach;
@@ -51,8 +51,8 @@ struct padded_box {
     struct vvec3 center, half_size;
 };
 
-static void walk_closest(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets);
-static void walk_any(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets);
+static void walk_tree(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets,
+                      enum query query);
 
 static __attribute__((noinline)) void prepare_for_boxes(struct convoy *convoy, unsigned packets)
 {
@@ -74,7 +74,7 @@ static __attribute__((noinline)) void prepare_for_pairs(struct convoy *convoy, u
         const struct ray_packet *rays = &convoy->rays[p];
         struct pair_rays *prepared = &convoy->for_pairs[p];
         struct axis_order order = prepared->order = axis_order_of(rays->direction);
-        struct sheared_ray sheared = shear_ray(order, rays->origin, rays->direction, rays->culls);
+        struct sheared_ray sheared = shear_ray(order, rays->origin, rays->direction);
         sheared.origin.z = vor_nan(rays->active, sheared.origin.z);
         prepared->sheared = sheared;
         unsigned active = vbits(rays->active), along_x = vbits(order.along_x) & active,
@@ -118,7 +118,7 @@ LANE_INLINE unsigned packets_in_box(struct convoy *convoy, unsigned packets, con
     struct padded_box padded = load_box(box, convoy->shaft.pad);
     unsigned inside = 0;
     FOR_EACH_LANE(p, packets) {
-        inside |= (unsigned)vany(meet_box(&convoy->for_boxes[p], convoy->hits[p].t, &padded)) << p;
+        inside |= (unsigned)vany(meet_box(&convoy->for_boxes[p], convoy->hits[p].rank, &padded)) << p;
     }
     return inside;
 }
@@ -151,24 +151,18 @@ LANE_INLINE void offer_pair(struct convoy *convoy, const struct candidate *candi
 {
     const float *pair = words + candidate->pair;
     const struct sheared_ray *ray = &convoy->for_pairs[candidate->packet].sheared;
-    struct hit_packet *best = &convoy->hits[candidate->packet];
+    struct best_packet *best = &convoy->hits[candidate->packet];
     struct crossing crossing = cross_pair(ray, candidate->corners, first);
     lanes &= crossing.inside;
     if (__builtin_expect(vany(lanes & crossing.doubtful), 0)) {
         crossing.t = settle_doubts(pair, count, &convoy->rays[candidate->packet], lanes & crossing.doubtful, first,
                                    crossing.t, crossing.doubt);
     }
+    const struct ray_packet *rays = &convoy->rays[candidate->packet];
     vint owners = visplat(word_at(pair, ITEM_OWNER * count)) | (int32_t)owner;
-    if (query == QUERY_CLOSEST) {
-        lanes &= vnot(is_culled(ray, crossing.area, owners));
-    }
-    vint object = owners & OWNER_OBJECT_MASK, part = turned_part(visplat(word_at(pair, ITEM_CODE * count)), first);
-    vmask wins = hit_wins(best, lanes, crossing.t, object, part, query);
-    hit_take(best, wins, crossing.t, object, part, query);
-    if (query == QUERY_CLOSEST) {
-        best->u = vselect(wins, crossing.u, best->u);
-        best->v = vselect(wins, crossing.v, best->v);
-    }
+    vint part = turned_part(visplat(word_at(pair, ITEM_CODE * count)), first);
+    struct contender hit = triangle_contender(ray, &crossing, owners, part, lanes, rays->passes, query);
+    offer_hit(convoy->world, rays, best, &hit, query);
 }
 
 /* Appends the pairs that some ray may cross, without a branch. With a common axis, choosing the rows puts the corners
@@ -224,16 +218,11 @@ LANE_INLINE bool meet_pairs(struct convoy *convoy, const float *words, size_t co
     return end > candidates;
 }
 
-static __attribute__((noinline)) bool closest_pairs(struct convoy *convoy, const float *words, size_t count,
-                                                    unsigned pairs, uint32_t owner, unsigned packets)
+/* Out of line, so that the walk keeps its registers. */
+static __attribute__((noinline)) bool visit_pairs(struct convoy *convoy, const float *words, size_t count,
+                                                  unsigned pairs, uint32_t owner, unsigned packets, enum query query)
 {
-    return meet_pairs(convoy, words, count, pairs, owner, packets, QUERY_CLOSEST);
-}
-
-static __attribute__((noinline)) bool any_pairs(struct convoy *convoy, const float *words, size_t count, unsigned pairs,
-                                                uint32_t owner, unsigned packets)
-{
-    return meet_pairs(convoy, words, count, pairs, owner, packets, QUERY_ANY);
+    return FOR_CONSTANT_QUERY(query, meet_pairs, convoy, words, count, pairs, owner, packets);
 }
 
 LANE_INLINE void meet_spheres(struct convoy *convoy, const float *words, size_t count, unsigned packets,
@@ -244,13 +233,13 @@ LANE_INLINE void meet_spheres(struct convoy *convoy, const float *words, size_t 
         for (const float *at = words; at < words + count; at++) {
             struct sphere sphere = {
                 {at[0], at[count], at[2 * count]}, at[SPHERE_RADIUS * count], word_at(at, ITEM_OWNER * count)};
-            offer_sphere(&convoy->hits[p], &convoy->rays[p], inverse_length_squared, sphere, query);
+            offer_sphere(convoy->world, &convoy->rays[p], &convoy->hits[p], inverse_length_squared, sphere, query);
         }
     }
 }
 
 LANE_INLINE void start_convoy(struct convoy *convoy, const struct world *world, const struct tree *tree,
-                              const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
+                              const struct ray_packet *rays, struct best_packet *hits, unsigned packets,
                               enum query query)
 {
     convoy->world = world;
@@ -272,28 +261,31 @@ static void enter_mesh(const struct convoy *outer, const struct instance *instan
         rays[p].origin = line.origin;
         rays[p].direction = line.direction;
         rays[p].active = from->active;
-        rays[p].culls = from->culls;
+        rays[p].passes = from->passes;
+        rays[p].seed = from->seed;
+        rays[p].time = from->time;
     }
     struct convoy convoy;
     start_convoy(&convoy, outer->world, instance->tree, rays, outer->hits, packets, query);
-
-    (query == QUERY_ANY ? walk_any : walk_closest)(&convoy, instance->tree, instance->owner, packets);
+    walk_tree(&convoy, instance->tree, instance->owner, packets, query);
 }
 
 LANE_INLINE void meet_instance(struct convoy *convoy, const struct instance *instance, unsigned packets,
                                enum query query)
 {
     if (instance->kind == INSTANCE_MESH_IN_PLACE) {
-        (query == QUERY_ANY ? walk_any : walk_closest)(convoy, instance->tree, instance->owner, packets);
+        walk_tree(convoy, instance->tree, instance->owner, packets, query);
     } else if (instance->kind == INSTANCE_MESH) {
         enter_mesh(convoy, instance, packets, query);
     } else {
         FOR_EACH_LANE(p, packets) {
             const struct ray_packet *rays = &convoy->rays[p];
-            vint part;
-            vfloat t =
-                round_instance_distance(instance, (struct line){rays->origin, rays->direction}, rays->time, &part);
-            offer_shape(&convoy->hits[p], t, instance->owner, part << CODE_TURN_BITS, query);
+            struct line line = {rays->origin, rays->direction};
+            for (int side = 0; side < sides_to_offer(instance->owner, query); side++) {
+                vint part;
+                vfloat t = round_instance_distance(instance, line, rays->time, side, &part);
+                offer_shape(convoy->world, rays, &convoy->hits[p], t, instance->owner, part, query);
+            }
         }
     }
 }
@@ -316,7 +308,7 @@ LANE_INLINE struct waiting *push_children(const struct convoy *convoy, const str
     struct waiting *bottom = top;
     FOR_EACH_LANE(child, shaft_meet_children(&convoy->shaft, node, enters, leaves)) {
         struct waiting *place = top++;
-        for (; query == QUERY_CLOSEST && place > bottom && place[-1].enter < enters[child]; place--) {
+        for (; wants_closest(query) && place > bottom && place[-1].enter < enters[child]; place--) {
             *place = place[-1];
         }
         *place =
@@ -335,8 +327,7 @@ LANE_INLINE bool visit_leaf(struct convoy *convoy, const struct tree *tree, uint
         const float *words = tree->items[link_index(leaf->link)];
         unsigned pairs = girth > width && count > 1 ? likely_pairs(convoy, words, count, leaf) : (1U << count) - 1;
         packets = pairs && !(girth > width * WIDE_PAIRS) ? packets_in_box(convoy, packets, leaf->box) : packets;
-        return pairs && packets &&
-               (query == QUERY_ANY ? any_pairs : closest_pairs)(convoy, words, count, pairs, owner, packets);
+        return pairs && packets && visit_pairs(convoy, words, count, pairs, owner, packets, query);
     }
     if (!(girth > width * WIDE_OTHER_LEAF) && (link_kind(leaf->link) == LINK_INSTANCE || count > 1)) {
         packets = packets_in_box(convoy, packets, leaf->box);
@@ -357,7 +348,7 @@ LANE_INLINE void walk(struct convoy *convoy, const struct tree *tree, uint32_t o
     while (top > stack) {
         const struct waiting *next = --top;
         unsigned packets = next->packets & convoy->live_packets;
-        if (query == QUERY_CLOSEST ? next->enter > shaft->depth_max : !packets) {
+        if (wants_closest(query) ? next->enter > shaft->depth_max : !packets) {
             continue;
         }
         float width = shaft->girth + shaft->girth_rise * (shaft->girth_rise > 0 ? next->leave : next->enter);
@@ -366,9 +357,9 @@ LANE_INLINE void walk(struct convoy *convoy, const struct tree *tree, uint32_t o
             top = packets ? push_children(convoy, node_at(tree->nodes, next->link), packets, top, query) : top;
         } else if (!visit_leaf(convoy, tree, owner, next, packets, width, query)) {
             continue;
-        } else if (query == QUERY_ANY) {
+        } else if (!wants_closest(query)) {
             FOR_EACH_LANE(p, packets) {
-                convoy->live_packets &= ~((unsigned)!vany(vgt(convoy->hits[p].t, vsplat(0))) << p);
+                convoy->live_packets &= ~((unsigned)!vany(vgt(convoy->hits[p].rank, vsplat(0))) << p);
             }
             top = root_packets & convoy->live_packets ? top : stack;
         } else if (top > stack) {
@@ -377,18 +368,14 @@ LANE_INLINE void walk(struct convoy *convoy, const struct tree *tree, uint32_t o
     }
 }
 
-static void walk_closest(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets)
+static void walk_tree(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets,
+                      enum query query)
 {
-    walk(convoy, tree, owner, packets, QUERY_CLOSEST);
-}
-
-static void walk_any(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets)
-{
-    walk(convoy, tree, owner, packets, QUERY_ANY);
+    FOR_CONSTANT_QUERY(query, walk, convoy, tree, owner, packets);
 }
 
 /* Rays through a lens draw together up to its focus and then part, so each stretch gets a shaft of its own. */
-static bool walk_through_focus(struct convoy *convoy, unsigned packets)
+static bool walk_through_focus(struct convoy *convoy, unsigned packets, enum query query)
 {
     struct shaft stretches[2];
     if (!shaft_cut_at_waist(&convoy->shaft, convoy->rays, packets, stretches)) {
@@ -399,13 +386,13 @@ static bool walk_through_focus(struct convoy *convoy, unsigned packets)
         convoy->has_core = false;
         shaft_shorten(&convoy->shaft, convoy->hits, packets);
         if (convoy->shaft.depth_max >= convoy->shaft.depth_min) {
-            walk_closest(convoy, &convoy->world->tree, 0, packets);
+            walk_tree(convoy, &convoy->world->tree, 0, packets, query);
         }
     }
     return true;
 }
 
-LANE_INLINE bool trace_together(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits,
+LANE_INLINE bool trace_together(const struct world *world, const struct ray_packet *rays, struct best_packet *hits,
                                 unsigned packets, enum ray_spread spread, enum query query)
 {
     struct convoy convoy;
@@ -416,18 +403,15 @@ LANE_INLINE bool trace_together(const struct world *world, const struct ray_pack
                        convoy.shaft.girth_rise * convoy.shaft.depth_per_distance > FAN_MAX)) {
         return false;
     }
-    if (query == QUERY_ANY) {
-        walk_any(&convoy, &world->tree, 0, packets);
-    } else if (world->item_count <= SMALL_WORLD_ITEMS || spread != RAYS_FROM_CAMERA ||
-               !walk_through_focus(&convoy, packets)) {
-        walk_closest(&convoy, &world->tree, 0, packets);
+    if (!wants_closest(query) || world->item_count <= SMALL_WORLD_ITEMS || spread != RAYS_FROM_CAMERA ||
+        !walk_through_focus(&convoy, packets, query)) {
+        walk_tree(&convoy, &world->tree, 0, packets, query);
     }
     return true;
 }
 
-bool convoy_trace(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
+bool convoy_trace(const struct world *world, const struct ray_packet *rays, struct best_packet *hits, unsigned packets,
                   enum ray_spread spread, enum query query)
 {
-    return query == QUERY_ANY ? trace_together(world, rays, hits, packets, spread, QUERY_ANY)
-                              : trace_together(world, rays, hits, packets, spread, QUERY_CLOSEST);
+    return FOR_CONSTANT_QUERY(query, trace_together, world, rays, hits, packets, spread);
 }

@@ -10,5 +10,5 @@ enum { SMALL_WORLD_ITEMS = 48 };
 
 /* Improves the hits of the packets whose bits are set, each of which has a live ray. False, with nothing done, if the
  * rays differ so much that they are faster alone. */
-bool convoy_trace(const struct world *world, const struct ray_packet *rays, struct hit_packet *hits, unsigned packets,
+bool convoy_trace(const struct world *world, const struct ray_packet *rays, struct best_packet *hits, unsigned packets,
                   enum ray_spread spread, enum query query);

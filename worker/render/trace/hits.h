@@ -1,46 +1,48 @@
-/* worker/render/trace/hits.h: the best hits of a packet while it is traced.
- *
- * t starts at t_max, and is below 0 in a lane that is idle or needs no more tracing. The part is a turned_part. */
+/* worker/render/trace/hits.h: the best hits of a packet while it is traced. */
 #pragma once
 
-#include "worker/render/trace/shapes.h"
+#include "worker/render/trace/accept.h"
 
-/* What a trace looks for. Hot functions take it as a constant, so each is compiled for both. */
-enum query { QUERY_CLOSEST, QUERY_ANY };
+struct best_packet {
+    vfloat rank;       /* starts at t_max, and is below 0 in a lane that is idle or needs no more tracing */
+    vfloat t, u, v;    /* these and the next two are for the closest hit alone */
+    vint object, part; /* the part is a turned_part */
+    unsigned veiled;   /* a bit for each lane */
+};
 
-/* The lanes in which a hit takes the place of the best so far. */
-LANE_INLINE vmask hit_wins(const struct hit_packet *best, vmask valid, vfloat t, vint object, vint part,
-                           enum query query)
+LANE_INLINE void offer_hit(const struct world *world, const struct ray_packet *rays, struct best_packet *best,
+                           const struct contender *hit, enum query query)
 {
-    valid &= vgt(t, vsplat(0));
-    vmask wins = valid & vlt(t, best->t), ties = valid & veq(t, best->t);
-    if (query == QUERY_CLOSEST && __builtin_expect(vany(ties), 0)) {
-        wins |= ties & (vilt(object, best->object) | (vieq(object, best->object) & vilt(part, best->part)));
+    struct judge judge = {world, best->rank, rays->time, best->object, best->part, rays->passes, rays->seed};
+    vmask wins = hit_accept(&judge, hit, &best->veiled, query);
+    best->rank = vselect(wins, wants_closest(query) ? hit->rank : vsplat(-1), best->rank);
+    if (wants_closest(query)) {
+        best->t = vselect(wins, hit->t, best->t);
+        best->object = viselect(wins, hit->owner & OWNER_OBJECT_MASK, best->object);
+        best->part = viselect(wins, hit->part, best->part);
     }
-    return wins;
-}
-
-LANE_INLINE void hit_take(struct hit_packet *best, vmask wins, vfloat t, vint object, vint part, enum query query)
-{
-    best->t = vselect(wins, query == QUERY_ANY ? vsplat(-1) : t, best->t);
-    if (query == QUERY_CLOSEST) {
-        best->object = viselect(wins, object, best->object);
-        best->part = viselect(wins, part, best->part);
+    if (wants_closest(query) && !hit->line) {
+        best->u = vselect(wins, hit->u, best->u);
+        best->v = vselect(wins, hit->v, best->v);
     }
 }
 
-LANE_INLINE void offer_shape(struct hit_packet *best, vfloat t, int32_t object, vint part, enum query query)
+LANE_INLINE void offer_shape(const struct world *world, const struct ray_packet *rays, struct best_packet *best,
+                             vfloat t, uint32_t owner, vint part, enum query query)
 {
-    vmask wins = hit_wins(best, vmask_of(ALL_LANES), t, visplat(object), part, query);
-    hit_take(best, wins, t, visplat(object), part, query);
+    struct line line = {rays->origin, rays->direction};
+    struct contender hit = shape_contender(&line, t, visplat((int32_t)owner), part);
+    offer_hit(world, rays, best, &hit, query);
 }
 
-LANE_INLINE void offer_sphere(struct hit_packet *best, const struct ray_packet *rays, vfloat inverse_length_squared,
-                              struct sphere sphere, enum query query)
+LANE_INLINE void offer_sphere(const struct world *world, const struct ray_packet *rays, struct best_packet *best,
+                              vfloat inverse_length_squared, struct sphere sphere, enum query query)
 {
     struct line line = {v3_sub(rays->origin, v3_splat(sphere.center)), rays->direction};
     struct approach approach = approach_sphere(line, inverse_length_squared, vsplat(sphere.radius));
     if (vany(vge(approach.half_chord_squared, vsplat(0)))) {
-        offer_shape(best, first_ahead(approach_span(approach)), sphere.object, visplat(0), query);
+        for (int side = 0; side < sides_to_offer(sphere.owner, query); side++) {
+            offer_shape(world, rays, best, end_ahead(approach_span(approach), side), sphere.owner, visplat(0), query);
+        }
     }
 }

@@ -51,11 +51,11 @@ LANE_INLINE struct vvec3 where_active(vmask active, struct vvec3 a)
     return (struct vvec3){vor_nan(active, a.x), vor_nan(active, a.y), vor_nan(active, a.z)};
 }
 
-LANE_INLINE float longest_ray(const struct hit_packet *hits, unsigned packets)
+LANE_INLINE float longest_ray(const struct best_packet *hits, unsigned packets)
 {
     vfloat longest = vsplat(-1);
     FOR_EACH_LANE(p, packets) {
-        longest = vmax(hits[p].t, longest);
+        longest = vmax(hits[p].rank, longest);
     }
     return vmost(longest);
 }
@@ -93,19 +93,19 @@ LANE_INLINE struct vvec3 point_at(struct vvec3 origin, struct vvec3 way, vfloat 
                           vfast_madd(way.z, t, origin.z)};
 }
 
-LANE_INLINE void shaft_init(struct shaft *shaft, const struct ray_packet *rays, const struct hit_packet *hits,
+LANE_INLINE void shaft_init(struct shaft *shaft, const struct ray_packet *rays, const struct best_packet *hits,
                             unsigned packets, float pad_share, enum query query)
 {
     float longest = longest_ray(hits, packets);
-    bool to_ends = query == QUERY_ANY && longest < 0x1p60F;
+    bool to_ends = !wants_closest(query) && longest < 0x1p60F;
     vfloat starts[FACES], others[FACES];
     clear_faces(starts);
     clear_faces(others);
     FOR_EACH_LANE(p, packets) {
-        vmask live = rays[p].active & vgt(hits[p].t, vsplat(0));
+        vmask live = rays[p].active & vgt(hits[p].rank, vsplat(0));
         struct vvec3 origin = where_active(live, rays[p].origin), way = rays[p].direction;
         widen_faces(starts, origin);
-        widen_faces(others, to_ends ? point_at(origin, way, hits[p].t) : where_active(live, way));
+        widen_faces(others, to_ends ? point_at(origin, way, hits[p].rank) : where_active(live, way));
     }
     reduce_faces(shaft->start, starts);
     reduce_faces(shaft->rise, others);
@@ -125,7 +125,7 @@ LANE_INLINE void shaft_init(struct shaft *shaft, const struct ray_packet *rays, 
 }
 
 /* Draws in the far end of a shaft for closest hits, once those have shortened the rays. */
-LANE_INLINE void shaft_shorten(struct shaft *shaft, const struct hit_packet *hits, unsigned packets)
+LANE_INLINE void shaft_shorten(struct shaft *shaft, const struct best_packet *hits, unsigned packets)
 {
     float longest = longest_ray(hits, packets);
     shaft->depth_max = longest < shaft->depth_max ? longest : shaft->depth_max;

@@ -1,6 +1,6 @@
 /* worker/render/trace/shapes.h: planes, spheres and cylinders.
  *
- * Each test gives the first distance above 0, or one that is NaN or not above 0.  */
+ * Each test gives the first distance above 0, or with a side of 1 the second; else one that is NaN or not above 0. */
 #pragma once
 
 #include "worker/render/trace/line.h"
@@ -11,9 +11,10 @@ struct span {
     vfloat enter, leave;
 };
 
-LANE_INLINE vfloat first_ahead(struct span span)
+LANE_INLINE vfloat end_ahead(struct span span, int side)
 {
-    return vselect(vgt(span.enter, vsplat(0)), span.enter, span.leave);
+    vmask outside = vgt(span.enter, vsplat(0));
+    return side ? vselect(outside, span.leave, vsplat(-1)) : vselect(outside, span.enter, span.leave);
 }
 
 LANE_INLINE vfloat plane_distance(const struct plane *plane, const struct ray_packet *rays)
@@ -52,7 +53,7 @@ LANE_INLINE struct span approach_span(struct approach approach)
 
 /* For a ray near the surface, the squares of the radius and of its distance from the centre cancel: they need doubles.
  */
-LANE_INLINE vfloat huge_sphere_distance(struct line line, struct rt_vec3 center, float radius)
+LANE_INLINE vfloat huge_sphere_distance(struct line line, struct rt_vec3 center, float radius, int side)
 {
     typedef double wide __attribute__((vector_size(LANES * sizeof(double))));
 #define WIDE(a) __builtin_convertvector(a, wide)
@@ -65,11 +66,11 @@ LANE_INLINE vfloat huge_sphere_distance(struct line line, struct rt_vec3 center,
     vfloat root = vsqrt(__builtin_convertvector(b * b - a * c, vfloat)), along = __builtin_convertvector(b, vfloat);
     vfloat q = -(along + vflip_sign(root, along));
     vfloat one = __builtin_convertvector(c, vfloat) / q, other = q / __builtin_convertvector(a, vfloat);
-    return first_ahead((struct span){vmin(one, other), vmax(one, other)});
+    return end_ahead((struct span){vmin(one, other), vmax(one, other)}, side);
 }
 
 /* The overlap of an endless tube and a slab, so that no ray slips between the side and a cap. */
-LANE_INLINE vfloat cylinder_distance(struct line line, float radius, float half_height, vint *part)
+LANE_INLINE vfloat cylinder_distance(struct line line, float radius, float half_height, int side, vint *part)
 {
     struct line across = {{line.origin.x, line.origin.y, vsplat(0)}, {line.direction.x, line.direction.y, vsplat(0)}};
     struct span tube = approach_span(approach_sphere(across, inverse_square(across.direction), vsplat(radius)));
@@ -81,7 +82,7 @@ LANE_INLINE vfloat cylinder_distance(struct line line, float radius, float half_
     vfloat top = (half_height - line.origin.z) / line.direction.z,
            bottom = (-half_height - line.origin.z) / line.direction.z;
     struct span span = {vmax(vmin(top, bottom), tube.enter), vmin(vmax(top, bottom), tube.leave)};
-    vfloat t = first_ahead(span);
+    vfloat t = end_ahead(span, side);
     vmask at_top = veq(t, top) & (vnot(veq(t, bottom)) | vgt(line.origin.z, vsplat(0)));
     *part = viselect(at_top, visplat(CYLINDER_TOP),
                      viselect(veq(t, bottom), visplat(CYLINDER_BOTTOM), visplat(CYLINDER_SIDE)));
@@ -89,16 +90,18 @@ LANE_INLINE vfloat cylinder_distance(struct line line, float radius, float half_
 }
 
 /* For an instance that is no mesh. */
-LANE_INLINE vfloat round_instance_distance(const struct instance *instance, struct line line, vfloat time, vint *part)
+LANE_INLINE vfloat round_instance_distance(const struct instance *instance, struct line line, vfloat time, int side,
+                                           vint *part)
 {
     *part = visplat(0);
     if (instance->kind == INSTANCE_HUGE_SPHERE) {
         line.origin = without_motion(instance, line.origin, time);
-        return huge_sphere_distance(line, instance->position, instance->radius);
+        return huge_sphere_distance(line, instance->position, instance->radius, side);
     }
     line = line_into(instance, line, time);
     if (instance->kind == INSTANCE_CYLINDER) {
-        return cylinder_distance(line, instance->radius, instance->half_height, part);
+        return cylinder_distance(line, instance->radius, instance->half_height, side, part);
     }
-    return first_ahead(approach_span(approach_sphere(line, inverse_square(line.direction), vsplat(instance->radius))));
+    return end_ahead(approach_span(approach_sphere(line, inverse_square(line.direction), vsplat(instance->radius))),
+                     side);
 }

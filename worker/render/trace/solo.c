@@ -21,7 +21,7 @@ LANE_INLINE vmask meet_children(const struct walkers *walkers, size_t ray, const
             vfast_madd(vload((const char *)bounds + far), inverse, cell_at(walkers, ROW_LEAVE + axis, column));
     }
     *distances = vmax(vmax(enter[0], vsplat(0)), vmax(enter[1], enter[2]));
-    return vle(*distances, vmin(vmin(leave[0], vsplat(walkers->t[ray])), vmin(leave[1], leave[2])));
+    return vle(*distances, vmin(vmin(leave[0], vsplat(walkers->rank[ray])), vmin(leave[1], leave[2])));
 }
 
 struct meeting {
@@ -65,7 +65,7 @@ LANE_INLINE void descend(struct walkers *walkers, size_t ray, const struct meeti
     for (int child = 0; child < NODE_WIDTH; child += LANES) {
         unsigned bits = LANES < NODE_WIDTH ? others >> child & ALL_LANES : others;
         vstore(&walkers->stack_links[top], vcompress(bits, vload(links + child)));
-        if (query == QUERY_CLOSEST) {
+        if (wants_closest(query)) {
             vstore(&walkers->stack_distances[top], vcompress(bits, meeting->distances[child / LANES]));
         }
         top += vcount(bits);
@@ -91,8 +91,7 @@ LANE_INLINE void enter_instance(struct walkers *walkers, size_t ray, const struc
     if (instance->kind == INSTANCE_MESH) {
         const struct ray_rows *rays = walkers->rays;
         vfloat rows[ROW_COUNT];
-        fill_rows(rows, line_into(instance, line_of(rays, ray), vsplat(rays->time[ray])),
-                  vmask_of(-(rays->culls >> ray & 1)), BOX_PAD);
+        fill_rows(rows, line_into(instance, line_of(rays, ray), vsplat(rays->time[ray])), BOX_PAD);
 #pragma GCC unroll 32
         for (int row = 0; row < ROW_COUNT; row++) {
             walkers->rows[row][GROUP_RAYS + ray].whole = ((vuint)rows[row])[0];
@@ -118,11 +117,13 @@ LANE_INLINE void step_at_instance(struct walkers *walkers, size_t ray, enum quer
         enter_instance(walkers, ray, instance);
         return;
     }
-    vint part;
-    float t =
-        round_instance_distance(instance, line_of(walkers->rays, ray), vsplat(walkers->rays->time[ray]), &part)[0];
-    if (t > 0) {
-        offer(walkers, ray, (struct hit){.t = t, .object = instance->owner, .part = part[0] << CODE_TURN_BITS}, query);
+    struct line line = line_of(walkers->rays, ray);
+    for (int side = 0; side < sides_to_offer(instance->owner, query); side++) {
+        vint part;
+        vfloat t = round_instance_distance(instance, line, vsplat(walkers->rays->time[ray]), side, &part);
+        struct contender hit = shape_contender(&line, t, visplat((int32_t)instance->owner), part);
+        hit.valid = vmask_of(1);
+        offer(walkers, ray, &hit, query);
     }
     pop(walkers, ray);
 }
@@ -187,9 +188,5 @@ void solo_trace(const struct world *world, struct ray_rows *rays, enum query que
     walkers.outside = (struct instance){.tree = &world->tree};
     walkers.stack_size = world->depth * (NODE_WIDTH - 1) + STACK_SLACK;
     start_walkers(&walkers);
-    if (query == QUERY_ANY) {
-        walk(&walkers, QUERY_ANY);
-    } else {
-        walk(&walkers, QUERY_CLOSEST);
-    }
+    FOR_CONSTANT_QUERY(query, walk, &walkers);
 }

@@ -3,15 +3,17 @@
  * This code never uses more than eight lanes, so rays reach it as plain rows instead of packets. */
 #pragma once
 
-#include "worker/render/trace/hits.h"
+#include "worker/render/trace/accept.h"
 
 struct ray_rows {
     _Alignas(64) float origin[3][GROUP_RAYS];
     float direction[3][GROUP_RAYS];
     float time[GROUP_RAYS];
-    float t[GROUP_RAYS], u[GROUP_RAYS], v[GROUP_RAYS]; /* these five as in hits.h */
+    int32_t passes[GROUP_RAYS];
+    uint32_t seed[GROUP_RAYS];
+    float rank[GROUP_RAYS], t[GROUP_RAYS], u[GROUP_RAYS], v[GROUP_RAYS]; /* these six as in hits.h */
     int32_t object[GROUP_RAYS], part[GROUP_RAYS];
-    uint64_t live, culls; /* a bit for each ray */
+    uint64_t live, veiled; /* a bit for each ray */
 };
 
 #define solo_trace ISA_NAME(solo_trace)

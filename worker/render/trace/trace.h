@@ -1,7 +1,10 @@
 /* worker/render/trace/trace.h: what groups of rays hit. Compiled once for each instruction set.
  *
  * A ray's answer depends on that ray and the scene alone: never on its neighbours, the hint, the lane count or the
- * shape of the BVH. Triangle tests are watertight. Equal distances go to the lower object, then the lower triangle. */
+ * shape of the BVH. Triangle tests are watertight.
+ *
+ * Of triangles in the same place, one that faces the ray wins over the back of a layered, two-sided or single-sided
+ * object. Other ties go to the lower object, then the lower triangle. */
 #pragma once
 
 #include "worker/render/bvh/world.h"
@@ -15,8 +18,12 @@ struct ray_packet {
     struct vvec3 direction; /* unit */
     vfloat t_max;           /* may be infinite */
     vfloat time;            /* in [0, 1] */
+    /* Of enum rt_object_flag: the ray passes through objects that have one of these RT_OBJECT_NO_* flags. With
+     * RT_OBJECT_CULL_BACK or RT_OBJECT_SINGLE_SIDED, trace_closest passes the backs of such meshes, but not of solids.
+     */
+    vint passes;
+    vuint seed; /* decides which blended surfaces the ray meets */
     vmask active;
-    vmask culls; /* lanes that pass through the backs of RT_OBJECT_CULL_BACK meshes; trace_any ignores it */
 };
 
 struct hit_packet {
@@ -40,6 +47,7 @@ enum ray_spread {
 /* packet_count is at most GROUP_PACKETS. */
 void trace_closest(const struct world *world, const struct ray_packet *rays, int packet_count, enum ray_spread spread,
                    struct hit_packet *hits);
-/* Sets the active lanes that hit anything. */
+/* Blocks the active lanes that hit anything but a pane: a thin wall that transmits. Veiled are those that hit panes
+ * alone; it may be NULL. */
 void trace_any(const struct world *world, const struct ray_packet *rays, int packet_count, enum ray_spread spread,
-               vmask *blocked);
+               vmask *blocked, vmask *veiled);

@@ -15,7 +15,7 @@ struct axis_order {
 struct sheared_ray {
     struct vvec3 origin; /* in the axis order */
     vfloat slope_x, slope_y, inverse_z;
-    vfloat back_sign; /* the sign of a triangle's area when the ray culls it, or 0 */
+    vfloat back_sign; /* the sign of a triangle's area when the ray meets its back */
 };
 
 /* A triangle's hit. Its weights are those of its second and third corner. */
@@ -44,14 +44,13 @@ static inline int ordered_axis(int longest_axis, int place)
     return place == 2 ? longest_axis : place + (place >= longest_axis);
 }
 
-LANE_INLINE struct sheared_ray shear_ray(struct axis_order order, struct vvec3 origin, struct vvec3 direction,
-                                         vmask culls)
+LANE_INLINE struct sheared_ray shear_ray(struct axis_order order, struct vvec3 origin, struct vvec3 direction)
 {
     struct vvec3 ordered = in_axis_order(order, direction);
     vfloat inverse_z = 1.0F / ordered.z;
     vfloat handedness = vselect(order.along_x | order.along_z, vsplat(1), vsplat(-1));
     return (struct sheared_ray){in_axis_order(order, origin), ordered.x * inverse_z, ordered.y * inverse_z, inverse_z,
-                                vselect(culls, vflip_sign(handedness, inverse_z), vsplat(0))};
+                                vflip_sign(handedness, inverse_z)};
 }
 
 LANE_INLINE struct vvec3 shear_corner(const struct sheared_ray *ray, struct vvec3 ordered_corner)
@@ -122,8 +121,8 @@ LANE_INLINE vint turned_part(vint code, vmask first)
            viselect(first, code & CODE_TURN_MASK, (code >> CODE_TURN_BITS & CODE_TURN_MASK) + (1 << CODE_TURN_BITS));
 }
 
-LANE_INLINE vmask is_culled(const struct sheared_ray *ray, vfloat area, vint owner)
+/* All bits are set where the ray meets the triangle's back. */
+LANE_INLINE vint is_back(const struct sheared_ray *ray, vfloat area, vint owner)
 {
-    vfloat facing = vflip_sign(area * ray->back_sign, (vfloat)((vuint)owner * (0x80000000U / OWNER_MIRRORED)));
-    return vgt(facing, vsplat(0)) & vilt(visplat(0), owner & OWNER_CULLS);
+    return ~((vint)area ^ (vint)ray->back_sign ^ (vint)((vuint)owner * (0x80000000U / OWNER_MIRRORED))) >> 31;
 }

@@ -9,7 +9,7 @@ LANE_INLINE void prune_stack(struct walkers *walkers, size_t ray)
     size_t top = walkers->tops[ray], kept = ray * walkers->stack_size;
     for (size_t entry = kept; entry < top; entry += LANES) {
         vfloat distances = vload(&walkers->stack_distances[entry]), links = vload(&walkers->stack_links[entry]);
-        unsigned bits = vbits(vle(distances, vsplat(walkers->t[ray])) & vilt(vlane_index(), visplat(top - entry)));
+        unsigned bits = vbits(vle(distances, vsplat(walkers->rank[ray])) & vilt(vlane_index(), visplat(top - entry)));
         vstore(&walkers->stack_distances[kept], vcompress(bits, distances));
         vstore(&walkers->stack_links[kept], vcompress(bits, links));
         kept += vcount(bits);
@@ -17,30 +17,45 @@ LANE_INLINE void prune_stack(struct walkers *walkers, size_t ray)
     walkers->tops[ray] = kept;
 }
 
-struct hit {
-    float t, u, v;
-    int32_t object, part;
-};
+LANE_INLINE struct judge judge_of(const struct walkers *walkers, size_t ray)
+{
+    const struct ray_rows *rays = walkers->rays;
+    return (struct judge){
+        walkers->world,           vsplat(walkers->rank[ray]), vsplat(rays->time[ray]),     visplat(rays->object[ray]),
+        visplat(rays->part[ray]), visplat(rays->passes[ray]), (vuint){0} + rays->seed[ray]};
+}
 
-/* The distance must be above 0. */
-LANE_INLINE void offer(struct walkers *walkers, size_t ray, struct hit hit, enum query query)
+/* The lanes hold rival hits of the one ray. */
+LANE_INLINE void offer(struct walkers *walkers, size_t ray, const struct contender *hit, enum query query)
 {
     struct ray_rows *rays = walkers->rays;
-    bool wins_tie = query == QUERY_CLOSEST && hit.t == walkers->t[ray] &&
-                    (hit.object < rays->object[ray] || (hit.object == rays->object[ray] && hit.part < rays->part[ray]));
-    if (!(hit.t < walkers->t[ray] || wins_tie)) {
+    struct judge judge = judge_of(walkers, ray);
+    unsigned veiled = 0, wins = vbits(hit_accept(&judge, hit, &veiled, query));
+    if (query == QUERY_ANY_FILTERED) {
+        rays->veiled |= (uint64_t)(veiled != 0) << ray;
+    }
+    if (!wins) {
         return;
     }
-    if (query == QUERY_ANY) {
-        walkers->t[ray] = rays->t[ray] = -1;
+    if (!wants_closest(query)) {
+        walkers->rank[ray] = rays->rank[ray] = -1;
         walkers->tops[ray] = ray * walkers->stack_size + 1;
         return;
     }
-    walkers->t[ray] = rays->t[ray] = hit.t;
-    rays->u[ray] = hit.u;
-    rays->v[ray] = hit.v;
-    rays->object[ray] = hit.object;
-    rays->part[ray] = hit.part;
+    do {
+        int lane = __builtin_ctz(wins);
+        walkers->rank[ray] = rays->rank[ray] = hit->rank[lane];
+        rays->t[ray] = hit->t[lane];
+        rays->u[ray] = hit->u[lane];
+        rays->v[ray] = hit->v[lane];
+        rays->object[ray] = hit->owner[lane] & OWNER_OBJECT_MASK;
+        rays->part[ray] = hit->part[lane];
+        wins &= wins - 1;
+        if (wins) {
+            judge = judge_of(walkers, ray);
+            wins = vbits(hit_outranks(&judge, hit, vmask_of(wins), query));
+        }
+    } while (wins);
     prune_stack(walkers, ray);
 }
 
@@ -116,17 +131,10 @@ LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, unsigned candid
                 distance_by_plane(words + lane, count, firsts >> lane & 1, &line, lane, crossing.doubt[lane]);
         }
         vint owners = (vint)vload(words + ITEM_OWNER * count) | (int32_t)walkers->instances[ray]->owner;
-        vmask valid = vgt(crossing.t, vsplat(0)) & vle(crossing.t, vsplat(walkers->t[ray]));
-        if (query == QUERY_CLOSEST) {
-            valid &= vnot(is_culled(&sheared, crossing.area, owners));
-        }
         vint parts = turned_part((vint)vload(words + ITEM_CODE * count), first);
-        FOR_EACH_LANE(lane, inside & vbits(valid)) {
-            offer(walkers, ray,
-                  (struct hit){crossing.t[lane], crossing.u[lane], crossing.v[lane], owners[lane] & OWNER_OBJECT_MASK,
-                               parts[lane]},
-                  query);
-        }
+        struct contender hit = triangle_contender(&sheared, &crossing, owners, parts, vmask_of(inside),
+                                                  visplat(walkers->rays->passes[ray]), query);
+        offer(walkers, ray, &hit, query);
     } while (candidates);
 }
 
@@ -156,11 +164,12 @@ LANE_INLINE void step_at_spheres(struct walkers *walkers, size_t ray, enum query
         struct vvec3 center = {vload(words), vload(words + count), vload(words + 2 * count)};
         struct line relative = {v3_sub(line.origin, center), line.direction};
         vfloat radius = vload(words + SPHERE_RADIUS * count);
-        vfloat t = first_ahead(approach_span(approach_sphere(relative, inverse_square(line.direction), radius)));
-        vmask valid =
-            vgt(t, vsplat(0)) & vle(t, vsplat(walkers->t[ray])) & vilt(vlane_index(), visplat(leaf + count - words));
-        FOR_EACH_LANE(lane, vbits(valid)) {
-            offer(walkers, ray, (struct hit){.t = t[lane], .object = word_at(words, ITEM_OWNER * count + lane)}, query);
+        struct span span = approach_span(approach_sphere(relative, inverse_square(line.direction), radius));
+        vint owners = (vint)vload(words + ITEM_OWNER * count);
+        for (int side = 0; side < sides_to_offer(OWNER_FILTERED, query); side++) {
+            struct contender hit = shape_contender(&line, end_ahead(span, side), owners, visplat(0));
+            hit.valid = vilt(vlane_index(), visplat(leaf + count - words));
+            offer(walkers, ray, &hit, query);
         }
     }
     pop(walkers, ray);

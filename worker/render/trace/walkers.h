@@ -46,7 +46,7 @@ struct walkers {
     uint32_t tops[GROUP_RAYS]; /* the first free entry of its stack */
     const struct node *nodes[GROUP_RAYS];
     const struct instance *instances[GROUP_RAYS]; /* that it is in, or the world's stand-in */
-    float t[GROUP_RAYS];
+    float rank[GROUP_RAYS];
     const struct world *world;
     struct ray_rows *rays;
     struct instance outside;
@@ -62,12 +62,12 @@ LANE_INLINE struct line line_of(const struct ray_rows *rays, size_t ray)
         {vsplat(rays->direction[0][ray]), vsplat(rays->direction[1][ray]), vsplat(rays->direction[2][ray])}};
 }
 
-LANE_INLINE void fill_rows(vfloat rows[ROW_COUNT], struct line line, vmask culls, float pad_share)
+LANE_INLINE void fill_rows(vfloat rows[ROW_COUNT], struct line line, float pad_share)
 {
     vfloat pad = v3_largest(v3_abs(line.origin)) * pad_share;
     struct vvec3 inverse_size = safe_inverse_size(line.direction);
     struct axis_order order = axis_order_of(line.direction);
-    struct sheared_ray sheared = shear_ray(order, line.origin, line.direction, culls);
+    struct sheared_ray sheared = shear_ray(order, line.origin, line.direction);
     struct vvec3 axes =
         in_axis_order(order, (struct vvec3){(vfloat)visplat(0), (vfloat)visplat(1), (vfloat)visplat(2)});
 #pragma GCC unroll 3
@@ -99,12 +99,12 @@ static inline void start_walkers(struct walkers *walkers)
                 {vload(&rays->direction[0][first]), vload(&rays->direction[1][first]),
                  vload(&rays->direction[2][first])}};
             vfloat rows[ROW_COUNT];
-            fill_rows(rows, line, vmask_of(rays->culls >> first & ALL_LANES), walkers->world->box_pad);
+            fill_rows(rows, line, walkers->world->box_pad);
 #pragma GCC unroll 32
             for (int row = 0; row < ROW_COUNT; row++) {
                 vstore(&walkers->rows[row][first], rows[row]);
             }
-            vstore(&walkers->t[first], vload(&rays->t[first]));
+            vstore(&walkers->rank[first], vload(&rays->rank[first]));
             vstore(&walkers->columns[first], (vfloat)(vlane_index() + (int32_t)first));
         }
     }

@@ -21,7 +21,7 @@ void ISA_NAME(trace_set)(const struct world *world, const struct ray_set *set, s
         }
         if (set->kind == SHADOW_RAYS) {
             vmask blocked[GROUP_PACKETS];
-            trace_any(world, rays, GROUP_PACKETS, RAYS_RELATED, blocked);
+            trace_any(world, rays, GROUP_PACKETS, RAYS_RELATED, blocked, NULL);
             for (int p = 0; p < GROUP_PACKETS; p++) {
                 vstore(&hits->t[p * LANES], vselect(blocked[p], vsplat(1), vsplat(-1)));
             }

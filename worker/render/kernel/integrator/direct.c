@@ -52,7 +52,7 @@ static void cast(struct group *group, const struct shadows *shadows, enum ray_sp
         return;
     }
     vmask blocked[GROUP_PACKETS];
-    trace_any(group->rules->stage->world, shadows->rays, group->packet_count, spread, blocked);
+    trace_any(group->rules->stage->world, shadows->rays, group->packet_count, spread, blocked, NULL);
     group->ray_count += ray_count;
     for (int packet = 0; packet < group->packet_count; packet++) {
         vmask arrives = shadows->rays[packet].active & vnot(blocked[packet]);

@@ -41,7 +41,8 @@ static void trace_paths(struct group *group, uint32_t ray_count)
         ray->t_max = vsplat(INFINITY);
         ray->time = paths->time;
         ray->active = vilt(vlane_index(), visplat((int32_t)ray_count - packet * LANES));
-        ray->culls = vilt(paths->medium, visplat(0));
+        ray->passes = viselect(vilt(paths->medium, visplat(0)), visplat(RT_OBJECT_CULL_BACK), visplat(0));
+        ray->seed = paths->sampler.seed ^ paths->sampler.reversed_index;
     }
     trace_closest(group->rules->stage->world, group->rays, group->packet_count, group->spread, group->hits);
     group->ray_count += ray_count;
@@ -117,7 +118,7 @@ LANE_INLINE void end_rays(struct group *group, int packet)
 {
     struct path_packet *paths = &group->paths[packet];
     const struct hit_packet *hits = &group->hits[packet];
-    vmask active = group->rays[packet].active, inside = active & vnot(group->rays[packet].culls);
+    vmask active = group->rays[packet].active, inside = active & vilt(visplat(-1), paths->medium);
     vmask hit = group->surfaces[packet].hit = vilt(visplat(-1), hits->object), misses = active & vnot(hit);
     if (vany(inside)) {
         absorb(group->rules->stage->scene, paths, inside, vselect(hit, hits->t, vsplat(1e30F)));

@@ -11,7 +11,7 @@ void assert_same_hits(const struct probe_hit *hits, const struct probe_hit *expe
     for (size_t index = 0; index < count; index++) {
         const struct probe_hit *a = &hits[index], *b = &expected[index];
         if (a->object != b->object || a->part != b->part || a->t != b->t || a->u != b->u || a->v != b->v ||
-            a->blocked != b->blocked) {
+            a->blocked != b->blocked || a->veiled != b->veiled) {
             fail_msg("%s, ray %zu: object %d part %d t %.9g u %.9g v %.9g blocked %u, not %d %d %.9g %.9g %.9g %u", way,
                      index, a->object, a->part, a->t, a->u, a->v, a->blocked, b->object, b->part, b->t, b->u, b->v,
                      b->blocked);

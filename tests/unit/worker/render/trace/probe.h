@@ -6,14 +6,16 @@
 struct probe_ray {
     struct rt_vec3 origin, direction;
     float t_max, time;
-    bool idle, culls;
+    bool idle;
+    int32_t passes;
+    uint32_t seed;
 };
 
 /* Fields that have no meaning for the hit are 0, so that two hits compare as bytes. */
 struct probe_hit {
     int32_t object, part;
     float t, u, v;
-    uint32_t blocked; /* trace_any's answer */
+    uint32_t blocked, veiled; /* trace_any's answers */
 };
 
 enum { PROBE_SPREADS = 3, PROBE_GROUP_RAYS = 64 };

@@ -52,7 +52,7 @@ static void offer(struct search *search, double t, int32_t part, double u, doubl
     search->hit.blocked |= t > 0 && t < search->ray->t_max;
     if (t > 0 && t < search->t && !culled) {
         search->t = t;
-        search->hit = (struct probe_hit){search->object, part, (float)t, (float)u, (float)v, true};
+        search->hit = (struct probe_hit){search->object, part, (float)t, (float)u, (float)v, true, false};
     }
 }
 
@@ -108,7 +108,7 @@ struct probe_hit reference_trace(const struct rt_scene *scene, const struct prob
         search.origin = solve(column(m, 0), column(m, 1), column(m, 2), start);
         search.direction = solve(column(m, 0), column(m, 1), column(m, 2), exact(ray->direction));
         if (object->shape == RT_SHAPE_MESH) {
-            search_mesh(&search, scene->meshes[object->mesh_index], ray->culls && object->flags & RT_OBJECT_CULL_BACK);
+            search_mesh(&search, scene->meshes[object->mesh_index], ray->passes & object->flags & RT_OBJECT_CULL_BACK);
         } else {
             search_shape(&search, object);
         }

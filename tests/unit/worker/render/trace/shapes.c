@@ -99,6 +99,10 @@ struct rt_object *add_shape(struct rt_scene *scene, enum rt_shape shape, struct 
                                .axis = {0, 1, 0},
                                .radius = radius,
                                .height = 2 * radius};
+    if (scene->material_count == 0) {
+        struct rt_material black = rt_material_black();
+        rt_scene_add_material(scene, &black);
+    }
     uint32_t index = rt_scene_add_object(scene, &object);
     return &scene->objects[index];
 }

@@ -90,14 +90,14 @@ static void culling_keeps_the_outside_of_a_mirrored_mesh(void **state)
     struct rt_object *ball = add_mesh(*state, ball_mesh(8, 0));
     ball->flags = RT_OBJECT_CULL_BACK;
     struct probe_ray outside = ray_down(0.01F, 3, 0.02F), inside = ray_down(0.01F, 0, 0.02F);
-    outside.culls = true;
+    outside.passes = RT_OBJECT_CULL_BACK;
     for (int way = 0; way < 4; way++) {
         ball->world_from_object = rt_scaling(rt_vec3(way % 2 ? -1 : 1, 1, 1));
         ball->motion.x = way < 2 ? 0 : 1;
         assert_near(hit_of(*state, outside).t, 2, 0.01);
-        inside.culls = false;
+        inside.passes = 0;
         assert_near(hit_of(*state, inside).t, 1, 0.01);
-        inside.culls = true;
+        inside.passes = RT_OBJECT_CULL_BACK;
         assert_int_equal(hit_of(*state, inside).object, -1);
         assert_true(hit_of(*state, inside).blocked);
     }
@@ -125,7 +125,7 @@ static void rays_leave_a_vast_floor_and_a_huge_sphere_cleanly(void **state)
             scene->object_count = 0;
             add_mesh(scene, floor_mesh(1e6F, 0));
         }
-        struct probe_ray ray = {random_point(&seed, 1), random_direction(&seed), INFINITY, 0, false, false};
+        struct probe_ray ray = {random_point(&seed, 1), random_direction(&seed), INFINITY, 0, false, 0, 0};
         ray.origin.y = 1e-3F;
         struct probe_hit hit = hit_of(scene, ray);
         if (ray.direction.y > 0) {

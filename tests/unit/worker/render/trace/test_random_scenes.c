@@ -78,7 +78,7 @@ static void random_group(uint64_t *state, float scale, struct probe_ray *rays)
         *ray = ends ? ray_towards(target, origin) : ray_towards(origin, target);
         ray->t_max = ends ? (float)rt_length(rt_sub(target, origin)) : INFINITY;
         ray->time = random_between(state, 0, 1);
-        ray->culls = random_below(state, 2);
+        ray->passes = random_below(state, 2) ? RT_OBJECT_CULL_BACK : 0;
         ray->idle = random_below(state, 10) < idle_share;
     }
 }

@@ -15,7 +15,7 @@ static struct ray_packet pack(const struct probe_ray *rays, int count)
 {
     struct ray_packet packet;
     memset(&packet, 0xFF, sizeof packet);
-    unsigned active = 0, culls = 0;
+    unsigned active = 0;
     for (int lane = 0; lane < count; lane++) {
         if (!rays[lane].idle || lane % 2) {
             set_lane(&packet.origin, lane, rays[lane].origin);
@@ -24,10 +24,10 @@ static struct ray_packet pack(const struct probe_ray *rays, int count)
             packet.time[lane] = rays[lane].time;
         }
         active |= (unsigned)!rays[lane].idle << lane;
-        culls |= (unsigned)rays[lane].culls << lane;
+        packet.passes[lane] = rays[lane].passes;
+        packet.seed[lane] = rays[lane].seed;
     }
     packet.active = vmask_of(active);
-    packet.culls = vmask_of(culls);
     return packet;
 }
 
@@ -51,14 +51,15 @@ void ISA_NAME(probe)(const struct probe_request *request, struct probe_hit *hits
         int packet_count = (count + LANES - 1) / LANES;
         struct ray_packet rays[GROUP_PACKETS];
         struct hit_packet closest[GROUP_PACKETS];
-        vmask blocked[GROUP_PACKETS];
+        vmask blocked[GROUP_PACKETS], veiled[GROUP_PACKETS];
         for (int p = 0; p < packet_count; p++) {
             rays[p] = pack(request->rays + first + p * LANES, RT_MIN(count - p * LANES, LANES));
         }
         trace_closest(request->world, rays, packet_count, request->spread, closest);
-        trace_any(request->world, rays, packet_count, request->spread, blocked);
+        trace_any(request->world, rays, packet_count, request->spread, blocked, veiled);
         for (int ray = 0; ray < count; ray++) {
             hits[first + ray] = unpack(request->scene, &closest[ray / LANES], blocked[ray / LANES], ray % LANES);
+            hits[first + ray].veiled = vbits(veiled[ray / LANES]) >> ray % LANES & 1;
         }
     }
 }
