@@ -1,4 +1,4 @@
-# Makes CPack's staged tree relocatable: copies every library but glibc to lib/rtfarm, with its licence.
+# Makes CPack's staged tree relocatable: copies every library that a program or module needs, but glibc, to lib/rtfarm.
 cmake_policy(VERSION 3.21)
 include(${CMAKE_CURRENT_LIST_DIR}/owning_package.cmake)
 find_program(PATCHELF patchelf)
@@ -8,27 +8,39 @@ endif()
 
 set(tree "${CPACK_TEMPORARY_INSTALL_DIRECTORY}")
 file(GLOB programs "${tree}/bin/*")
-file(GLOB_RECURSE modules "${tree}/*.so")
+file(GLOB modules "${tree}/lib/rtfarm/*.so")
 file(GET_RUNTIME_DEPENDENCIES
      EXECUTABLES ${programs}
      MODULES ${modules} ${CPACK_RTFARM_ON_DEMAND_LIBRARIES}
      RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv)\\.so")
 
-set(licences "${tree}/share/doc/rtfarm/libraries")
-file(MAKE_DIRECTORY "${tree}/lib/rtfarm" "${licences}")
+# Headers and static libraries leave code in the programs too, so the licences of what the build uses come along.
+execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/../install-packages --list build
+                OUTPUT_VARIABLE build_packages COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "lib[^\n]*-dev" packages "${build_packages}")
+
 foreach(library IN LISTS libraries CPACK_RTFARM_ON_DEMAND_LIBRARIES)
   execute_process(COMMAND ${PATCHELF} --print-soname "${library}"
                   OUTPUT_VARIABLE soname OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   file(COPY_FILE "${library}" "${tree}/lib/rtfarm/${soname}")
   owning_package(package "${library}")
-  if(package AND EXISTS /usr/share/doc/${package}/copyright)
+  list(APPEND packages ${package})
+endforeach()
+
+set(licences "${tree}/share/doc/rtfarm/libraries")
+file(MAKE_DIRECTORY "${licences}")
+foreach(package IN LISTS packages)
+  if(EXISTS /usr/share/doc/${package}/copyright)
     file(COPY_FILE /usr/share/doc/${package}/copyright "${licences}/${package}")
   endif()
 endforeach()
+# Debian's copyright files refer to these for the full texts.
+if(EXISTS /usr/share/common-licenses)
+  file(COPY /usr/share/common-licenses DESTINATION "${licences}")
+endif()
 
 # An RPATH, unlike a RUNPATH, also serves the libraries' own dependencies.
-foreach(program IN LISTS programs)
-  execute_process(COMMAND ${PATCHELF} --force-rpath --add-rpath "$ORIGIN/../lib/rtfarm" "${program}"
-                  COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
+execute_process(COMMAND ${PATCHELF} --force-rpath --set-rpath "$ORIGIN/../lib/rtfarm" ${programs}
+                COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${PATCHELF} --force-rpath --set-rpath "$ORIGIN" ${modules} COMMAND_ERROR_IS_FATAL ANY)

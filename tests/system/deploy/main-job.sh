@@ -21,4 +21,5 @@ submit() {
     "$prefix/bin/rtctl" submit --wait -o out --resolution 48x32 --samples 2 "$@"
 }
 submit "$prefix/share/rtfarm/scenes/quickstart.json"
+# An EXR makes the master load a module.
 submit model.obj --format exr

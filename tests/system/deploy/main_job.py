@@ -6,7 +6,6 @@ from pathlib import Path
 from support import programs
 
 SMALL = ["--resolution", "48x32", "--samples", "2"]
-# One OBJ and one EXR bring in the libraries that are loaded on demand.
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 

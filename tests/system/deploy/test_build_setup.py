@@ -33,7 +33,7 @@ def test_msgpack_is_found_under_the_name_of_version_6(tmp_path):
         for path in Path(folder).glob("*.pc"):
             if not path.name.startswith("msgpack") and not (packages / path.name).exists():
                 (packages / path.name).symlink_to(path)
-    (packages / "msgpack-c.pc").write_text("Name: MessagePack\nDescription: -\nVersion: 6.0.0\nCflags: -DIS_MSGPACK_6\n")
+    (packages / "msgpack-c.pc").write_text("Name: msgpack\nDescription: -\nVersion: 6.0.0\nCflags: -DIS_MSGPACK_6\n")
     output_of("cmake", "-S", ROOT, "-B", tmp_path / "build", "-G", "Ninja",
               env=os.environ | {"PKG_CONFIG_LIBDIR": str(packages), "PKG_CONFIG_PATH": ""})
     assert "-DIS_MSGPACK_6" in (tmp_path / "build/compile_commands.json").read_text()

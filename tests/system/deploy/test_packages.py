@@ -24,6 +24,12 @@ def relative_files(folder):
     return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
 
 
+def module_names():
+    names = {path.name for path in (BUILD / "lib/rtfarm").glob("*.so")}
+    assert names
+    return names
+
+
 def test_cmake_install_gives_a_tree_that_works_after_a_move(tmp_path):
     output_of("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved here")
@@ -46,26 +52,35 @@ def test_tarball_needs_nothing_but_glibc(new_machine, tarball, tmp_path):
             bash -c "cd /home/ada && bash main-job.sh '/opt/any where'"
     """)
     main_job.check_output(machine.home, tmp_path)
-    assert machine.path("/bare/opt/any where/share/doc/rtfarm/libraries/libmicrohttpd12").stat().st_size > 0
+    loader = re.search(r"/lib\S*/ld-linux\S*", output_of("ldd", "/bin/bash"))[0]
+    for name in module_names():
+        machine.root(f"chroot /bare {loader} --list '/opt/any where/lib/rtfarm/{name}'")
+
+    bundled = [path.name for path in machine.path("/bare/opt/any where/lib/rtfarm").glob("lib*.so.*")]
+    licences = machine.path("/bare/opt/any where/share/doc/rtfarm/libraries")
+    for package in owners(machine, (f"*-linux-gnu/{name}" for name in bundled)) | {"libxxhash-dev"}:
+        assert (licences / package).stat().st_size > 0
 
 
 def test_deb_installs_depends_on_what_it_loads_and_removes_cleanly(new_machine, deb, tmp_path):
     machine = new_machine("debian")
     machine.give(deb)
     machine.root("dpkg --no-triggers --install /home/ada/rtfarm_*.deb")
-    machine.env = {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": "/home/ada/loaded"}
     main_job.run_on(machine, "/usr", tmp_path)
-    machine.env = {}
 
-    logs = [log for path in machine.home.glob("loaded.*") if "program: /usr/bin/rt" in (log := path.read_text())]
-    loaded = {library for log in logs for library in re.findall(r"calling init: (\S+)", log)}
-    assert any("assimp" in library for library in loaded) and any("tinyexr" in library for library in loaded)
-    patterns = shlex.join("*/" + "/".join(library.split("/")[-2:]) for library in loaded)
-    owners = set(re.findall(r"^[^:]+", machine.run(f"dpkg-query --search {patterns}").stdout.strip(), re.MULTILINE))
-    assert owners <= dependency_closure(machine, "rtfarm")
+    modules = " ".join(f"/usr/lib/rtfarm/{name}" for name in module_names())
+    listing = machine.run(f"ldd /usr/bin/rt{{ctl,master,worker}} {modules}").stdout
+    loaded = re.findall(r"=> \S*(/[^/\s]+/[^/\s]+) \(", listing)
+    assert owners(machine, (f"*{library}" for library in set(loaded))) <= dependency_closure(machine, "rtfarm")
 
     machine.root("dpkg --no-triggers --purge rtfarm")
-    assert not machine.path("/usr/bin/rtctl").exists() and not machine.path("/usr/share/rtfarm").exists()
+    assert not any(machine.path(f"/usr/{name}").exists() for name in ("bin/rtctl", "lib/rtfarm", "share/rtfarm"))
+
+
+def owners(machine, patterns):
+    """The packages that hold these files, of which there must be some."""
+    listing = machine.run(f"dpkg-query --search {shlex.join(patterns)}").stdout
+    return set(re.findall(r"^[^:]+", listing.strip(), re.MULTILINE))
 
 
 def dependency_closure(machine, package):

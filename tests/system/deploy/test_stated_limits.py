@@ -26,8 +26,8 @@ def test_a_flag_past_a_limit_gives_status_2_and_a_file_1(rtctl, scene, what, fla
 @pytest.mark.parametrize("extra_rows", [0, 1])
 def test_a_radiance_file_may_have_as_many_pixels_as_any_texture(rtctl, tmp_path, extra_rows):
     """Its header alone is there, so one that is within the limit is refused for another reason."""
-    limit = stated("Pixels of one texture image")
-    (tmp_path / "sky.hdr").write_text(f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {limit // 16384 + extra_rows} +X 16384\n")
+    height = stated("Pixels of one texture image") // 16384 + extra_rows
+    (tmp_path / "sky.hdr").write_text(f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {height} +X 16384\n")
     scene = scenes.spheres()
     scene["Scene"]["Textures"] = {"Images": {"Image": {"_id": "1", "_data": "sky.hdr"}}}
     scene["Scene"]["Lights"]["SphericalDirectionalLight"] = {"_id": "1", "ImageId": "1"}
