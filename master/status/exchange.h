@@ -15,8 +15,8 @@ struct exchange {
     unsigned status;
     size_t body_bytes, held_bytes;
     bool suspended;
-    void *stream; /* of a route that makes its answer as it is sent; on_ended frees it */
-    void (*on_ended)(struct exchange *exchange);
+    void *stream;                                /* of a route that makes its answer as it is sent */
+    void (*on_ended)(struct exchange *exchange); /* may be NULL */
     LIST_ENTRY(exchange) link;
 };
 

@@ -43,6 +43,24 @@ static bool answer_file(struct exchange *exchange, const struct picture *picture
     return true;
 }
 
+/* Not while stopping: a waiting film might be answered, and so free an exchange that libmicrohttpd has yet to end. */
+static void give_back_room(struct exchange *exchange)
+{
+    if (!exchange->server->stopping) {
+        views_give_back(exchange->server->master, exchange->held_bytes);
+    }
+}
+
+static bool answer_bytes(struct exchange *exchange, const struct picture *picture, const char *type)
+{
+    if (!exchange_answer_bytes(exchange, MHD_HTTP_OK, type, picture->data, picture->size)) {
+        return false;
+    }
+    views_set_aside(exchange->server->master, exchange->held_bytes);
+    exchange->on_ended = give_back_room;
+    return true;
+}
+
 /* Whether a picture, or word that the client's copy is good, is on its way. */
 static bool answer(struct exchange *exchange, const struct picture *picture, const char *type)
 {
@@ -54,7 +72,7 @@ static bool answer(struct exchange *exchange, const struct picture *picture, con
     } else if (picture->path) {
         ok = answer_file(exchange, picture, type);
     } else {
-        ok = exchange_answer_bytes(exchange, MHD_HTTP_OK, type, picture->data, picture->size);
+        ok = answer_bytes(exchange, picture, type);
     }
     if (ok && picture->finished) {
         exchange_add_header(exchange, MHD_HTTP_HEADER_ETAG, "\"%s\"", tag.text);

@@ -10,7 +10,7 @@
 struct status_server {
     struct master *master;
     char *host, *token; /* the token is NULL without a key */
-    bool any_host;
+    bool any_host, stopping;
     int listen_fd;
     struct MHD_Daemon *daemon;
     uv_poll_t listener, events;

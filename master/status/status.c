@@ -238,6 +238,7 @@ void status_stop(struct status_server *server)
     if (!server) {
         return;
     }
+    server->stopping = true;
     while (!LIST_EMPTY(&server->suspended)) {
         exchange_abandon(LIST_FIRST(&server->suspended));
     }

@@ -38,3 +38,13 @@ bool drawing_fits(struct drawing *drawing, uint64_t bytes)
                rt_wrap(&view->err, "%s is too large to draw", view->name);
     return view->ok;
 }
+
+void views_set_aside(struct master *master, uint64_t bytes)
+{
+    film_queue_set_aside(&master->films, bytes);
+}
+
+void views_give_back(struct master *master, uint64_t bytes)
+{
+    film_queue_give_back(&master->films, bytes);
+}
