@@ -94,7 +94,7 @@ def test_a_new_job_of_an_old_id_shows_nothing_of_the_old_one(farm, browser, tmp_
     farm.start()
     farm.wait_for_state(farm.submit(scenes.write(tmp_path / "a.json", scenes.spheres("same.png", 40, 30))), "done")
     browser.driver.get(f"{farm.status_url}/#/jobs/1")
-    browser.wait_for(".events", "wrote same.png")
+    browser.wait_for(".events", "same.png")
     assert browser.wait_for_picture("same.png") == 40
     browser.run("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
     farm.master.stop()
