@@ -13,16 +13,16 @@ enum { BACKLOG_BYTES_MAX = 4 << 20 };
 
 enum download_state { DOWNLOAD_WAITING, DOWNLOAD_UNDER_WAY, DOWNLOAD_ENDED };
 
-struct download {
+struct blob_download {
     struct downloads *downloads;
     struct blob_ref ref;
     enum download_state state;
     size_t user_count;        /* with one more from when it is asked for until its last piece is written */
     struct rt_error *failure; /* the disk thread's from its first piece to its last */
-    TAILQ_ENTRY(download) entry;
+    TAILQ_ENTRY(blob_download) entry;
 };
 
-TAILQ_HEAD(download_queue, download);
+TAILQ_HEAD(download_queue, blob_download);
 
 struct downloads {
     struct work_queue *disk;
@@ -37,7 +37,7 @@ struct downloads {
 
 /* One without bytes ends its blob unfinished. */
 struct blob_piece {
-    struct download *download;
+    struct blob_download *download;
     bool is_last;
     size_t size;
     uint8_t bytes[];
@@ -63,7 +63,7 @@ static void ask_for_more(struct downloads *downloads)
 {
     while (!TAILQ_EMPTY(&downloads->waiting) && downloads->asked_count < ASKED_COUNT_MAX &&
            downloads->asked_bytes < ASKED_BYTES_MAX) {
-        struct download *download = TAILQ_FIRST(&downloads->waiting);
+        struct blob_download *download = TAILQ_FIRST(&downloads->waiting);
         TAILQ_REMOVE(&downloads->waiting, download, entry);
         TAILQ_INSERT_TAIL(&downloads->asked, download, entry);
         download->state = DOWNLOAD_UNDER_WAY;
@@ -74,12 +74,12 @@ static void ask_for_more(struct downloads *downloads)
     }
 }
 
-struct download *download_acquire(struct downloads *downloads, const struct blob_ref *ref)
+struct blob_download *download_acquire(struct downloads *downloads, const struct blob_ref *ref)
 {
-    struct download *download = rt_map_get(&downloads->unended, ref, sizeof *ref);
+    struct blob_download *download = rt_map_get(&downloads->unended, ref, sizeof *ref);
     if (!download) {
         download = rt_alloc(1, sizeof *download);
-        *download = (struct download){.downloads = downloads, .ref = *ref};
+        *download = (struct blob_download){.downloads = downloads, .ref = *ref};
         rt_map_put(&downloads->unended, ref, sizeof *ref, download);
         TAILQ_INSERT_TAIL(&downloads->waiting, download, entry);
     }
@@ -88,7 +88,7 @@ struct download *download_acquire(struct downloads *downloads, const struct blob
     return download;
 }
 
-static void mark_ended(struct download *download)
+static void mark_ended(struct blob_download *download)
 {
     if (download->state != DOWNLOAD_ENDED) {
         rt_map_remove(&download->downloads->unended, &download->ref, sizeof download->ref);
@@ -96,7 +96,7 @@ static void mark_ended(struct download *download)
     }
 }
 
-void download_release(struct download *download)
+void download_release(struct blob_download *download)
 {
     if (--download->user_count) {
         return;
@@ -109,17 +109,17 @@ void download_release(struct download *download)
     free(download);
 }
 
-bool download_has_ended(const struct download *download)
+bool download_has_ended(const struct blob_download *download)
 {
     return download->state == DOWNLOAD_ENDED;
 }
 
-const struct rt_error *download_failure(const struct download *download)
+const struct rt_error *download_failure(const struct blob_download *download)
 {
     return download->failure;
 }
 
-static void keep_failure(struct download *download, const struct rt_error *failure)
+static void keep_failure(struct blob_download *download, const struct rt_error *failure)
 {
     download->failure = rt_alloc(1, sizeof *failure);
     *download->failure = *failure;
@@ -129,7 +129,7 @@ static void keep_failure(struct download *download, const struct rt_error *failu
 static void write_piece(void *context)
 {
     struct blob_piece *piece = context;
-    struct download *download = piece->download;
+    struct blob_download *download = piece->download;
     struct cache *cache = download->downloads->cache;
     struct rt_error failure;
     if (!piece->size) {
@@ -161,7 +161,7 @@ static void on_piece_written(void *context)
 /* Of the first asked blob, which its last piece takes out of the queue. */
 static void pass_on_piece(struct downloads *downloads, struct byte_span bytes)
 {
-    struct download *download = TAILQ_FIRST(&downloads->asked);
+    struct blob_download *download = TAILQ_FIRST(&downloads->asked);
     struct blob_piece *piece = rt_realloc(NULL, 1, sizeof *piece + bytes.size);
     *piece = (struct blob_piece){.download = download, .is_last = !downloads->due_bytes, .size = bytes.size};
     if (bytes.size) {
@@ -178,7 +178,7 @@ static void pass_on_piece(struct downloads *downloads, struct byte_span bytes)
     ask_for_more(downloads);
 }
 
-static void begin_file(struct downloads *downloads, struct download *download, uint64_t size)
+static void begin_file(struct downloads *downloads, struct blob_download *download, uint64_t size)
 {
     downloads->due_bytes = size;
     if (size != download->ref.size || !size) {
@@ -204,7 +204,7 @@ bool downloads_receive(struct downloads *downloads, const struct message *messag
         }
         return true;
     }
-    struct download *download = TAILQ_FIRST(&downloads->asked);
+    struct blob_download *download = TAILQ_FIRST(&downloads->asked);
     bool is_file = message->kind == MESSAGE_FILE;
     if (!download || downloads->due_bytes ||
         !hash_equal(is_file ? &message->file.hash : &message->blob, &download->ref.hash)) {

@@ -5,10 +5,10 @@
 
 #include "proto/loop/work_queue.h"
 #include "proto/messages/messages.h"
-#include "worker/cache/cache.h"
+#include "worker/cache/blob_cache.h"
 
 struct downloads;
-struct download;
+struct blob_download;
 
 struct download_events {
     void (*on_request)(void *context, const struct hash *blob);
@@ -29,8 +29,8 @@ bool downloads_receive(struct downloads *downloads, const struct message *messag
 void downloads_reset(struct downloads *downloads);
 
 /* Counted: each call needs its download_release. */
-struct download *download_acquire(struct downloads *downloads, const struct blob_ref *ref);
-void download_release(struct download *download);
-bool download_has_ended(const struct download *download);
+struct blob_download *download_acquire(struct downloads *downloads, const struct blob_ref *ref);
+void download_release(struct blob_download *download);
+bool download_has_ended(const struct blob_download *download);
 /* Of one that has ended; NULL if the blob is in the cache. RT_PROTOCOL means that the master cannot supply it. */
-const struct rt_error *download_failure(const struct download *download);
+const struct rt_error *download_failure(const struct blob_download *download);

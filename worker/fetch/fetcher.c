@@ -25,7 +25,7 @@ struct scene_fetch {
     atomic_bool is_released;
     bool is_surveying;
     struct cache_survey survey;
-    struct download **awaited;
+    struct blob_download **awaited;
     size_t awaited_count, stored_count;
 };
 
@@ -188,7 +188,7 @@ enum fetch_state fetch_advance(struct scene_fetch *fetch, struct rt_error *err)
         return fetch->survey.state;
     }
     for (; fetch->stored_count < fetch->awaited_count; fetch->stored_count++) {
-        const struct download *next = fetch->awaited[fetch->stored_count];
+        const struct blob_download *next = fetch->awaited[fetch->stored_count];
         if (!download_has_ended(next)) {
             return FETCH_PENDING;
         }

@@ -2,7 +2,7 @@
 #include "tests/unit/scratch.h"
 #include "tests/unit/unit.h"
 #include "tests/unit/worker/manifest.h"
-#include "worker/cache/cache.h"
+#include "worker/cache/blob_cache.h"
 
 #include <fcntl.h>
 #include <glob.h>

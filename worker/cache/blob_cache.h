@@ -1,4 +1,4 @@
-/* worker/cache/cache.h: blobs on this machine's disk, each a file named by its hash that only this user can read.
+/* worker/cache/blob_cache.h: blobs on this machine's disk, each a file named by its hash that only this user can read.
  *
  * Any number of the user's workers may share a folder. A file appears by rename once it is whole, and is checked
  * against its name whenever it is read, so nothing needs syncing, and anyone may delete anything at any time. Over its

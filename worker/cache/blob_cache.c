@@ -1,4 +1,4 @@
-#include "worker/cache/cache.h"
+#include "worker/cache/blob_cache.h"
 
 #include "common/base/file.h"
 #include "common/base/map.h"
