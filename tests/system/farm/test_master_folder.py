@@ -5,10 +5,11 @@ import itertools
 import os
 import shutil
 import sqlite3
+import subprocess
 
 import pytest
 
-from support import programs
+from support import programs, scenes
 from support.stepping import kill_master_at_write
 from support.waiting import wait_until
 
@@ -136,4 +137,22 @@ def test_a_first_start_needs_no_right_to_read_the_parent(farm, scene):
     finally:
         parent.chmod(0o700)
     farm.start_worker()
+    assert farm.render(scene) == farm.render_alone(scene)
+
+
+NO_FOLDER_SYNC = """
+#include <errno.h>
+#include <sys/stat.h>
+int fsync(int fd) { struct stat s; fstat(fd, &s); errno = EINVAL; return S_ISDIR(s.st_mode) ? -1 : 0; }
+int fdatasync(int fd) { return fsync(fd); }
+"""
+
+
+@pytest.mark.skipif(bool(programs.sanitizers()), reason="a sanitizer must be the first library")
+def test_a_file_system_that_cannot_sync_folders_will_do(farm, tmp_path):
+    shim = tmp_path / "shim.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", shim], input=NO_FOLDER_SYNC, text=True, check=True)
+    farm.start_master(env={"LD_PRELOAD": shim})
+    farm.start_worker()
+    scene = scenes.write_terrain(tmp_path / "ground.json", side=80)
     assert farm.render(scene) == farm.render_alone(scene)
