@@ -3,7 +3,7 @@
 #include "common/scene/revision.h"
 #include "master/api/control.h"
 #include "master/clients/client.h"
-#include "master/peers/worker.h"
+#include "master/peers/worker_link.h"
 #include "master/store/json.h"
 
 #include <inttypes.h>
@@ -41,7 +41,7 @@ static bool greet(struct peer *peer, struct message *message, struct rt_error *e
     if (hello->role == ROLE_WORKER) {
         json_mend_text(hello->name);
         json_mend_text(hello->isa);
-        worker_join(peer, hello);
+        worker_link_join(peer, hello);
     }
     peer_send(peer, &(struct message){.kind = MESSAGE_WELCOME, .welcome = peer->master->identity});
     return true;

@@ -1,7 +1,11 @@
-/* master/peers/worker.h: the master's side of a worker's connection. Loop thread only. */
+/* master/peers/worker.h: the workers that are connected, and what each is given. Loop thread only. */
 #pragma once
 
+#include "common/base/log.h"
 #include "master/peers/transfer.h"
+
+/* Beside the pixels of the largest tile that it has been leased. */
+enum { WORKER_MESSAGE_BYTES_MAX = 64 * 1024 };
 
 struct job_usage {
     uint64_t job_id;
@@ -25,7 +29,14 @@ struct worker {
     struct rt_list usages; /* for the unfinished jobs that it has had leases of */
 };
 
-void worker_join(struct peer *peer, const struct message_hello *hello);
+/* To the master's list and the scheduler. */
+struct worker *worker_add(struct peer *peer, const struct message_hello *hello);
+/* From both. The caller frees it. */
+void worker_remove(struct worker *worker);
+/* Its part in that job, to add to. */
+struct usage *worker_usage(struct worker *worker, uint64_t job_id);
+/* "worker NAME", what and detail: to the logs of the jobs that it works on, or else to the master's. */
+void worker_note(struct worker *worker, enum rt_log_level level, const char *what, const char *detail);
 
 /* The scheduler's actions. */
 void worker_send_lease(struct worker *worker, const struct action *grant);

@@ -1,0 +1,141 @@
+#include "master/peers/results.h"
+
+#include "common/base/memory.h"
+#include "master/frames/feed.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool check_pixels(struct worker *worker, const struct open_frame *frame, const struct message_tile *tile,
+                         struct rt_error *err)
+{
+    if (tile->pixels.size > 1 + layout_tile_bytes(&frame->layout, tile->tile_index)) {
+        return rt_fail(err, RT_PROTOCOL, "a tile with more bytes than its pixels can need");
+    }
+    if (worker->trusted && !frame->suspect) {
+        return true;
+    }
+    struct rt_tile decoded;
+    struct tile_codec *codec = tile_codec_new();
+    worker->trusted =
+        replay_decode(codec, &frame->layout, tile->tile_index, tile->checksum, tile->pixels, &decoded, err);
+    tile_codec_free(codec);
+    return worker->trusted;
+}
+
+static void count_tile(struct worker *worker, struct open_frame *frame, const struct message_tile *tile)
+{
+    struct master_metrics *metrics = &worker->peer->master->metrics;
+    struct rt_rect rect = layout_tile(&frame->layout, tile->tile_index).rect;
+    struct usage *usage = worker_usage(worker, frame->job_id);
+    usage->tile_count++;
+    usage->ray_count += tile->ray_count;
+    usage->thread_ns += tile->thread_ns;
+    worker->tiles_done++;
+    worker->ray_count += tile->ray_count;
+    metrics->tiles_done++;
+    metrics->pixels_done += (uint64_t)rect.width * rect.height;
+    metrics->rays += tile->ray_count;
+    frame->job->record.ray_count += tile->ray_count;
+    frame->job->unsaved = true;
+}
+
+static void compare_with_first(struct worker *worker, const struct open_frame *frame, const struct message_tile *tile)
+{
+    struct master *master = worker->peer->master;
+    master->metrics.tiles_duplicated++;
+    if (frame->tiles.entries[tile->tile_index].checksum == tile->checksum || !frame->job) {
+        return;
+    }
+    master->metrics.tile_mismatches++;
+    job_note(master, frame->job, RT_LOG_WARNING, worker->hello.name,
+             "workers %s and %s gave differing results for tile %" PRIu32 " of %s; the first is kept",
+             tile_table_worker_name(&frame->tiles, tile->tile_index), worker->hello.name, tile->tile_index,
+             frame_label(frame).text);
+}
+
+bool results_take_tile(struct worker *worker, struct message_tile tile, struct rt_error *err)
+{
+    struct master *master = worker->peer->master;
+    master->metrics.tile_bytes_received += tile.pixels.size;
+    struct open_frame *frame = scheduler_find_owed_tile(worker->scheduled, tile.lease_id, &tile.tile_index);
+    if (!frame) {
+        return rt_fail(err, RT_PROTOCOL, "a tile that no lease asked for");
+    }
+    if (!check_pixels(worker, frame, &tile, err)) {
+        return false;
+    }
+    /* The disk is full. The lease ends without this tile, which is then leased again. */
+    if (master->tail_bytes > 2 * master->options.memory.tail_bytes && master->disk.trouble_ms != 0) {
+        return true;
+    }
+    enum tile_verdict verdict = scheduler_tile(master->scheduler, worker->scheduled, &tile, master_now_ms(master));
+    if (verdict == TILE_DUPLICATE) {
+        compare_with_first(worker, frame, &tile);
+    } else if (verdict != TILE_UNWANTED) {
+        frame_add_tile(frame, worker->hello.name, &tile);
+    }
+    if (verdict == TILE_NEW || verdict == TILE_LAST) {
+        count_tile(worker, frame, &tile);
+    }
+    if (verdict == TILE_LAST) {
+        feed_complete_frame(frame);
+    }
+    return true;
+}
+
+/* The frame's job has not been removed. */
+static void report_failure(struct worker *worker, struct lease_verdict verdict, const char *reason)
+{
+    struct master *master = worker->peer->master;
+    const struct open_frame *frame = verdict.frame;
+    struct job *job = frame->job;
+    bool is_coarse = verdict.tile_index >= frame->layout.tile_count;
+    struct rt_rect rect = layout_tile(&frame->layout, verdict.tile_index).rect;
+    char *tile = is_coarse ? rt_format("coarse tile %" PRIu32, verdict.tile_index - frame->layout.tile_count)
+                           : rt_format("tile %" PRIu32 " at %" PRIu32 ",%" PRIu32, verdict.tile_index, rect.x, rect.y);
+    char *cause = rt_format("on worker %s: %s; in %s, %s", worker->hello.name, reason, frame_label(frame).text, tile);
+    free(tile);
+    master->metrics.lease_failures++;
+    job_note(master, job, RT_LOG_WARNING, worker->hello.name, "a lease failed %s", cause);
+    if (verdict.job_fails) {
+        job_halt(master, job, JOB_FAILED, cause);
+    }
+    free(job->trouble);
+    job->trouble = cause;
+}
+
+void results_blame_loss(struct worker *worker)
+{
+    struct master *master = worker->peer->master;
+    struct lease_verdict verdict = scheduler_blame_loss(master->scheduler, worker->scheduled, worker->hello.instance_id,
+                                                        worker->phase, master_now_ms(master));
+    if (verdict.job_fails) {
+        report_failure(
+            worker, verdict,
+            "the job keeps taking its workers with it, most likely because they are killed for want of memory");
+    }
+}
+
+bool results_take_lease_end(struct worker *worker, const struct message_lease_end *end, struct rt_error *err)
+{
+    struct master *master = worker->peer->master;
+    struct lease_verdict verdict =
+        scheduler_lease_end(master->scheduler, worker->scheduled, end, master_now_ms(master));
+    if (!verdict.frame) {
+        return rt_fail(err, RT_PROTOCOL, "the end of a lease that it does not hold");
+    }
+    const struct open_frame *frame = verdict.frame;
+    struct message_stages *stages = &worker_usage(worker, frame->job_id)->stages;
+    stages->fetch_ns += end->stages.fetch_ns;
+    stages->load_ns += end->stages.load_ns;
+    stages->build_ns += end->stages.build_ns;
+    stages->trace_ns += end->stages.trace_ns;
+    if (frame->job && end->outcome == LEASE_DONE) {
+        free(frame->job->trouble);
+        frame->job->trouble = NULL;
+    } else if (frame->job && end->outcome != LEASE_RETURNED) {
+        report_failure(worker, verdict, end->reason);
+    }
+    return true;
+}
