@@ -1,2 +1,2 @@
 rt_add_subfolders()
-rt_unit_tests(rt_simulator)
+rt_unit_tests(rt_simulator rt_master)
