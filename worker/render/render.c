@@ -38,7 +38,7 @@ void renderer_free(struct renderer *renderer)
     }
     world_builder_free(renderer->builder);
     free(renderer->scratch);
-    free(renderer->ggx_table);
+    free(renderer->albedos);
     free(renderer);
 }
 
@@ -47,15 +47,14 @@ enum render_isa renderer_isa(const struct renderer *renderer)
     return renderer->isa;
 }
 
-static const struct ggx_table *ggx_table_for(struct renderer *renderer, const struct rt_scene *scene)
+static const struct albedos *albedos_for(struct renderer *renderer, const struct rt_scene *scene)
 {
-    for (uint32_t index = 0; !renderer->ggx_table && index < scene->material_count; index++) {
-        if (scene->materials[index].kind == RT_MATERIAL_LAYERED) {
-            renderer->ggx_table = rt_alloc(1, sizeof *renderer->ggx_table);
-            renderer->kernel->fill_ggx_table(renderer->ggx_table);
-        }
+    unsigned tables = albedo_tables_of(scene);
+    if (tables) {
+        renderer->albedos = renderer->albedos ? renderer->albedos : rt_alloc(1, sizeof *renderer->albedos);
+        renderer->kernel->fill_albedos(renderer->albedos, tables);
     }
-    return renderer->ggx_table;
+    return renderer->albedos;
 }
 
 struct render_scene *render_scene_new(struct renderer *renderer, const struct rt_scene *scene,
@@ -65,7 +64,7 @@ struct render_scene *render_scene_new(struct renderer *renderer, const struct rt
     struct stage *stage = &prepared->stage;
     prepared->renderer = renderer;
     if (stage_init(stage, scene, control)) {
-        stage->ggx_table = ggx_table_for(renderer, scene);
+        stage->albedos = albedos_for(renderer, scene);
         stage->world = world_new(renderer->builder, scene, control);
     }
     if (!stage->world) {

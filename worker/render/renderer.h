@@ -9,8 +9,8 @@ struct renderer {
     enum render_isa isa;
     const struct kernel *kernel;
     struct world_builder *builder;
-    void **scratch;              /* by thread, made on first use */
-    struct ggx_table *ggx_table; /* made on first use */
+    void **scratch;          /* by thread, made on first use */
+    struct albedos *albedos; /* made on first use */
 };
 
 struct render_scene {

@@ -20,7 +20,7 @@ struct kernel {
     void (*init_scratch)(void *scratch);
     /* Adds the rays traced to ray_count. False if cancelled. */
     bool (*render_block)(void *scratch, const struct block *block, uint64_t *ray_count);
-    void (*fill_ggx_table)(struct ggx_table *table);
+    void (*fill_albedos)(struct albedos *albedos, unsigned tables);
 };
 
 extern const struct kernel kernel_avx512, kernel_avx2, kernel_portable;

@@ -17,34 +17,6 @@ static bool has_textures(const struct rt_material *material)
     return false;
 }
 
-static int32_t brdf_traits(const struct rt_material *material)
-{
-    static const int32_t by_brdf[] = {
-        [RT_BRDF_BLINN_PHONG] = 0,
-        [RT_BRDF_PHONG] = TRAIT_PHONG,
-        [RT_BRDF_MODIFIED_BLINN_PHONG] = TRAIT_MODIFIED,
-        [RT_BRDF_MODIFIED_PHONG] = TRAIT_MODIFIED | TRAIT_PHONG,
-        [RT_BRDF_TORRANCE_SPARROW] = TRAIT_TORRANCE | TRAIT_NORMALIZED,
-    };
-    int32_t traits = by_brdf[material->brdf];
-    return traits & TRAIT_MODIFIED && material->flags & RT_BRDF_NORMALIZED ? traits | TRAIT_NORMALIZED : traits;
-}
-
-static int32_t traits_of(const struct rt_object *object, const struct rt_material *material)
-{
-    int32_t traits = (object->flags & RT_OBJECT_TWO_SIDED ? TRAIT_TWO_SIDED : 0) |
-                     (object->flags & RT_OBJECT_THIN ? TRAIT_THIN : 0) |
-                     (rt_is_zero(material->emission) ? 0 : TRAIT_GLOWS);
-    if (material->textures[RT_SLOT_UNLIT] != RT_NONE) {
-        return traits | TRAIT_UNLIT | TRAIT_GLOWS;
-    }
-    if (material->kind == RT_MATERIAL_LAYERED) {
-        return traits | TRAIT_LAYERED;
-    }
-    return traits | brdf_traits(material) | (material->kind == RT_MATERIAL_PLAIN ? 0 : TRAIT_SPECULAR) |
-           (material_is_clear(material) ? TRAIT_CLEAR : 0);
-}
-
 static struct object_space place(const struct rt_scene *scene, const struct rt_object *object)
 {
     const struct rt_material *material = &scene->materials[object->material_index];
@@ -55,10 +27,11 @@ static struct object_space place(const struct rt_scene *scene, const struct rt_o
         .source_index = RT_NONE,
         .transformed = !rt_is_identity(&object->world_from_object),
         .moves = !rt_is_zero(object->motion),
-        .traits = traits_of(object, material),
-        .mapped =
-            has_textures(material) || (object->shape == RT_SHAPE_MESH && scene->meshes[object->mesh_index]->colors),
+        .traits = traits_of(scene, object),
     };
+    const struct rt_mesh *mesh = object->shape == RT_SHAPE_MESH ? scene->meshes[object->mesh_index] : NULL;
+    placement.mapped =
+        has_textures(material) || placement.traits & TRAIT_ANISOTROPIC || (mesh && (mesh->colors || mesh->tints));
     if (placement.transformed) {
         rt_invert(&placement.object_from_world, &object->world_from_object);
         placement.volume_scale = (float)fabs(rt_determinant(&object->world_from_object));
@@ -78,7 +51,7 @@ static bool is_sampled_as_light(const struct rt_scene *scene, const struct rt_ob
     bool has_surface = object->shape == RT_SHAPE_MESH ? scene->meshes[object->mesh_index]->triangle_count > 0
                                                       : object->shape == RT_SHAPE_SPHERE;
     return has_surface && !rt_is_zero(material->emission) && material->textures[RT_SLOT_EMISSION] == RT_NONE &&
-           material->textures[RT_SLOT_UNLIT] == RT_NONE;
+           material->textures[RT_SLOT_UNLIT] == RT_NONE && !(material->flags & RT_LAYERS_UNLIT);
 }
 
 /* Returns the mesh's area. */
@@ -192,6 +165,10 @@ bool stage_init(struct stage *stage, const struct rt_scene *scene, struct render
         .placements = rt_alloc_bulk(scene->object_count, sizeof *stage->placements),
         .mesh_areas = rt_alloc(scene->mesh_count, sizeof *stage->mesh_areas),
     };
+    solids_init(&stage->solids, scene);
+    for (uint32_t index = 0; index < scene->texture_count; index++) {
+        stage->has_mipmaps |= scene->textures[index].filter == RT_FILTER_MIPMAP;
+    }
     size_t source_capacity = 0;
     for (uint32_t index = 0; index < scene->light_count; index++) {
         const struct rt_light *light = &scene->lights[index];
@@ -208,6 +185,7 @@ bool stage_init(struct stage *stage, const struct rt_scene *scene, struct render
         struct object_space *placement = &stage->placements[index];
         *placement = place(scene, object);
         stage->moves |= placement->moves;
+        stage->traits |= placement->traits;
         if (is_sampled_as_light(scene, object)) {
             struct source source = {.object_index = index, .triangles = triangles_by_area(stage, object, mesh_areas)};
             placement->source_index = add_source(stage, &source_capacity, source);
@@ -230,6 +208,7 @@ void stage_release(struct stage *stage)
     environment_release(&stage->environment);
     free(stage->mesh_areas);
     free(stage->sources);
+    solids_release(&stage->solids);
     free(stage->placements);
     *stage = (struct stage){0};
 }

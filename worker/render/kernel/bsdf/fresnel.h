@@ -23,6 +23,19 @@ LANE_INLINE vfloat fresnel_conductor(vfloat n, vfloat k, vfloat cosine)
            ((a - cross + square) / (a + cross + square) + (a * square - cross + 1.0F) / (a * square + cross + 1.0F));
 }
 
+/* The head-on reflectance between two media whose indices have this ratio, either way up. */
+LANE_INLINE vfloat fresnel_head_on(vfloat eta)
+{
+    vfloat root = (eta - 1.0F) / (eta + 1.0F);
+    return root * root;
+}
+
+/* Snell's law: 0 past the critical angle. eta is the near side's index over the far side's. */
+LANE_INLINE vfloat refracted_cosine(vfloat eta, vfloat cos_in)
+{
+    return vsqrt(vpositive(1.0F - eta * eta * (1.0F - cos_in * cos_in)));
+}
+
 /* eta is the near side's index over the far side's. */
 LANE_INLINE vfloat fresnel_dielectric(vfloat eta, vfloat cos_in, vfloat cos_out)
 {

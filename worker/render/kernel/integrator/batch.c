@@ -41,24 +41,6 @@ LANE_INLINE void store3(struct batch *batch, enum plane plane, uint32_t slot, st
     vstore(&batch->planes[plane + 2][slot], value.z);
 }
 
-/* Mirrors and glass count with what they pass on, as a denoiser expects. */
-static struct vvec3 albedo_of(const struct rt_scene *scene, const struct surface_packet *surface)
-{
-    struct vvec3 albedo = v3_select(surface_has(surface, TRAIT_UNLIT), v3_scale(surface->glow, vsplat(1.0F / 255)),
-                                    v3_add(surface->finish.diffuse, surface->glow));
-    vmask specular = surface_has(surface, TRAIT_SPECULAR);
-    for (unsigned rest = vbits(specular); rest;) {
-        int32_t index;
-        vmask alike = take_alike(&rest, specular, &surface->material, &index);
-        const struct rt_material *material = &scene->materials[index];
-        struct rt_vec3 passed = material->kind == RT_MATERIAL_DIELECTRIC
-                                    ? rt_vec3(1, 1, 1)
-                                    : rt_add(material->mirror, material->transmission);
-        albedo = v3_select(alike, v3_add(albedo, v3_splat(passed)), albedo);
-    }
-    return (struct vvec3){vclamp(albedo.x, 0, 1), vclamp(albedo.y, 0, 1), vclamp(albedo.z, 0, 1)};
-}
-
 static void store_passes(struct batch *batch, int packet, uint32_t slot)
 {
     const struct group *group = &batch->group;
@@ -70,7 +52,7 @@ static void store_passes(struct batch *batch, int packet, uint32_t slot)
     vstore(&batch->planes[PLANE_DEPTH][slot], vonly(hit, hits->t * along_gaze));
     vstore(&batch->planes[PLANE_ID][slot], vfloat_of(hits->object + 1));
     store3(batch, PLANE_NORMAL, slot, v3_only(hit, surface->normal));
-    store3(batch, PLANE_ALBEDO, slot, v3_only(hit, albedo_of(group->rules->stage->scene, surface)));
+    store3(batch, PLANE_ALBEDO, slot, vany(hit) ? v3_only(hit, bsdf_albedo(&group->bsdfs[packet])) : v3_zero());
 }
 
 LANE_INLINE struct vvec3 with_background(const struct batch *batch, const struct sample_packet *samples, vmask hit,
@@ -81,7 +63,8 @@ LANE_INLINE struct vvec3 with_background(const struct batch *batch, const struct
     if (batch->channels & 1U << RT_CHANNEL_ALPHA) {
         return v3_only(hit, color);
     }
-    if (stage->environment.light || !vany(vnot(hit))) {
+    const struct rt_light *sky = stage->environment.light;
+    if ((sky && !(sky->flags & RT_LIGHT_HIDDEN)) || !vany(vnot(hit))) {
         return color;
     }
     if (settings->background_texture == RT_NONE) {
@@ -140,6 +123,7 @@ void batch_render(struct batch *batch, const struct batch_plan *plan)
     struct group *group = &batch->group;
     struct queue *queue = &batch->queue;
     uint32_t slot_count = plan->pixel_count * plan->paths_per_pixel;
+    queue->word_count = group->rules->path_words;
     group->spread = RAYS_FROM_CAMERA;
     for (uint32_t first = 0; first < slot_count && !group->cancelled; first += GROUP_RAYS) {
         trace_camera_rays(batch, plan, first, RT_MIN(slot_count - first, GROUP_RAYS));

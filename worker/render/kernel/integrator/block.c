@@ -278,5 +278,5 @@ const struct kernel ISA_NAME(kernel) = {
     .scratch_bytes = sizeof(struct scratch),
     .init_scratch = init_scratch,
     .render_block = render_block,
-    .fill_ggx_table = ggx_fill_table,
+    .fill_albedos = albedos_fill,
 };

@@ -1,36 +1,36 @@
 #include "worker/render/kernel/integrator/direct.h"
 
+#include "worker/render/kernel/integrator/shadows.h"
+
 /* Among many lights, this many are drawn by power, and one of them is kept by what it would give (Talbot 2005). */
 enum { CANDIDATES = 4 };
 
-/* One shadow ray a lane, and what it brings if nothing blocks it. */
-struct shadows {
-    struct ray_packet rays[GROUP_PACKETS];
-    struct vvec3 gains[GROUP_PACKETS];
-};
-
 LANE_INLINE struct receiver receiver_of(const struct group *group, const struct shadows *shadows, int packet)
 {
-    return (struct receiver){&group->surfaces[packet].position, &shadows->rays[packet].origin,
-                             &shadows->rays[packet].time};
+    return (struct receiver){&group->surfaces[packet].position, &shadows->starts[packet], &shadows->rays[packet].time};
 }
 
 /* Returns the lanes in which the sample gives anything. */
 LANE_INLINE vmask weigh(const struct group *group, int packet, const struct light_sample *sample, struct vvec3 *gain)
 {
-    const struct brdf *brdf = &group->brdfs[packet];
-    vfloat cosine = v3_dot(brdf->surface->normal, sample->direction);
-    vmask lanes = brdf->reflects & vabove_zero(cosine) & vabove_zero(v3_magnitude(sample->irradiance));
+    const struct bsdf *bsdf = &group->bsdfs[packet];
+    vfloat cosine = v3_dot(bsdf->surface->normal, sample->direction);
+    vmask lanes = bsdf_faces(bsdf, cosine) & vabove_zero(v3_magnitude(sample->irradiance));
     if (!vany(lanes)) {
         return lanes;
     }
-    struct reflection reflection = brdf_reflect(brdf, sample->direction, cosine, lanes);
-    *gain = v3_mul(sample->irradiance, reflection.value);
+    struct bsdf_value scattered = bsdf_evaluate(bsdf, sample->direction, cosine, lanes);
+    *gain = v3_mul(sample->irradiance, scattered.value);
     if (group->rules->mis) {
         vmask shared = vabove_zero(sample->density) & group_may_continue(group, packet);
-        *gain = v3_scale(*gain, vselect(shared, sample->density / (sample->density + reflection.density), vsplat(1)));
+        vfloat share = vselect(shared, sample->density / (sample->density + scattered.density), vsplat(1));
+        if (group->rules->bounces) {
+            *gain = v3_scale(*gain, share);
+        } else {
+            *gain = v3_mul(sample->irradiance, v3_add_scaled(scattered.value, scattered.forked, share - 1.0F));
+        }
     }
-    return lanes;
+    return lanes & vabove_zero(v3_magnitude(*gain));
 }
 
 LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int packet, const struct light_sample *sample)
@@ -39,27 +39,6 @@ LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int pac
     ray->active = weigh(group, packet, sample, &shadows->gains[packet]);
     ray->direction = sample->aim;
     ray->t_max = sample->distance;
-}
-
-static void cast(struct group *group, const struct shadows *shadows, enum ray_spread spread)
-{
-    unsigned ray_count = 0;
-    for (int packet = 0; packet < group->packet_count; packet++) {
-        ray_count += (unsigned)__builtin_popcount(vbits(shadows->rays[packet].active));
-    }
-    group_count_trace(group);
-    if (!ray_count) {
-        return;
-    }
-    vmask blocked[GROUP_PACKETS];
-    trace_any(group->rules->stage->world, shadows->rays, group->packet_count, spread, blocked, NULL);
-    group->ray_count += ray_count;
-    for (int packet = 0; packet < group->packet_count; packet++) {
-        vmask arrives = shadows->rays[packet].active & vnot(blocked[packet]);
-        if (vany(arrives)) {
-            group->radiance[packet] = v3_add(group->radiance[packet], v3_only(arrives, shadows->gains[packet]));
-        }
-    }
 }
 
 static void aim_at_source(const struct group *group, struct shadows *shadows, unsigned packets, uint32_t source_index)
@@ -114,7 +93,7 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
         struct choice pick = distribution_choose(&stage->sources_by_power, visplat(0), spread_bits);
         struct light_sample sample;
         sample_picked_sources(stage, &receiver, &pick, draw_pair(sampler, DRAW_LIGHTS + 2 * candidate + 1),
-                              group->brdfs[packet].reflects, &sample);
+                              group->bsdfs[packet].takes_light, &sample);
         struct vvec3 gain = v3_zero();
         vmask gives = weigh(group, packet, &sample, &gain);
         vfloat size = vonly(gives, vpositive(v3_magnitude(gain)));
@@ -136,27 +115,11 @@ static void aim_at_sky(const struct group *group, struct shadows *shadows, int p
     aim(group, shadows, packet, &sample);
 }
 
-/* Returns a bit for each packet that has a lane to light. */
-static unsigned start_shadows(const struct group *group, struct shadows *shadows)
-{
-    unsigned lit_packets = 0;
-    for (int packet = 0; packet < group->packet_count; packet++) {
-        struct ray_packet *ray = &shadows->rays[packet];
-        *ray = group->rays[packet];
-        ray->active = vmask_if(false);
-        if (group->hit_packets >> packet & 1 && vany(group->brdfs[packet].reflects)) {
-            ray->origin = v3_add(group->surfaces[packet].position, group->surfaces[packet].lift);
-            lit_packets |= 1U << packet;
-        }
-    }
-    return lit_packets;
-}
-
 void direct_add_light(struct group *group)
 {
     const struct rules *rules = group->rules;
     struct shadows shadows;
-    unsigned lit_packets = start_shadows(group, &shadows);
+    unsigned lit_packets = shadows_start(&shadows, group);
     if (!lit_packets) {
         return;
     }
@@ -164,17 +127,17 @@ void direct_add_light(struct group *group)
         FOR_EACH_LANE(packet, lit_packets) {
             aim_at_one_of_many(group, &shadows, (int)packet);
         }
-        cast(group, &shadows, RAYS_SCATTERED);
+        shadows_cast(&shadows, group, RAYS_SCATTERED);
     } else {
         for (uint32_t index = 0; index < rules->stage->source_count && !group->cancelled; index++) {
             aim_at_source(group, &shadows, lit_packets, index);
-            cast(group, &shadows, group->spread == RAYS_SCATTERED ? RAYS_SCATTERED : RAYS_RELATED);
+            shadows_cast(&shadows, group, group->spread == RAYS_SCATTERED ? RAYS_SCATTERED : RAYS_RELATED);
         }
     }
     if (rules->sky.environment->light) {
         FOR_EACH_LANE(packet, lit_packets) {
             aim_at_sky(group, &shadows, (int)packet);
         }
-        cast(group, &shadows, RAYS_SCATTERED);
+        shadows_cast(&shadows, group, RAYS_SCATTERED);
     }
 }

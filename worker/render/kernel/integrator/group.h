@@ -5,7 +5,7 @@
  * one short step before the next, which lets the processor overlap them. */
 #pragma once
 
-#include "worker/render/kernel/bsdf/brdf.h"
+#include "worker/render/kernel/bsdf/bsdf.h"
 #include "worker/render/kernel/light/sky.h"
 
 /* A camera's way of carrying light. The Whitted and path integrators differ only in these. */
@@ -15,10 +15,21 @@ struct rules {
     bool bounces;        /* diffuse and glossy surfaces send rays on, and a path never forks */
     bool samples_lights; /* every hit sends shadow rays */
     bool picks_source;   /* one of many lights is sampled, rather than each */
-    bool mis, by_cosine;
+    bool mis;
+    bool disperses; /* some solid does, and there are samples enough for its colours */
+    enum bounce_style style;
+    int path_words; /* how much of a path the scene needs */
     int32_t depth_max, roulette_depth;
     float faint_weight; /* a Whitted ray that counts for less is dropped, or plays roulette */
     bool faint_roulette;
+};
+
+/* What a ray would come into if it went through the surface that it hit. Set only in scenes with solids. */
+struct boundary {
+    vint beyond[SOLIDS_MAX];
+    vfloat wavelength;
+    struct vvec3 hue; /* by which its weight changes as it takes that wavelength */
+    vmask buried;     /* the surface lies inside a smaller solid, and does not count */
 };
 
 struct group {
@@ -35,7 +46,8 @@ struct group {
     struct ray_packet rays[GROUP_PACKETS]; /* the paths' rays; `active` says which lanes hold a path */
     struct hit_packet hits[GROUP_PACKETS];
     struct surface_packet surfaces[GROUP_PACKETS];
-    struct brdf brdfs[GROUP_PACKETS];
+    struct bsdf bsdfs[GROUP_PACKETS];
+    struct boundary boundaries[GROUP_PACKETS];
     struct vvec3 radiance[GROUP_PACKETS]; /* that each ray sees, before its weight */
 };
 
@@ -46,6 +58,11 @@ static inline void group_count_trace(struct group *group)
         group->traces_since_poll = 0;
         group->cancelled = !render_control_step(group->control);
     }
+}
+
+LANE_INLINE vmask group_buried(const struct group *group, int packet)
+{
+    return group->rules->stage->solids.count ? group->boundaries[packet].buried : vmask_if(false);
 }
 
 /* Lanes whose hit may send further rays. */

@@ -12,12 +12,25 @@ enum { BATCH_SAMPLES = 1024 };
 struct queue {
     /* A row for each word of a path. The slack takes a packet's overhang, and spreads the rows over the cache. */
     float words[PATH_WORDS][BATCH_SAMPLES + 16];
+    int word_count; /* of each path; the others are as a camera ray has them */
     uint32_t count;
     uint32_t stacked_count; /* over all samples */
     uint8_t stack_heights[BATCH_SAMPLES];
     uint8_t stacked_depths[FORKS_MAX + 1][BATCH_SAMPLES]; /* of the top entry, by height; row 0 is all 0 */
     float stacks[FORKS_MAX][BATCH_SAMPLES][PATH_WORDS];
 };
+
+/* Runs the statement with `word` set to each in use. The loop over those that all scenes have is unrolled. */
+#define FOR_EACH_WORD(queue, statement)                                                                                \
+    do {                                                                                                               \
+        _Pragma("GCC unroll 32") for (int word = 0; word < PATH_WORDS_PLAIN; word++)                                   \
+        {                                                                                                              \
+            statement;                                                                                                 \
+        }                                                                                                              \
+        for (int word = PATH_WORDS_PLAIN; word < (queue)->word_count; word++) {                                        \
+            statement;                                                                                                 \
+        }                                                                                                              \
+    } while (0)
 
 LANE_INLINE void queue_clear(struct queue *queue)
 {
@@ -28,15 +41,13 @@ LANE_INLINE void queue_clear(struct queue *queue)
 
 LANE_INLINE void queue_read(const struct queue *queue, uint32_t first, struct path_packet *paths)
 {
-    for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
-        ((vfloat *)paths)[word] = vload(&queue->words[word][first]);
-    }
+    FOR_EACH_WORD(queue, ((vfloat *)paths)[word] = vload(&queue->words[word][first]));
 }
 
 /* Fills the rest of the last packet with copies, so that idle lanes hold harmless numbers. */
 LANE_INLINE void queue_pad(struct queue *queue)
 {
-    for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
+    for (int word = 0; word < queue->word_count; word++) {
         int32_t last;
         memcpy(&last, &queue->words[word][queue->count - 1], sizeof last);
         vstore(&queue->words[word][queue->count], (vfloat)visplat(last));
@@ -47,10 +58,7 @@ LANE_INLINE void queue_append(struct queue *queue, const struct path_packet *pat
 {
     if (lanes) {
         uint32_t end = queue->count;
-#pragma GCC unroll 32
-        for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
-            vstore(&queue->words[word][end], vcompress(lanes, ((const vfloat *)paths)[word]));
-        }
+        FOR_EACH_WORD(queue, vstore(&queue->words[word][end], vcompress(lanes, ((const vfloat *)paths)[word])));
         queue->count = end + (uint32_t)__builtin_popcount(lanes);
     }
 }
@@ -61,10 +69,7 @@ LANE_INLINE void queue_stack(struct queue *queue, const struct path_packet *path
         int32_t slot = paths->slot[lane];
         float *entry = queue->stacks[queue->stack_heights[slot]++][slot];
         queue->stacked_depths[queue->stack_heights[slot]][slot] = (uint8_t)paths->depth[lane];
-#pragma GCC unroll 32
-        for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
-            memcpy(&entry[word], (const float *)paths + word * LANES + lane, sizeof(float));
-        }
+        FOR_EACH_WORD(queue, memcpy(&entry[word], (const float *)paths + word * LANES + lane, sizeof(float)));
         queue->stacked_count++;
     }
 }
@@ -85,10 +90,7 @@ static inline void queue_resume(struct queue *queue, uint32_t slot_count)
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         if (queue->stacked_depths[queue->stack_heights[slot]][slot] == deepest) {
             const float *entry = queue->stacks[--queue->stack_heights[slot]][slot];
-#pragma GCC unroll 32
-            for (int word = 0; word < PATH_WORDS_WITH_CONE; word++) {
-                memcpy(&queue->words[word][end], &entry[word], sizeof(float));
-            }
+            FOR_EACH_WORD(queue, memcpy(&queue->words[word][end], &entry[word], sizeof(float)));
             end++;
         }
     }

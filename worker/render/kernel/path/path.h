@@ -6,6 +6,8 @@
 
 /* A path splits at most this often and then takes one branch at random, which bounds the work of deep glass. */
 enum { FORKS_MAX = 12 };
+/* It goes straight through at most this many surfaces, and so does a shadow ray. */
+enum { CROSSINGS_MAX = 127 };
 
 /* What a path's `state` holds. Its low bits are those of ray_packet.passes. */
 enum path_state {
@@ -13,7 +15,7 @@ enum path_state {
     PATH_ONE_FORK = 1 << 16, /* counts how often the path has split in two */
     PATH_FORKS = 15 * PATH_ONE_FORK,
     PATH_ONE_CROSSING = 1 << 20, /* counts the surfaces that it went straight through, which cost no depth */
-    PATH_CROSSINGS = 127 * PATH_ONE_CROSSING,
+    PATH_CROSSINGS = CROSSINGS_MAX * PATH_ONE_CROSSING,
 };
 
 enum { SOLIDS_MAX = 4, NO_SOLID = INT32_MAX };
@@ -42,6 +44,7 @@ struct path_packet {
 enum {
     PATH_WORDS_PLAIN = offsetof(struct path_packet, cone_width) / sizeof(vfloat),
     PATH_WORDS_WITH_CONE = offsetof(struct path_packet, since_bounce) / sizeof(vfloat),
+    PATH_WORDS_WITH_PANES = offsetof(struct path_packet, solids) / sizeof(vfloat),
     PATH_WORDS = sizeof(struct path_packet) / sizeof(vfloat),
 };
 

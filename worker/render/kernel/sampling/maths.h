@@ -23,6 +23,11 @@ LANE_INLINE vfloat vpositive(vfloat x)
     return vmax(x, vsplat(0));
 }
 
+LANE_INLINE vfloat vmix(vfloat from, vfloat to, vfloat share)
+{
+    return from + (to - from) * share;
+}
+
 LANE_INLINE vmask vabove_zero(vfloat x)
 {
     return vgt(x, vsplat(0));
@@ -140,6 +145,16 @@ LANE_INLINE struct vvec3 v3_only(vmask mask, struct vvec3 a)
 LANE_INLINE struct vvec3 v3_negate_where(vmask mask, struct vvec3 a)
 {
     return v3_select(mask, v3_negate(a), a);
+}
+
+LANE_INLINE struct vvec3 v3_clamp(struct vvec3 a, float low, float high)
+{
+    return (struct vvec3){vclamp(a.x, low, high), vclamp(a.y, low, high), vclamp(a.z, low, high)};
+}
+
+LANE_INLINE struct vvec3 v3_mix(struct vvec3 from, struct vvec3 to, vfloat share)
+{
+    return v3_add_scaled(from, v3_sub(to, from), share);
 }
 
 LANE_INLINE vfloat v3_magnitude(struct vvec3 a)

@@ -20,6 +20,7 @@ enum purpose {
     DRAW_FAINT_REFRACTION,
     DRAW_CHILD,
     DRAW_LIGHTS, /* and upwards */
+    DRAW_WAVELENGTH = 1 << 30,
 };
 
 struct sampler {

@@ -19,14 +19,15 @@ struct object_hits {
     vmask lanes;
 };
 
+struct triangle_corners {
+    struct vvec3 a, b, c;
+};
+
 /* Neither is of unit length. */
 struct shape_normals {
     struct vvec3 flat, smooth;
-    vfloat extent; /* of the triangle or shape, with which the rounding error of a hit grows */
-};
-
-struct triangle_corners {
-    struct vvec3 a, b, c;
+    vfloat extent;                   /* of the triangle or shape, with which the rounding error of a hit grows */
+    struct triangle_corners corners; /* of a mesh */
 };
 
 LANE_INLINE struct vvec3 object_point(const struct rt_object *object, const struct object_space *placement,
@@ -74,7 +75,7 @@ LANE_INLINE struct shape_normals mesh_normals(const struct object_hits *on)
     struct vvec3 ab = v3_sub(corners.b, corners.a), ac = v3_sub(corners.c, corners.a), flat = v3_cross(ab, ac);
     /* The product of a sliver's edges can round to zero. Any normal will do for something so thin. */
     flat.z = vselect(vabove_zero(v3_magnitude(flat)), flat.z, vsplat(1));
-    struct shape_normals normals = {flat, flat, vmax(v3_magnitude(ab), v3_magnitude(ac))};
+    struct shape_normals normals = {flat, flat, vmax(v3_magnitude(ab), v3_magnitude(ac)), corners};
     if (mesh->normals) {
         corners = mesh_corners(mesh, mesh->normals, &on->hits->part, on->lanes);
         struct vvec3 smooth = corners_blend(&corners, on->hits->u, on->hits->v);
@@ -91,13 +92,13 @@ LANE_INLINE struct shape_normals shape_normals_at(const struct object_hits *on)
     }
     struct vvec3 axis = v3_splat(object->axis);
     if (object->shape == RT_SHAPE_PLANE) {
-        return (struct shape_normals){axis, axis, v3_magnitude(v3_splat(object->center))};
+        return (struct shape_normals){.flat = axis, .smooth = axis, .extent = v3_magnitude(v3_splat(object->center))};
     }
     struct vvec3 out = v3_sub(object_point(object, on->placement, *on->position, *on->time), v3_splat(object->center));
     if (object->shape == RT_SHAPE_SPHERE) {
-        return (struct shape_normals){out, out, vsplat(2 * object->radius)};
+        return (struct shape_normals){.flat = out, .smooth = out, .extent = vsplat(2 * object->radius)};
     }
     struct vvec3 cap = v3_negate_where(vieq(on->hits->part, visplat(CYLINDER_BOTTOM)), axis);
     out = v3_select(vieq(on->hits->part, visplat(CYLINDER_SIDE)), v3_add_scaled(out, axis, -v3_dot(out, axis)), cap);
-    return (struct shape_normals){out, out, vsplat(2 * object->radius + object->height)};
+    return (struct shape_normals){.flat = out, .smooth = out, .extent = vsplat(2 * object->radius + object->height)};
 }

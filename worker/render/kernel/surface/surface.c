@@ -4,13 +4,16 @@
 
 /* A hit's rounding error, as a share of the coordinates and lengths that went into it. */
 #define HIT_ERROR 0x1p-21F
-/* The least cosine between the view and a GGX normal. Below 0 the surface would be black. */
+/* The least cosine between the view and a layered normal. Below 0 the surface would be black. */
 #define FACING_MIN 0.01F
 
 /* What the loop over objects gathers besides the surface's own fields. */
 struct true_surface {
     struct vvec3 normal;
     vfloat extent;
+    /* For TRAIT_LAYERED: a point that lies on the surface near the hit, and the size of the numbers in each of its
+     * coordinates. */
+    struct vvec3 point, size;
 };
 
 /* The first object of a packet fills every lane, which is cheaper than choosing. */
@@ -24,6 +27,72 @@ LANE_INLINE void put3(struct vvec3 *field, struct vvec3 value, vmask lanes, bool
     *field = first ? value : v3_select(lanes, value, *field);
 }
 
+/* The fields of other layers are left as they are. */
+static void add_layers(const struct rt_layers *from, int32_t traits, vmask lanes, struct surface_packet *surface)
+{
+    struct layers *layers = &surface->layers;
+    if (traits & TRAIT_TINTED) {
+        put(&layers->specular_weight, vsplat(from->specular_weight), lanes, false);
+        put3(&layers->specular_tint, v3_splat(from->specular_tint), lanes, false);
+    }
+    if (traits & TRAIT_TRANSMITS) {
+        put(&layers->transmission, vsplat(from->transmission), lanes, false);
+    }
+    if (traits & TRAIT_COAT) {
+        put(&layers->coat, vsplat(from->coat), lanes, false);
+        put(&layers->coat_roughness, vsplat(from->coat_roughness), lanes, false);
+        put3(&layers->coat_normal, surface->normal, lanes, false);
+    }
+    if (traits & TRAIT_SHEEN) {
+        put3(&layers->sheen, v3_splat(from->sheen), lanes, false);
+        put(&layers->sheen_roughness, vsplat(from->sheen_roughness), lanes, false);
+    }
+    if (traits & TRAIT_ANISOTROPIC) {
+        put(&layers->anisotropy, vsplat(from->anisotropy), lanes, false);
+        put3(&layers->tangent, v3_zero(), lanes, false);
+    }
+    if (traits & TRAIT_FILM) {
+        put(&layers->iridescence, vsplat(from->iridescence), lanes, false);
+        put(&layers->film_index, vsplat(from->film_index), lanes, false);
+        put(&layers->film_nm, vsplat(from->film_max_nm), lanes, false);
+    }
+    if (traits & TRAIT_TRANSLUCENT) {
+        put(&layers->translucency, vsplat(from->translucency), lanes, false);
+        put3(&layers->translucency_tint, v3_splat(from->translucency_tint), lanes, false);
+    }
+}
+
+LANE_INLINE vfloat size_through(const float *row, struct vvec3 size)
+{
+    return fabsf(row[0]) * size.x + fabsf(row[1]) * size.y + fabsf(row[2]) * size.z + fabsf(row[3]);
+}
+
+/* A triangle's errors are kept apart by axis, so that the width of a level floor adds nothing to that of its height. */
+LANE_INLINE void add_anchor(const struct object_hits *on, const struct shape_normals *normals, bool first,
+                            struct true_surface *truth)
+{
+    const struct rt_object *object = on->object;
+    struct vvec3 point = *on->position, size;
+    if (object->shape == RT_SHAPE_MESH) {
+        struct vvec3 a = v3_abs(normals->corners.a), b = v3_abs(normals->corners.b), c = v3_abs(normals->corners.c);
+        size = (struct vvec3){vmax(vmax(a.x, b.x), c.x), vmax(vmax(a.y, b.y), c.y), vmax(vmax(a.z, b.z), c.z)};
+        point = corners_blend(&normals->corners, on->hits->u, on->hits->v);
+        if (on->placement->transformed) {
+            const float(*m)[4] = object->world_from_object.m;
+            point = transform_point(&object->world_from_object, point);
+            size = (struct vvec3){size_through(m[0], size), size_through(m[1], size), size_through(m[2], size)};
+        }
+        if (on->placement->moves) {
+            point = v3_add_scaled(point, v3_splat(object->motion), *on->time);
+            size = v3_add(size, v3_abs(v3_splat(object->motion)));
+        }
+    } else {
+        size = v3_all(v3_magnitude(point) + normals->extent * on->placement->stretch);
+    }
+    put3(&truth->point, point, on->lanes, first);
+    put3(&truth->size, size, on->lanes, first);
+}
+
 LANE_INLINE void add_object(const struct object_hits *on, bool first, struct surface_packet *surface,
                             struct true_surface *truth)
 {
@@ -32,10 +101,7 @@ LANE_INLINE void add_object(const struct object_hits *on, bool first, struct sur
     vmask lanes = on->lanes;
     struct finish *finish = &surface->finish;
     put3(&finish->diffuse, v3_splat(material->diffuse), lanes, first);
-    put3(&finish->specular, v3_splat(material->specular), lanes, first);
-    put(&finish->exponent, vsplat(material->exponent), lanes, first);
     put(&finish->roughness, vsplat(material->roughness), lanes, first);
-    put(&finish->metallic, vsplat(material->metallic), lanes, first);
     put3(&surface->ambient, v3_splat(material->ambient), lanes, first);
     put3(&surface->glow, v3_splat(material->emission), lanes, first);
     put((vfloat *)&surface->material, (vfloat)visplat((int32_t)on->object->material_index), lanes, first);
@@ -43,12 +109,30 @@ LANE_INLINE void add_object(const struct object_hits *on, bool first, struct sur
 
     struct shape_normals normals = shape_normals_at(on);
     put3(&surface->normal, world_normal(placement, normals.smooth), lanes, first);
-    if (on->scene->settings.flags & RT_OFFSET_BY_GEOMETRY) {
+    bool layered = placement->traits & TRAIT_LAYERED;
+    if (layered || on->scene->settings.flags & RT_OFFSET_BY_GEOMETRY) {
         put3(&truth->normal, world_normal(placement, normals.flat), lanes, first);
+    }
+    if (layered) {
+        put(&finish->metallic, vsplat(material->metallic), lanes, first);
+        put(&surface->layers.index, vsplat(material->refraction_index), lanes, first);
+        add_anchor(on, &normals, first, truth);
+    } else {
+        put3(&finish->specular, v3_splat(material->specular), lanes, first);
+        put(&finish->exponent, vsplat(material->exponent), lanes, first);
         put(&truth->extent, normals.extent * placement->stretch, lanes, first);
+    }
+    if (placement->traits & TRAITS_OF_LAYERS) {
+        add_layers(&material->layers, placement->traits, lanes, surface);
     }
     if (placement->mapped) {
         mapping_apply(on, normals.smooth, surface);
+    }
+    if (layered && material->flags & RT_LAYERS_GLOSSINESS) {
+        put(&finish->roughness, 1.0F - finish->roughness, lanes, false);
+    }
+    if (layered && material->flags & RT_LAYERS_UNLIT) {
+        put3(&surface->glow, finish->diffuse, lanes, false);
     }
 }
 
@@ -58,17 +142,6 @@ LANE_INLINE void take_object(const struct stage *stage, vmask hit, unsigned *res
     on->lanes = take_alike(rest, hit, &on->hits->object, &index);
     on->object = &stage->scene->objects[index];
     on->placement = &stage->placements[index];
-}
-
-/* Smooth and mapped normals can face away from a ray that sees the surface's front. */
-static void face_view(struct vvec3 direction, vmask lanes, struct surface_packet *surface)
-{
-    vfloat shortfall = FACING_MIN + v3_dot(direction, surface->normal);
-    lanes &= vabove_zero(shortfall);
-    if (vany(lanes)) {
-        struct vvec3 bent = v3_unit(v3_add_scaled(surface->normal, direction, -shortfall));
-        surface->normal = v3_select(lanes, bent, surface->normal);
-    }
 }
 
 LANE_INLINE void add_objects(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
@@ -104,23 +177,55 @@ LANE_INLINE struct vvec3 geometric_lift(const struct true_surface *truth, struct
     return v3_scale(normal, vnegate_where(vabove_zero(v3_dot(direction, normal)), height));
 }
 
-LANE_INLINE void choose_side(const struct rt_settings *settings, struct vvec3 direction, struct surface_packet *surface)
+/* The course's materials go by the shading normal. This sets every lane. */
+LANE_INLINE void choose_course_side(const struct rt_settings *settings, const struct true_surface *truth,
+                                    struct vvec3 direction, vfloat distance, vmask lanes,
+                                    struct surface_packet *surface)
 {
-    bool by_geometry = settings->flags & RT_OFFSET_BY_GEOMETRY;
-    vmask from_behind = vabove_zero(v3_dot(direction, surface->normal)), ggx = surface_has(surface, TRAIT_LAYERED);
-    if (by_geometry) {
-        from_behind = (from_behind & vnot(ggx)) | (ggx & vlt(v3_dot(surface->lift, surface->normal), vsplat(0)));
-    }
     vmask two_sided = surface_has(surface, TRAIT_TWO_SIDED), thin = surface_has(surface, TRAIT_THIN);
-    vmask turned = from_behind & surface_has(surface, TRAIT_TWO_SIDED | TRAIT_THIN | TRAIT_CLEAR);
+    vmask turned = vabove_zero(v3_dot(direction, surface->normal)) &
+                   surface_has(surface, TRAIT_TWO_SIDED | TRAIT_THIN | TRAIT_CLEAR);
     surface->normal = v3_negate_where(turned, surface->normal);
     surface->leaving = turned & vnot(thin);
-    surface->lit = surface->hit & vnot(surface_has(surface, TRAIT_UNLIT)) & (two_sided | vnot(surface->leaving));
-    if (!by_geometry) {
-        surface->lift = v3_scale(surface->normal, vsplat(settings->ray_epsilon));
+    surface->lit = lanes & vnot(surface_has(surface, TRAIT_UNLIT)) & (two_sided | vnot(surface->leaving));
+    surface->lift =
+        settings->flags & RT_OFFSET_BY_GEOMETRY
+            ? geometric_lift(truth, direction, v3_magnitude(surface->position) + distance, settings->ray_epsilon)
+            : v3_scale(surface->normal, vsplat(settings->ray_epsilon));
+}
+
+/* Smooth and mapped normals can face away from a ray that sees the surface's front. */
+LANE_INLINE void face_view(struct vvec3 direction, struct vvec3 flat, vmask lanes, struct vvec3 *normal)
+{
+    *normal = v3_negate_where(lanes & vlt(v3_dot(*normal, flat), vsplat(0)), *normal);
+    vfloat shortfall = FACING_MIN + v3_dot(direction, *normal);
+    lanes &= vabove_zero(shortfall);
+    if (vany(lanes)) {
+        *normal = v3_select(lanes, v3_unit(v3_add_scaled(*normal, direction, -shortfall)), *normal);
     }
-    if (vany(ggx)) {
-        face_view(direction, ggx, surface);
+}
+
+/* Layered ones go by the true normal. The hit is put back on the surface, so the way that the ray came adds little. */
+LANE_INLINE void choose_layered_side(const struct rt_settings *settings, const struct true_surface *truth,
+                                     struct vvec3 direction, vfloat distance, vmask lanes,
+                                     struct surface_packet *surface)
+{
+    struct vvec3 flat = v3_unit_of_any(truth->normal);
+    vmask from_behind = lanes & vabove_zero(v3_dot(direction, flat));
+    flat = surface->flat = v3_negate_where(from_behind, flat);
+    vfloat height = vmax((v3_dot(v3_abs(flat), truth->size) + distance) * HIT_ERROR, vsplat(settings->ray_epsilon));
+    struct vvec3 settled =
+        v3_add_scaled(surface->position, flat, v3_dot(v3_sub(truth->point, surface->position), flat));
+    surface->position = v3_select(lanes, settled, surface->position);
+    surface->lift = v3_select(lanes, v3_scale(flat, height), surface->lift);
+    surface->leaving = (surface->leaving & vnot(lanes)) | from_behind;
+    surface->lit |= lanes & vnot(surface_has(surface, TRAIT_UNLIT));
+    surface->glow = v3_only(vnot(from_behind & surface_has(surface, TRAIT_DARK_BACK)), surface->glow);
+    face_view(direction, flat, lanes, &surface->normal);
+    vmask coated = surface_has(surface, TRAIT_COAT);
+    if (vany(coated)) {
+        surface->layers.coat_normal = v3_unit_of_any(surface->layers.coat_normal);
+        face_view(direction, flat, coated, &surface->layers.coat_normal);
     }
 }
 
@@ -135,11 +240,15 @@ void surface_find(const struct stage *stage, const struct path_packet *paths, co
     FOR_EACH_LANE(packet, packets) {
         surfaces[packet].normal = v3_unit_of_any(surfaces[packet].normal);
     }
-    FOR_EACH_LANE(packet, settings->flags & RT_OFFSET_BY_GEOMETRY ? packets : 0) {
-        vfloat reach = v3_magnitude(surfaces[packet].position) + hits[packet].t;
-        surfaces[packet].lift = geometric_lift(&truths[packet], paths[packet].direction, reach, settings->ray_epsilon);
-    }
     FOR_EACH_LANE(packet, packets) {
-        choose_side(settings, paths[packet].direction, &surfaces[packet]);
+        struct surface_packet *surface = &surfaces[packet];
+        vmask layered = surface_has(surface, TRAIT_LAYERED), course = surface->hit & vnot(layered);
+        surface->lit = vmask_if(false);
+        if (vany(course)) {
+            choose_course_side(settings, &truths[packet], paths[packet].direction, hits[packet].t, course, surface);
+        }
+        if (vany(layered)) {
+            choose_layered_side(settings, &truths[packet], paths[packet].direction, hits[packet].t, layered, surface);
+        }
     }
 }

@@ -32,6 +32,7 @@ struct layers {
 struct surface_packet {
     struct vvec3 position;
     struct vvec3 normal; /* for shading: unit, and turned to the ray's side where the material or object says so */
+    struct vvec3 flat;   /* the true normal, on the ray's side; for TRAIT_LAYERED */
     struct vvec3 lift;   /* reflected and shadow rays start at position + lift, refracted ones at position - lift */
     struct vvec3 glow;   /* emission or an unlit colour */
     struct vvec3 ambient;
@@ -40,7 +41,7 @@ struct surface_packet {
     vint material;
     vint traits; /* enum surface_trait bits */
     vmask hit;
-    vmask leaving; /* the ray is on its way out of a solid */
+    vmask leaving; /* the ray meets the back of glass, or of a layered surface */
     vmask lit;     /* light falls here */
     struct layers layers;
 };

@@ -74,6 +74,30 @@ struct rt_material glass(float index)
     return material;
 }
 
+struct rt_material layered(float color, float metallic, float roughness)
+{
+    struct rt_material material = rt_material_layered();
+    material.diffuse = GREY(color);
+    material.metallic = metallic;
+    material.roughness = roughness;
+    return material;
+}
+
+struct rt_material pane(float roughness)
+{
+    struct rt_material material = layered(1, 0, roughness);
+    material.layers.transmission = 1;
+    return material;
+}
+
+struct rt_material solid(float index, float roughness)
+{
+    struct rt_material material = pane(roughness);
+    material.flags = RT_LAYERS_SOLID;
+    material.refraction_index = index;
+    return material;
+}
+
 static struct rt_object *add_object(struct studio *studio, struct rt_material material, struct rt_object object)
 {
     object.material_index = rt_scene_add_material(&studio->scene, &material);
@@ -111,6 +135,22 @@ struct rt_object *add_quad(struct studio *studio, struct rt_material material, s
     mesh->triangle_count = 2;
     mesh->positions = copy_of(positions, sizeof positions);
     mesh->uvs[0] = copy_of(uvs, sizeof uvs);
+    mesh->triangles = copy_of(triangles, sizeof triangles);
+    return add_object(studio, material, (struct rt_object){.mesh_index = rt_scene_add_mesh(&studio->scene, mesh)});
+}
+
+struct rt_object *add_box(struct studio *studio, struct rt_material material, struct rt_vec3 low, struct rt_vec3 high)
+{
+    static const uint32_t triangles[][3] = {{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4},
+                                            {2, 6, 7}, {2, 7, 3}, {0, 4, 6}, {0, 6, 2}, {1, 3, 7}, {1, 7, 5}};
+    struct rt_mesh *mesh = rt_mesh_new();
+    mesh->vertex_count = 8;
+    mesh->triangle_count = 12;
+    mesh->positions = rt_alloc(8, sizeof *mesh->positions);
+    for (int corner = 0; corner < 8; corner++) {
+        mesh->positions[corner] =
+            rt_vec3(corner & 1 ? high.x : low.x, corner & 2 ? high.y : low.y, corner & 4 ? high.z : low.z);
+    }
     mesh->triangles = copy_of(triangles, sizeof triangles);
     return add_object(studio, material, (struct rt_object){.mesh_index = rt_scene_add_mesh(&studio->scene, mesh)});
 }

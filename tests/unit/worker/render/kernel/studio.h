@@ -34,6 +34,10 @@ void studio_trace_paths(struct studio *studio, uint32_t options, uint32_t depth_
 struct rt_material matte(float diffuse);
 struct rt_material glowing(float radiance);
 struct rt_material glass(float index);
+struct rt_material layered(float color, float metallic, float roughness);
+/* White layered glass: a thin wall, and one that fills its object. */
+struct rt_material pane(float roughness);
+struct rt_material solid(float index, float roughness);
 
 /* These return pointers that last until the next addition of their kind. */
 struct rt_object *add_sphere(struct studio *studio, struct rt_material material, struct rt_vec3 center, float radius);
@@ -42,6 +46,8 @@ struct rt_object *add_plane(struct studio *studio, struct rt_material material, 
 /* Its front faces along a x b. u runs along a, and v along b. */
 struct rt_object *add_quad(struct studio *studio, struct rt_material material, struct rt_vec3 corner, struct rt_vec3 a,
                            struct rt_vec3 b);
+/* Its faces look out. */
+struct rt_object *add_box(struct studio *studio, struct rt_material material, struct rt_vec3 low, struct rt_vec3 high);
 struct rt_light *add_light(struct studio *studio, enum rt_light_kind kind, struct rt_vec3 position, float brightness);
 uint32_t add_byte_image(struct studio *studio, uint32_t width, uint32_t height, const uint8_t (*texels)[4]);
 /* Dim, with a small bright patch off every axis. */

@@ -1,9 +1,12 @@
 /* Seeded scenes with every feature give the same floats however they are cut up, and can be stopped. */
 #include "tests/unit/worker/render/kernel/studio.h"
 
+#include "common/base/memory.h"
+
 #include <stdlib.h>
 
 static unsigned short generator[3];
+static uint32_t layered_quarters; /* of the scene's materials */
 
 static float between(float low, float high)
 {
@@ -31,10 +34,38 @@ static uint32_t any_texture(struct studio *studio)
     return rt_scene_add_texture(&studio->scene, &texture);
 }
 
+static float sometimes(float high)
+{
+    return below(3) ? 0 : below(3) ? between(0, high) : high;
+}
+
+static void add_any_layers(struct rt_material *material)
+{
+    struct rt_layers *layers = &material->layers;
+    material->kind = RT_MATERIAL_LAYERED;
+    material->flags = below(2) * RT_LAYERS_SOLID;
+    material->flags |= below(8) ? 0 : below(2) ? RT_LAYERS_UNLIT : RT_LAYERS_GLOSSINESS;
+    material->diffuse = any_vector(0.3F, 1);
+    material->refraction_index = below(6) ? material->refraction_index : (float)below(2);
+    material->metallic = sometimes(1);
+    layers->specular_weight = 1 - sometimes(1);
+    layers->specular_tint = below(3) ? GREY(1) : any_vector(0, 2);
+    layers->transmission = below(2) ? 1 - sometimes(1) : 0;
+    layers->dispersion = sometimes(2);
+    layers->coat = sometimes(1);
+    layers->coat_roughness = sometimes(1);
+    layers->sheen = below(3) ? GREY(0) : any_vector(0, 1);
+    layers->sheen_roughness = between(0, 1);
+    layers->anisotropy = sometimes(1);
+    layers->anisotropy_rotation = between(0, 6);
+    layers->iridescence = sometimes(1);
+    layers->translucency = sometimes(1);
+}
+
 static struct rt_material any_material(struct studio *studio)
 {
     struct rt_material material = glass(between(1, 2));
-    material.kind = below(6);
+    material.kind = below(RT_MATERIAL_LAYERED);
     material.brdf = below(5);
     material.flags = below(8);
     material.ambient = material.diffuse = any_vector(0, 0.3F);
@@ -48,6 +79,9 @@ static struct rt_material any_material(struct studio *studio)
     for (int slot = 0; slot < RT_SLOT_COUNT; slot++) {
         material.textures[slot] = below(slot == RT_SLOT_UNLIT ? 30 : 5) ? RT_NONE : any_texture(studio);
     }
+    if (below(4) < layered_quarters) {
+        add_any_layers(&material);
+    }
     return material;
 }
 
@@ -55,14 +89,23 @@ static void add_any_object(struct studio *studio)
 {
     struct rt_material material = any_material(studio);
     struct rt_vec3 place = any_vector(-2, 2), a = any_vector(-2, 2), b = any_vector(-2, 2);
-    struct rt_object *object =
-        below(2) ? add_sphere(studio, material, place, 0.6F) : add_quad(studio, material, place, a, b);
+    struct rt_object *object = below(2)   ? add_sphere(studio, material, place, 0.6F)
+                               : below(2) ? add_quad(studio, material, place, a, b)
+                                          : add_box(studio, material, place, rt_add(place, GREY(1)));
+    if (object->shape == RT_SHAPE_MESH && below(2)) {
+        struct rt_mesh *mesh = studio->scene.meshes[object->mesh_index];
+        mesh->normals = rt_alloc(mesh->vertex_count, sizeof *mesh->normals);
+        for (uint32_t index = 0; index < mesh->vertex_count; index++) {
+            mesh->normals[index] = rt_unit(rt_sub(mesh->positions[index], rt_add(place, GREY(0.5F))));
+        }
+    }
     if (object->shape == RT_SHAPE_SPHERE && !below(3)) {
         object->shape = RT_SHAPE_CYLINDER;
         object->axis = rt_unit(a);
         object->height = 1;
     }
-    object->flags = below(8);
+    object->flags = below(16);
+    object->flags |= below(4) ? 0 : RT_OBJECT_NO_CAMERA << below(5);
     object->motion = below(4) ? GREY(0) : any_vector(-0.3F, 0.3F);
     if (below(2)) {
         struct rt_transform turn = rt_rotation(between(0, 360), a), stretch = rt_scaling(any_vector(0.5F, 1.5F));
@@ -73,6 +116,7 @@ static void add_any_object(struct studio *studio)
 static void build_any_scene(struct studio *studio, unsigned short seed)
 {
     generator[0] = generator[1] = generator[2] = seed;
+    layered_quarters = seed / 6;
     static const uint8_t texels[][4] = {{9, 200, 255}, {250, 128, 200}, {128, 128, 255}, {70, 30, 180}};
     add_byte_image(studio, 2, 2, texels);
     studio->scene.settings = (struct rt_settings){below(4), 1e-3F, GREY(0.3F), GREY(0.1F), RT_NONE};
@@ -107,7 +151,7 @@ static void floats_do_not_depend_on_tiles_threads_or_instruction_set(void **stat
 {
     static const struct render_setup setups[] = {
         {RENDER_ISA_PORTABLE, 1, 7}, {RENDER_ISA_AVX2, 3, 5}, {RENDER_ISA_AVX512, 2, 11}, {RENDER_ISA_AUTO, 1, 1}};
-    for (unsigned short seed = 0; seed < 20; seed++) {
+    for (unsigned short seed = 0; seed < 30; seed++) {
         studio_close(state);
         studio_open(state);
         build_any_scene(*state, seed);

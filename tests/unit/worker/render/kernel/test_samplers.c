@@ -1,129 +1,32 @@
-/* Each sampler against the density that it states, by Pearson's chi-square test, on the portable lanes. */
+/* Each sampler of lights against the density that it states, by Pearson's chi-square test, on the portable lanes. */
+#include "tests/unit/worker/render/kernel/chi_square.h"
 #include "tests/unit/worker/render/kernel/studio.h"
-#include "worker/render/kernel/bsdf/brdf.h"
 #include "worker/render/kernel/light/sky.h"
-
-enum { BANDS = 16, SECTORS = 16, BINS = BANDS * SECTORS, DRAWS = 100000, STEPS = 24 };
+#include "worker/render/trace/trace.h"
 
 /* A way of drawing directions. A zero vector is no direction. */
 struct sampled {
     struct vvec3 (*draw)(const struct sampled *sampled, struct draw draw);
     vfloat (*density)(const struct sampled *sampled, struct vvec3 direction);
-    struct brdf brdf;
-    struct surface_packet surface;
     struct sky sky;
     struct stage stage;
 };
 
-/* Independent numbers, since stratified ones would make the statistic too small to tell much. */
-static struct draw draw_at(uint32_t first)
+static struct vvec3 draw_sampled(const void *context, uint32_t first_draw)
 {
-    return draw_independent_pair((struct sampler){(vuint)visplat(7), (vuint)vlane_index() + first}, 0);
+    const struct sampled *sampled = context;
+    return sampled->draw(sampled, draw_at(first_draw));
 }
 
-static bool chi_square_passes(const double *observed, const double *expected, int bin_count)
+static vfloat density_of_sampled(const void *context, struct vvec3 direction)
 {
-    double statistic = 0, pooled_observed = 0, pooled_expected = 5;
-    int freedom = 0;
-    for (int bin = 0; bin < bin_count; bin++) {
-        if (expected[bin] < 5) {
-            pooled_observed += observed[bin];
-            pooled_expected += expected[bin];
-        } else {
-            statistic += pow(observed[bin] - expected[bin], 2) / expected[bin];
-            freedom++;
-        }
-    }
-    statistic += pow(pooled_observed + 5 - pooled_expected, 2) / pooled_expected;
-    return freedom > 3 && statistic < freedom + 4.5 * sqrt(2.0 * freedom);
+    const struct sampled *sampled = context;
+    return sampled->density(sampled, direction);
 }
 
-/* Bins are of equal solid angle: bands of z, and sectors round it. */
 static bool matches_density(const struct sampled *sampled)
 {
-    double observed[BINS] = {0}, expected[BINS] = {0};
-    for (uint32_t first = 0; first < DRAWS; first += LANES) {
-        struct vvec3 d = sampled->draw(sampled, draw_at(first));
-        FOR_EACH_LANE(lane, vbits(vabove_zero(v3_magnitude(d)))) {
-            int band = (int)fmin((d.z[lane] + 1) / 2 * BANDS, BANDS - 1);
-            int sector = (int)((atan2f(d.y[lane], d.x[lane]) / (2 * M_PI) + 1) * SECTORS) % SECTORS;
-            observed[band * SECTORS + sector]++;
-        }
-    }
-    for (int row = 0; row < BANDS * STEPS; row++) {
-        vfloat z = vsplat(((float)row + 0.5F) * 2 / (BANDS * STEPS) - 1), ring = vsqrt(1.0F - z * z);
-        for (int column = 0; column < SECTORS * STEPS; column += LANES) {
-            struct angle turn = angle_of_turns((vfloat_of(vlane_index() + column) + 0.5F) / (float)(SECTORS * STEPS));
-            vfloat density = sampled->density(sampled, (struct vvec3){ring * turn.cos, ring * turn.sin, z});
-            FOR_EACH_LANE(lane, ALL_LANES) {
-                expected[row / STEPS * SECTORS + column / STEPS] +=
-                    density[lane] * 4 * M_PI * DRAWS / (BINS * STEPS * STEPS);
-            }
-        }
-    }
-    return chi_square_passes(observed, expected, BINS);
-}
-
-static struct vvec3 draw_bounce(const struct sampled *sampled, struct draw draw)
-{
-    struct vvec3 direction = brdf_bounce(&sampled->brdf, vmask_if(true), draw);
-    return v3_only(vabove_zero(direction.z), direction);
-}
-
-static vfloat bounce_density(const struct sampled *sampled, struct vvec3 direction)
-{
-    vmask above = vabove_zero(direction.z);
-    return vonly(above, brdf_reflect(&sampled->brdf, direction, direction.z, above).density);
-}
-
-static void init_bounce(struct sampled *sampled, int32_t traits, float metallic, float roughness, bool by_cosine)
-{
-    static struct ggx_table table;
-    ggx_fill_table(&table);
-    *sampled = (struct sampled){.draw = draw_bounce, .density = bounce_density, .stage.ggx_table = &table};
-    sampled->surface = (struct surface_packet){
-        .normal = v3_splat(rt_vec3(0, 0, 1)),
-        .finish = {.diffuse = v3_all(vsplat(0.5F)), .roughness = vsplat(roughness), .metallic = vsplat(metallic)},
-        .traits = visplat(traits),
-        .hit = vmask_if(true),
-        .lit = vmask_if(true),
-    };
-    struct vvec3 direction = v3_splat(rt_unit(rt_vec3(1, 0.5F, -0.8F)));
-    brdf_init(&sampled->brdf, &sampled->stage, &sampled->surface, &direction, by_cosine);
-}
-
-static void diffuse_bounces_match_their_density(void **state)
-{
-    (void)state;
-    struct sampled sampled;
-    init_bounce(&sampled, 0, 0, 0, true);
-    assert_true(matches_density(&sampled));
-    init_bounce(&sampled, 0, 0, 0, false);
-    assert_true(matches_density(&sampled));
-}
-
-static void ggx_bounces_match_their_density(void **state)
-{
-    (void)state;
-    struct sampled sampled;
-    for (int index = 0; index < 6; index++) {
-        init_bounce(&sampled, TRAIT_LAYERED, (float)(index % 2), 0.35F + 0.13F * (float)index, true);
-        assert_true(matches_density(&sampled));
-    }
-}
-
-static vfloat slightly_wrong_density(const struct sampled *sampled, struct vvec3 direction)
-{
-    return bounce_density(sampled, direction) * (1.0F + 0.15F * direction.x);
-}
-
-static void a_wrong_density_is_caught(void **state)
-{
-    (void)state;
-    struct sampled sampled;
-    init_bounce(&sampled, 0, 0, 0, true);
-    sampled.density = slightly_wrong_density;
-    assert_false(matches_density(&sampled));
+    return directions_match_density(&(struct directions){draw_sampled, density_of_sampled, sampled});
 }
 
 static struct vvec3 draw_sky(const struct sampled *sampled, struct draw draw)
@@ -297,15 +200,9 @@ static void lane_functions_are_accurate(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        studio_test(diffuse_bounces_match_their_density),
-        studio_test(ggx_bounces_match_their_density),
-        studio_test(a_wrong_density_is_caught),
-        studio_test(sky_samples_match_their_density),
-        studio_test(sphere_samples_match_their_density),
-        studio_test(mesh_samples_match_their_density),
-        studio_test(table_draws_follow_the_weights),
-        studio_test(sobol_pairs_fill_every_elementary_box),
-        studio_test(dimensions_are_independent_of_each_other),
+        studio_test(sky_samples_match_their_density),       studio_test(sphere_samples_match_their_density),
+        studio_test(mesh_samples_match_their_density),      studio_test(table_draws_follow_the_weights),
+        studio_test(sobol_pairs_fill_every_elementary_box), studio_test(dimensions_are_independent_of_each_other),
         studio_test(lane_functions_are_accurate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
-#include "worker/render/kernel/bsdf/specular.h"
+/* worker/render/kernel/bsdf/course_rays.c: the rays that the course's mirrors, metals and glass send on. */
+#include "worker/render/kernel/bsdf/course.h"
 
 #include "worker/render/kernel/bsdf/fresnel.h"
 
@@ -7,6 +8,7 @@ struct boundary {
     const struct rt_material *material;
     int32_t material_index;
     vmask lanes;
+    struct vvec3 direction;
     vfloat cos_in;
 };
 
@@ -28,34 +30,32 @@ LANE_INLINE vfloat dielectric_share(const struct rt_material *material, vfloat e
     return fresnel_dielectric(eta, cos_in, cos_out);
 }
 
-LANE_INLINE void refract(const struct boundary *at, const struct path_packet *paths,
-                         const struct surface_packet *surface, struct specular_branches *branches)
+LANE_INLINE void refract(const struct boundary *at, const struct surface_packet *surface, struct bsdf_fork *fork)
 {
     const struct rt_material *material = at->material;
-    struct branch *reflected = &branches->reflected, *refracted = &branches->refracted;
+    struct bsdf_sample *reflected = &fork->reflected, *refracted = &fork->refracted;
     vfloat eta = vselect(surface->leaving, vsplat(material->refraction_index), vsplat(1 / material->refraction_index));
     vfloat cos_out2 = 1.0F - eta * eta * (1.0F - at->cos_in * at->cos_in), cos_out = vsqrt(vpositive(cos_out2));
     vmask passes = at->lanes & vabove_zero(cos_out2);
-    struct vvec3 direction =
-        v3_add_scaled(v3_scale(paths->direction, eta), surface->normal, eta * at->cos_in - cos_out);
+    struct vvec3 direction = v3_add_scaled(v3_scale(at->direction, eta), surface->normal, eta * at->cos_in - cos_out);
     refracted->direction = v3_select(passes, direction, refracted->direction);
 
     if (material->kind == RT_MATERIAL_DIELECTRIC) {
         vfloat share = vselect(passes, dielectric_share(material, eta, at->cos_in, cos_out), vsplat(1));
-        reflected->factor = v3_select(at->lanes, v3_all(share), reflected->factor);
-        refracted->factor = v3_select(passes, v3_all(1.0F - share), refracted->factor);
+        reflected->weight = v3_select(at->lanes, v3_all(share), reflected->weight);
+        refracted->weight = v3_select(passes, v3_all(1.0F - share), refracted->weight);
     } else {
-        refracted->factor = v3_select(passes, v3_splat(material->transmission), refracted->factor);
+        refracted->weight = v3_select(passes, v3_splat(material->transmission), refracted->weight);
     }
     vmask enters = passes & vnot(surface->leaving | surface_has(surface, TRAIT_THIN));
     reflected->medium = viselect(at->lanes & surface->leaving, visplat(at->material_index), reflected->medium);
     refracted->medium = viselect(enters, visplat(at->material_index), refracted->medium);
 }
 
-LANE_INLINE void roughen(struct branch *branch, vmask rough, vfloat roughness, struct sampler sampler,
+LANE_INLINE void roughen(struct bsdf_sample *branch, vmask rough, vfloat roughness, struct sampler sampler,
                          enum purpose purpose)
 {
-    rough &= vabove_zero(v3_magnitude(branch->factor));
+    rough &= vabove_zero(v3_magnitude(branch->weight));
     if (vany(rough)) {
         struct draw draw = draw_pair(sampler, purpose);
         struct basis frame = frame_of_format(branch->direction);
@@ -65,28 +65,30 @@ LANE_INLINE void roughen(struct branch *branch, vmask rough, vfloat roughness, s
     }
 }
 
-void specular_branch(const struct rt_scene *scene, const struct path_packet *paths,
-                     const struct surface_packet *surface, vmask lanes, struct specular_branches *branches)
+void course_fork(const struct course *course, const struct sampler *sampler, vmask lanes, struct bsdf_fork *fork)
 {
-    struct boundary at = {.cos_in = -v3_dot(paths->direction, surface->normal)};
-    struct vvec3 mirrored = v3_add_scaled(paths->direction, surface->normal, 2.0F * at.cos_in);
-    struct branch *reflected = &branches->reflected;
-    *reflected = branches->refracted = (struct branch){mirrored, v3_zero(), visplat(-1)};
+    const struct surface_packet *surface = course->surface;
+    struct boundary at = {.direction = v3_negate(course->view)};
+    at.cos_in = -v3_dot(at.direction, surface->normal);
+    struct vvec3 mirrored = v3_add_scaled(at.direction, surface->normal, 2.0F * at.cos_in);
+    struct bsdf_sample *reflected = &fork->reflected;
+    *reflected = fork->refracted = bsdf_no_sample(mirrored);
+    fork->refracted.lobe |= LOBE_THROUGH;
     for (unsigned rest = vbits(lanes); rest;) {
         at.lanes = take_alike(&rest, lanes, &surface->material, &at.material_index);
-        const struct rt_material *material = at.material = &scene->materials[at.material_index];
+        const struct rt_material *material = at.material = &course->scene->materials[at.material_index];
         struct vvec3 mirror = v3_splat(material->mirror);
         if (material->kind == RT_MATERIAL_CONDUCTOR) {
             mirror = v3_scale(mirror, conductor_share(material, at.cos_in));
         }
-        reflected->factor = v3_select(at.lanes, mirror, reflected->factor);
+        reflected->weight = v3_select(at.lanes, mirror, reflected->weight);
         if (material_is_clear(material)) {
-            refract(&at, paths, surface, branches);
+            refract(&at, surface, fork);
         }
     }
     vmask rough = lanes & vabove_zero(surface->finish.roughness);
     if (vany(rough)) {
-        roughen(reflected, rough, surface->finish.roughness, paths->sampler, DRAW_ROUGH_REFLECTION);
-        roughen(&branches->refracted, rough, surface->finish.roughness, paths->sampler, DRAW_ROUGH_REFRACTION);
+        roughen(reflected, rough, surface->finish.roughness, *sampler, DRAW_ROUGH_REFLECTION);
+        roughen(&fork->refracted, rough, surface->finish.roughness, *sampler, DRAW_ROUGH_REFRACTION);
     }
 }

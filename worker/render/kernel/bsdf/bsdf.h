@@ -1,0 +1,68 @@
+/* worker/render/kernel/bsdf/bsdf.h: all that integrators know of a material: prepare it, evaluate it, sample it.
+ *
+ * A packet may hold both kinds, the course's and the layered one. Radiance is not scaled by the squared ratio of
+ * indices where it refracts, since that cancels on any path that leaves the solids that it enters. */
+#pragma once
+
+#include "worker/render/kernel/bsdf/course.h"
+#include "worker/render/kernel/bsdf/layered.h"
+
+/* A packet's materials as its rays see them, ready for any number of lights. */
+struct bsdf {
+    const struct surface_packet *surface;
+    vmask takes_light;     /* a light sample may give something */
+    vmask transmits;       /* and may do so from behind the surface */
+    vmask scatters, forks; /* bsdf_sample_ray, and bsdf_fork_rays, may have a ray */
+    vmask is_course, is_layered;
+    struct course course;
+    struct layered layered;
+};
+
+#define bsdf_prepare ISA_NAME(bsdf_prepare)
+#define bsdf_sample_ray ISA_NAME(bsdf_sample_ray)
+#define bsdf_fork_rays ISA_NAME(bsdf_fork_rays)
+#define bsdf_albedo ISA_NAME(bsdf_albedo)
+#define bsdf_pane_tint ISA_NAME(bsdf_pane_tint)
+
+/* Borrows the surface. The direction is that of the rays which hit it. */
+void bsdf_prepare(struct bsdf *bsdf, const struct stage *stage, const struct surface_packet *surface,
+                  const struct vvec3 *direction, enum bounce_style style);
+/* One ray for each of the lanes. Not for BOUNCE_FORKED. */
+void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample);
+/* The two rays of BOUNCE_FORKED. */
+void bsdf_fork_rays(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_fork *fork);
+/* For the albedo pass. Mirrors and glass count with what they pass on, as a denoiser expects. */
+struct vvec3 bsdf_albedo(const struct bsdf *bsdf);
+/* What is left of light that goes straight through. */
+struct vvec3 bsdf_pane_tint(const struct bsdf *bsdf);
+
+/* What the surface emits, less what its coat holds back. */
+LANE_INLINE struct vvec3 bsdf_glow(const struct bsdf *bsdf)
+{
+    vmask coated = bsdf->is_layered & surface_has(bsdf->surface, TRAIT_COAT);
+    return v3_scale(bsdf->surface->glow, vselect(coated, bsdf->layered.view_cover.coat, vsplat(1)));
+}
+
+/* The lanes that may take light which comes at this cosine to the normal. A coat has a horizon of its own. */
+LANE_INLINE vmask bsdf_faces(const struct bsdf *bsdf, vfloat cosine)
+{
+    return bsdf->takes_light & (vabove_zero(cosine) | bsdf->transmits | surface_has(bsdf->surface, TRAIT_COAT));
+}
+
+/* For lanes that face the light, which is a unit vector with that cosine. Sharp lobes give nothing. */
+LANE_INLINE struct bsdf_value bsdf_evaluate(const struct bsdf *bsdf, struct vvec3 light, vfloat cosine, vmask lanes)
+{
+    vmask layered = lanes & bsdf->is_layered, course = lanes & bsdf->is_course;
+    if (!vany(layered)) {
+        return course_evaluate(&bsdf->course, light, cosine, course);
+    }
+    struct vvec3 towards = light;
+    struct bsdf_value value;
+    layered_evaluate(&bsdf->layered, &towards, &value);
+    if (!vany(course)) {
+        return value;
+    }
+    struct bsdf_value other = course_evaluate(&bsdf->course, light, cosine, course);
+    return (struct bsdf_value){v3_select(layered, value.value, other.value),
+                               vselect(layered, value.density, other.density), v3_only(layered, value.forked)};
+}

@@ -1,0 +1,92 @@
+/* worker/render/kernel/bsdf/layered.h: glTF's metallic-roughness material with its extensions.
+ *
+ * From the top: a clear coat, a sheen, GGX facets that are metal, glass or the varnish of a diffuse base, and that
+ * base. Light that bounces more than once among the facets comes back diffusely (Kulla and Conty 2017), and the base
+ * gets all that nothing above it reflects. So the material is reciprocal, and a white one keeps its energy.
+ *
+ * layered.c prepares it, and layered_rays.c evaluates and samples it. Each optional part is skipped unless a lane has
+ * it, and its fields hold only in the lanes of its mask. */
+#pragma once
+
+#include "worker/render/kernel/bsdf/albedo.h"
+#include "worker/render/kernel/bsdf/facets.h"
+#include "worker/render/kernel/bsdf/records.h"
+
+#define COAT_HEAD_ON 0.04F
+
+/* The share of light that gets under the facets, as a function of their albedo. */
+struct underneath {
+    vfloat constant, per_lost, per_bias;
+};
+
+/* The chances with which a sample follows each lobe. */
+struct lobe_chances {
+    vfloat facets, coat, diffuse, through;
+};
+
+/* Colours marked "for the view" hold every factor that does not depend on the light. */
+struct layered {
+    const struct albedos *albedos;
+    const struct surface_packet *surface;
+    bool forks;
+    vmask takes_light, transmits;
+    vmask sharp; /* the facets are a mirror, and glass is clear */
+    vmask has_glass, has_solid, has_rough_solid, has_film, has_coat, has_sheen;
+
+    struct basis frame;
+    struct facets facets;
+    vint row;
+    struct vvec3 head_on; /* the facets' reflectance, as if none were glass and there were no film */
+    vfloat grazing;
+    struct underneath underneath;
+    struct vvec3 diffuse, scattered; /* of the base and of further bounces, for the view */
+    struct lobe_chances chances;
+    vfloat forked_share; /* of the facets' reflection, which fades from BOUNCE_FORKED's rays as it gets rough */
+
+    vfloat metallic, dielectric_grazing;
+    struct vvec3 dielectric_head_on;
+    struct vvec3 diffuse_through, scattered_through; /* for the view */
+    struct {
+        vfloat share, eta, roughness;
+        struct vvec3 scattered; /* of a rough solid, for the view */
+    } glass;
+    struct {
+        struct basis frame;
+        struct facets facets;
+        vint row;
+        vmask sharp;
+        vfloat forked_share;
+    } coat;
+    struct {
+        vfloat roughness, view_shadowing, view_albedo;
+    } sheen;
+    struct cover {
+        vfloat coat, all; /* the light that passes the coat, and the sheen too */
+    } view_cover;
+};
+
+#define layered_prepare ISA_NAME(layered_prepare)
+#define layered_cover ISA_NAME(layered_cover)
+#define layered_albedo ISA_NAME(layered_albedo)
+#define layered_evaluate ISA_NAME(layered_evaluate)
+#define layered_sample ISA_NAME(layered_sample)
+#define layered_fork ISA_NAME(layered_fork)
+#define layered_pane_tint ISA_NAME(layered_pane_tint)
+
+/* These are the functions of bsdf.h. Their results are unspecified outside the lanes that were prepared. */
+void layered_prepare(struct layered *layered, const struct albedos *albedos, const struct surface_packet *surface,
+                     const struct vvec3 *direction, vmask lanes, enum bounce_style style);
+void layered_evaluate(const struct layered *layered, const struct vvec3 *light, struct bsdf_value *value);
+void layered_sample(const struct layered *layered, const struct sampler *sampler, struct bsdf_sample *sample);
+void layered_fork(const struct layered *layered, const struct sampler *sampler, struct bsdf_fork *fork);
+struct vvec3 layered_albedo(const struct layered *layered);
+/* Black in the other lanes. */
+struct vvec3 layered_pane_tint(const struct layered *layered);
+
+/* For light at these cosines to the normal and to the coat's. 1 in lanes that have neither coat nor sheen. */
+void layered_cover(const struct layered *layered, const vfloat *cosine, const vfloat *coat_cosine, struct cover *cover);
+
+LANE_INLINE vfloat share_underneath(const struct underneath *underneath, struct facet_albedo albedo)
+{
+    return vpositive(underneath->constant + underneath->per_lost * albedo.lost + underneath->per_bias * albedo.bias);
+}
