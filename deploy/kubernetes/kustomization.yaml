@@ -13,7 +13,7 @@ labels:
     includeTemplates: true
 images:
   - name: rtfarm
-    newTag: 1.0.0
+    newTag: 2.0.0
 patches:
   - path: pod.yaml
     target:
