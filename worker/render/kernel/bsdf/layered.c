@@ -1,6 +1,5 @@
 #include "worker/render/kernel/bsdf/layered.h"
 
-#include "worker/render/kernel/bsdf/film.h"
 #include "worker/render/kernel/bsdf/sheen.h"
 
 /* Up to this roughness a lobe is a mirror's. */
@@ -16,7 +15,6 @@
 /* What the steps of preparing pass on. */
 struct making {
     vmask lanes;
-    vfloat roughness; /* of isotropic facets that lose as much */
     struct facet_albedo view, mean;
     vfloat varnish_scattered; /* what a dielectric's facets return of the light that one bounce loses */
     vfloat to_base;           /* the share of the view's light that the diffuse base gets */
@@ -33,7 +31,7 @@ LANE_INLINE vfloat forked_share_of(vfloat roughness)
     return vclamp(2.0F - 4.0F * roughness, 0, 1);
 }
 
-static void prepare_glass(struct layered *layered, struct making *making, vmask lanes)
+static void prepare_glass(struct layered *layered, const struct making *making, vmask lanes)
 {
     const struct layers *layers = &layered->surface->layers;
     vfloat share = layered->glass.share = vonly(lanes, (1.0F - layered->metallic) * vclamp(layers->transmission, 0, 1));
@@ -42,13 +40,13 @@ static void prepare_glass(struct layered *layered, struct making *making, vmask 
     vmask matched = layered->has_solid & vlt(vabs(layers->index - 1.0F), vsplat(INDEX_STEP_MIN));
     vmask pane = layered->has_glass & vnot(layered->has_solid);
     layered->sharp |=
-        (matched & vgt(share, vsplat(0.99F))) | (pane & vle(making->roughness, vsplat(CLEAR_PANE_ROUGHNESS)));
+        (matched & vgt(share, vsplat(0.99F))) | (pane & vle(layered->roughness, vsplat(CLEAR_PANE_ROUGHNESS)));
     layered->glass.eta = vselect(matched & vnot(layered->sharp), vsplat(1 + INDEX_STEP_MIN), layers->index);
     layered->has_rough_solid = layered->has_solid & vnot(layered->sharp);
 }
 
 /* Turns the frame to the tangent, and returns the roughness along it, squared. */
-static vfloat stretch_facets(struct layered *layered, struct making *making, vmask lanes, vfloat alpha)
+static vfloat stretch_facets(struct layered *layered, vmask lanes, vfloat alpha)
 {
     const struct layers *layers = &layered->surface->layers;
     struct basis *frame = &layered->frame;
@@ -57,30 +55,34 @@ static vfloat stretch_facets(struct layered *layered, struct making *making, vma
     frame->v = v3_select(turns, v3_unit(across), frame->v);
     frame->u = v3_select(turns, v3_cross(frame->v, frame->w), frame->u);
     vfloat strength = vclamp(layers->anisotropy, 0, 1), along = vmix(alpha, vsplat(1), strength * strength);
-    lanes &= vabove_zero(strength);
-    making->roughness = vselect(lanes, vsqrt(vsqrt(0.5F * (along * along + alpha * alpha))), making->roughness);
+    layered->has_grain = lanes &= vabove_zero(strength);
+    /* The share of each direction is fitted to what such facets lose head on. */
+    vfloat square = vmix(alpha * alpha, along * along, 0.58F - 0.15F * (along - alpha));
+    layered->roughness = vselect(lanes, vsqrt(vsqrt(square)), layered->roughness);
     return vselect(lanes, along, alpha);
 }
 
 LANE_INLINE void prepare_facets(struct layered *layered, struct making *making, struct vvec3 view)
 {
     const struct surface_packet *surface = layered->surface;
-    making->roughness = vclamp(surface->finish.roughness, 0, 1);
+    layered->roughness = vclamp(surface->finish.roughness, 0, 1);
     layered->frame = frame_about(surface->normal);
-    vfloat alpha = alpha_of(making->roughness), along = alpha;
+    vfloat alpha = alpha_of(layered->roughness), along = alpha;
     vmask stretched = having(layered, making, TRAIT_ANISOTROPIC), clear = having(layered, making, TRAIT_TRANSMITS);
+    layered->has_grain = vmask_if(false);
     if (vany(stretched)) {
-        along = stretch_facets(layered, making, stretched, alpha);
+        along = stretch_facets(layered, stretched, alpha);
     }
     layered->facets = facets_seen_from(frame_to_local(&layered->frame, view), along, alpha);
-    layered->sharp = vle(making->roughness, vsplat(SHARP_ROUGHNESS));
+    layered->sharp = vle(layered->roughness, vsplat(SHARP_ROUGHNESS));
     layered->glass.share = vsplat(0);
     layered->has_glass = layered->has_solid = layered->has_rough_solid = vmask_if(false);
     if (vany(clear)) {
         prepare_glass(layered, making, clear);
     }
-    layered->row = facet_row_of(vonly(vnot(layered->sharp), making->roughness));
-    making->view = facet_albedo_at(layered->albedos, layered->row, layered->facets.view.z);
+    layered->has_grain &= vnot(layered->sharp);
+    layered->row = facet_row_of(vonly(vnot(layered->sharp), layered->roughness));
+    making->view = albedo_towards(layered, layered->facets.view);
     making->mean = facet_albedo_mean(layered->albedos, layered->row);
     making->per_scattered = making->view.lost / (PI * vmax(making->mean.lost, vsplat(DIVISOR_MIN)));
 }
@@ -97,21 +99,6 @@ LANE_INLINE struct vvec3 scattered_color(struct vvec3 head_on, vfloat grazing, v
     return (struct vvec3){scattered_share(head_on.x, grazing, mean_lost),
                           scattered_share(head_on.y, grazing, mean_lost),
                           scattered_share(head_on.z, grazing, mean_lost)};
-}
-
-/* The head-on value of a Schlick curve that stays about as high as the film's brightest channel. */
-static vfloat film_head_on(const struct layered *layered)
-{
-    static const float cosines[] = {1, 0.75F, 0.5F};
-    const struct layers *layers = &layered->surface->layers;
-    vfloat most = vsplat(0);
-    for (int index = 0; index < 3; index++) {
-        vfloat cosine = vsplat(cosines[index]), ramp = schlick_ramp(cosine);
-        vfloat own =
-            v3_largest(film_reflectance(&layers->film_index, &layers->film_nm, &layered->dielectric_head_on, &cosine));
-        most = vmax((own - ramp) / (1.0F - ramp), most);
-    }
-    return most;
 }
 
 LANE_INLINE void prepare_reflectance(struct layered *layered, struct making *making)
@@ -140,27 +127,7 @@ LANE_INLINE void prepare_reflectance(struct layered *layered, struct making *mak
     layered->scattered = scattered;
 
     layered->has_film = having(layered, making, TRAIT_FILM);
-    if (vany(layered->has_film)) {
-        vfloat film = vclamp(layers->iridescence, 0, 1);
-        most = vselect(layered->has_film, vmix(most, film_head_on(layered), film), most);
-        weight = vselect(layered->has_film, vmix(weight, vsplat(1), film), weight);
-    }
     layered->underneath = (struct underneath){1.0F - most, most - making->varnish_scattered, most - weight};
-}
-
-void layered_cover(const struct layered *layered, const vfloat *cosine, const vfloat *coat_cosine, struct cover *cover)
-{
-    const struct layers *layers = &layered->surface->layers;
-    cover->coat = cover->all = vsplat(1);
-    if (vany(layered->has_coat)) {
-        struct facet_albedo albedo = facet_albedo_at(layered->albedos, layered->coat.row, *coat_cosine);
-        vfloat reflected = COAT_HEAD_ON * (1.0F - albedo.lost - albedo.bias) + albedo.bias;
-        cover->coat = cover->all = 1.0F - vonly(layered->has_coat, vmin(layers->coat, vsplat(1)) * reflected);
-    }
-    if (vany(layered->has_sheen)) {
-        vfloat albedo = vmin(sheen_albedo_at(layered->albedos, layered->sheen.roughness, *cosine), vsplat(1));
-        cover->all *= 1.0F - vonly(layered->has_sheen, vclamp(v3_largest(layers->sheen), 0, 1) * albedo);
-    }
 }
 
 static void prepare_covers(struct layered *layered, const struct vvec3 *view)
@@ -182,7 +149,8 @@ static void prepare_covers(struct layered *layered, const struct vvec3 *view)
     layered_cover(layered, &layered->facets.view.z, &layered->coat.facets.view.z, &layered->view_cover);
 }
 
-/* The share of even light that reaches the base through its covers, by Gauss's rule for the cosine's weight. */
+/* The share of even light that reaches the base through its covers and film, by Gauss's rule for the cosine's weight.
+ */
 static vfloat mean_under_covers(const struct layered *layered)
 {
     static const float cosines[] = {0.2123405F, 0.5905331F, 0.9114120F},
@@ -193,7 +161,7 @@ static vfloat mean_under_covers(const struct layered *layered)
         struct cover cover;
         layered_cover(layered, &cosine, &cosine, &cover);
         mean += weights[index] * cover.all *
-                share_underneath(&layered->underneath, facet_albedo_at(layered->albedos, layered->row, cosine));
+                share_underneath(layered, facet_albedo_at(layered->albedos, layered->row, cosine));
     }
     return mean;
 }
@@ -204,25 +172,28 @@ LANE_INLINE void prepare_base(struct layered *layered, struct making *making, st
     layered->has_coat = having(layered, making, TRAIT_COAT);
     layered->has_sheen = having(layered, making, TRAIT_SHEEN);
     layered->view_cover = (struct cover){vsplat(1), vsplat(1)};
-    vfloat mean = share_underneath(&layered->underneath, making->mean);
+    vfloat mean = share_underneath(layered, making->mean);
     vmask covered = layered->has_coat | layered->has_sheen;
     if (vany(covered)) {
         layered->has_coat &= vabove_zero(layers->coat);
         struct vvec3 own = view;
         prepare_covers(layered, &own);
-        mean = vselect(layered->has_coat | layered->has_sheen, mean_under_covers(layered), mean);
+    }
+    vmask curved = layered->has_coat | layered->has_sheen | layered->has_film;
+    if (vany(curved)) {
+        mean = vselect(curved, mean_under_covers(layered), mean);
     }
     making->to_base = vpositive(1.0F - layered->metallic - layered->glass.share) *
-                      share_underneath(&layered->underneath, making->view) * layered->view_cover.all;
+                      share_underneath(layered, making->view) * layered->view_cover.all;
     making->per_diffuse = making->to_base / (PI * vmax(mean, vsplat(DIVISOR_MIN)));
     layered->diffuse = layered->surface->finish.diffuse;
 }
 
 /* All that a rough solid's facets lose, on both sides, is pooled, and each direction gets back what it put in. Returns
  * about how much of the view's light goes back, and how much through. */
-static void pool_solid_losses(struct layered *layered, const struct making *making, struct lobe_chances *shares)
+static void pool_solid_losses(struct layered *layered, struct lobe_chances *shares)
 {
-    vfloat eta = layered->glass.eta, roughness = layered->glass.roughness = making->roughness;
+    vfloat eta = layered->glass.eta, roughness = layered->roughness;
     vmask inside = vlt(eta, vsplat(1));
     struct table_step near = glass_index_of(eta, inside);
     vfloat back = glass_loss_mean(layered->albedos, near, roughness);
@@ -250,7 +221,7 @@ static struct lobe_chances prepare_far_side(struct layered *layered, const struc
     struct lobe_chances shares = {.through = v3_magnitude(tint) * making->to_base +
                                              v3_magnitude(scattered) * making->view.lost};
     if (vany(layered->has_rough_solid)) {
-        pool_solid_losses(layered, making, &shares);
+        pool_solid_losses(layered, &shares);
     }
     return shares;
 }
@@ -278,7 +249,7 @@ LANE_INLINE void weigh_lobes(struct layered *layered, const struct making *makin
         layered->takes_light |= layered->has_coat & vnot(layered->coat.sharp);
     }
     if (layered->forks) {
-        layered->forked_share = vselect(layered->has_glass, vsplat(1), forked_share_of(making->roughness));
+        layered->forked_share = vselect(layered->has_glass, vsplat(1), forked_share_of(layered->roughness));
         shares = (struct lobe_chances){.facets = shares.facets * layered->forked_share,
                                        .coat = vonly(layered->has_coat, shares.coat * layered->coat.forked_share)};
     }

@@ -4,8 +4,8 @@
  * base. Light that bounces more than once among the facets comes back diffusely (Kulla and Conty 2017), and the base
  * gets all that nothing above it reflects. So the material is reciprocal, and a white one keeps its energy.
  *
- * layered.c prepares it, and layered_rays.c evaluates and samples it. Each optional part is skipped unless a lane has
- * it, and its fields hold only in the lanes of its mask. */
+ * layered.c prepares it, layered_shares.c says what passes each layer, and layered_rays.c evaluates and samples it.
+ * Each optional part is skipped unless a lane has it, and its fields hold only in the lanes of its mask. */
 #pragma once
 
 #include "worker/render/kernel/bsdf/albedo.h"
@@ -14,7 +14,7 @@
 
 #define COAT_HEAD_ON 0.04F
 
-/* The share of light that gets under the facets, as a function of their albedo. */
+/* The share of light that gets under facets with no film is linear in their albedo. */
 struct underneath {
     vfloat constant, per_lost, per_bias;
 };
@@ -31,7 +31,7 @@ struct layered {
     bool forks;
     vmask takes_light, transmits;
     vmask sharp; /* the facets are a mirror, and glass is clear */
-    vmask has_glass, has_solid, has_rough_solid, has_film, has_coat, has_sheen;
+    vmask has_grain, has_glass, has_solid, has_rough_solid, has_film, has_coat, has_sheen;
 
     struct basis frame;
     struct facets facets;
@@ -43,11 +43,12 @@ struct layered {
     struct lobe_chances chances;
     vfloat forked_share; /* of the facets' reflection, which fades from BOUNCE_FORKED's rays as it gets rough */
 
+    vfloat roughness; /* of isotropic facets that lose as much */
     vfloat metallic, dielectric_grazing;
     struct vvec3 dielectric_head_on;
     struct vvec3 diffuse_through, scattered_through; /* for the view */
     struct {
-        vfloat share, eta, roughness;
+        vfloat share, eta;
         struct vvec3 scattered; /* of a rough solid, for the view */
     } glass;
     struct {
@@ -67,6 +68,8 @@ struct layered {
 
 #define layered_prepare ISA_NAME(layered_prepare)
 #define layered_cover ISA_NAME(layered_cover)
+#define layered_albedo_of_grain ISA_NAME(layered_albedo_of_grain)
+#define layered_under_film ISA_NAME(layered_under_film)
 #define layered_albedo ISA_NAME(layered_albedo)
 #define layered_evaluate ISA_NAME(layered_evaluate)
 #define layered_sample ISA_NAME(layered_sample)
@@ -86,7 +89,33 @@ struct vvec3 layered_pane_tint(const struct layered *layered);
 /* For light at these cosines to the normal and to the coat's. 1 in lanes that have neither coat nor sheen. */
 void layered_cover(const struct layered *layered, const vfloat *cosine, const vfloat *coat_cosine, struct cover *cover);
 
-LANE_INLINE vfloat share_underneath(const struct underneath *underneath, struct facet_albedo albedo)
+/* These two correct their last argument, in the lanes that have a grain or a film. */
+void layered_albedo_of_grain(const struct layered *layered, const struct vvec3 *upper, struct facet_albedo *albedo);
+void layered_under_film(const struct layered *layered, const struct facet_albedo *albedo, vfloat *share);
+
+/* For a direction above the surface, in its frame. */
+LANE_INLINE struct facet_albedo albedo_towards(const struct layered *layered, struct vvec3 upper)
 {
-    return vpositive(underneath->constant + underneath->per_lost * albedo.lost + underneath->per_bias * albedo.bias);
+    struct facet_albedo albedo = facet_albedo_at(layered->albedos, layered->row, upper.z);
+    if (vany(layered->has_grain)) {
+        struct facet_albedo own = albedo;
+        struct vvec3 direction = upper;
+        layered_albedo_of_grain(layered, &direction, &own);
+        return own;
+    }
+    return albedo;
+}
+
+/* The share of light that gets under the facets. */
+LANE_INLINE vfloat share_underneath(const struct layered *layered, struct facet_albedo albedo)
+{
+    const struct underneath *under = &layered->underneath;
+    vfloat share = vpositive(under->constant + under->per_lost * albedo.lost + under->per_bias * albedo.bias);
+    if (vany(layered->has_film)) {
+        struct facet_albedo own = albedo;
+        vfloat corrected = share;
+        layered_under_film(layered, &own, &corrected);
+        return corrected;
+    }
+    return share;
 }

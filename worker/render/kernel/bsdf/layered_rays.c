@@ -88,7 +88,7 @@ static struct vvec3 scattered_by_solid(const struct layered *layered, const vflo
 {
     vfloat eta = layered->glass.eta;
     struct table_step index = glass_index_of(eta, vlt(eta, vsplat(1)) ^ below);
-    vfloat lost = glass_loss_at(layered->albedos, index, layered->glass.roughness, *cosine);
+    vfloat lost = glass_loss_at(layered->albedos, index, layered->roughness, *cosine);
     return v3_only(layered->has_rough_solid,
                    v3_scale(layered->glass.scattered, lost * vselect(below, eta * eta, vsplat(1))));
 }
@@ -139,7 +139,7 @@ void layered_evaluate(const struct layered *layered, const struct vvec3 *light, 
     struct vvec3 upper = frame_to_local(&layered->frame, *light);
     vmask below = vlt(upper.z, vsplat(0));
     vfloat cosine = upper.z = vabs(upper.z);
-    struct facet_albedo albedo = facet_albedo_at(layered->albedos, layered->row, cosine);
+    struct facet_albedo albedo = albedo_towards(layered, upper);
     struct bsdf_value gloss = evaluate_facets(layered, upper, below);
     struct cover cover = cover_towards(layered, light, cosine);
 
@@ -157,7 +157,7 @@ void layered_evaluate(const struct layered *layered, const struct vvec3 *light, 
     /* Light on the facets pays for the covers once, at the worse of its two angles: a mirror keeps its energy so. */
     vfloat open = vmin(cover.all, layered->view_cover.all);
     struct vvec3 matte =
-        v3_add_scaled(v3_scale(scattered, open), diffuse, share_underneath(&layered->underneath, albedo) * cover.all);
+        v3_add_scaled(v3_scale(scattered, open), diffuse, share_underneath(layered, albedo) * cover.all);
     value->value = v3_add_scaled(v3_scale(matte, cosine), gloss.value, open);
     value->density =
         gloss.density + vselect(below, layered->chances.through, layered->chances.diffuse) * cosine * (1 / PI);

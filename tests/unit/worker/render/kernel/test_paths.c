@@ -18,15 +18,6 @@ static struct rt_material lambert(float albedo)
     return material;
 }
 
-static struct rt_material ggx(float color, float metallic, float roughness)
-{
-    struct rt_material material = matte(color);
-    material.kind = RT_MATERIAL_LAYERED;
-    material.metallic = metallic;
-    material.roughness = roughness;
-    return material;
-}
-
 /* Two balls that light each other, under an even sky of radiance 1. */
 static void build_furnace(struct studio *studio, struct rt_material material)
 {
@@ -46,7 +37,7 @@ static void white_furnace_keeps_its_energy_with_every_estimator(void **state)
     }
 }
 
-static void white_ggx_and_glass_vanish_in_the_furnace(void **state)
+static void white_layers_and_glass_vanish_in_the_furnace(void **state)
 {
     struct studio *studio = *state;
     build_furnace(studio, glass(1.5F));
@@ -55,10 +46,20 @@ static void white_ggx_and_glass_vanish_in_the_furnace(void **state)
     static const float roughnesses[] = {0, 0.15F, 0.5F, 1};
     for (int index = 0; index < 12; index++) {
         studio->scene.materials[0] = studio->scene.materials[1] =
-            ggx(1, (float)(index % 3) / 2, roughnesses[index / 3]);
-        /* A blend of metal and plastic is not held to its energy, only kept from gaining any. */
-        double mean = studio_mean(studio);
-        assert_near(index % 3 == 1 ? fmax(mean, 1) : mean, 1, 0.015);
+            layered(1, (float)(index % 3) / 2, roughnesses[index / 3]);
+        assert_near(studio_mean(studio), 1, 0.015);
+    }
+}
+
+static void white_layered_glass_vanishes_in_the_furnace(void **state)
+{
+    struct studio *studio = *state;
+    build_furnace(studio, pane(0));
+    const struct rt_material materials[] = {pane(0), pane(0.6F), solid(1.5F, 0), solid(1.33F, 0.3F), solid(1.5F, 1)};
+    for (int index = 0; index < 10; index++) {
+        studio->scene.materials[0] = studio->scene.materials[1] = materials[index / 2];
+        studio_trace_paths(studio, index % 2 ? BEST : RT_PATH_NEXT_EVENT, RT_DEPTH_MAX, 128);
+        assert_near(studio_mean(studio), 1, 0.025);
     }
 }
 
@@ -84,7 +85,7 @@ static void build_still_life(struct studio *studio)
     studio_resize(studio, 8, 8);
     studio_aim(studio, rt_vec3(0, 2, 5), GREY(0), 0.25F);
     add_plane(studio, lambert(0.6F), rt_vec3(0, -1, 0), rt_vec3(0, 1, 0));
-    add_sphere(studio, ggx(0.8F, 0.3F, 0.6F), rt_vec3(-0.8F, -0.3F, 0), 0.7F);
+    add_sphere(studio, layered(0.8F, 0.3F, 0.6F), rt_vec3(-0.8F, -0.3F, 0), 0.7F);
     struct rt_material varnished = lambert(0.3F);
     varnished.kind = RT_MATERIAL_MIRROR;
     varnished.mirror = GREY(0.4F);
@@ -114,6 +115,7 @@ static struct estimate estimate_over_seeds(struct studio *studio, uint32_t optio
 static void assert_estimators_agree(struct studio *studio)
 {
     struct estimate best = estimate_over_seeds(studio, BEST);
+
     assert_true(best.mean > 0.1 && best.error < 0.01 * best.mean);
     for (int index = 0; index < ESTIMATOR_COUNT; index++) {
         struct estimate other = estimate_over_seeds(studio, estimators[index]);
@@ -135,6 +137,25 @@ static void estimators_agree_under_either_kind_of_sky(void **state)
     sky->image_index = add_sunny_image(studio);
     assert_estimators_agree(studio);
     sky->mapping = RT_MAPPING_PROBE;
+    assert_estimators_agree(studio);
+}
+
+/* The lamps shine through a tinted window, a frosted screen and a leaf, and into rough glass. */
+static void estimators_agree_on_both_sides_of_glass(void **state)
+{
+    struct studio *studio = *state;
+    build_still_life(studio);
+    studio->scene.materials[1] = solid(1.5F, 0.5F);
+    struct rt_material window = pane(0), leaf = layered(0.5F, 0, 0.5F);
+    window.diffuse = GREY(0.7F);
+    studio->scene.materials[3].emission = studio->scene.materials[4].emission = GREY(8);
+    leaf.layers.translucency = 0.6F;
+    add_quad(studio, window, rt_vec3(-9, 2.9F, -9), rt_vec3(11, 0, 0), rt_vec3(0, 0, 18));
+    add_quad(studio, window, rt_vec3(2.2F, -1, -9), rt_vec3(0, 9, 0), rt_vec3(0, 0, 18));
+    add_quad(studio, pane(0.7F), rt_vec3(0, 0, 1), rt_vec3(1.5F, 0, 0.5F), rt_vec3(0, 1, -1));
+    add_quad(studio, leaf, rt_vec3(-1.5F, 0, -1), rt_vec3(1.5F, 0, 0), rt_vec3(0, 1, 1));
+    assert_estimators_agree(studio);
+    add_light(studio, RT_LIGHT_ENVIRONMENT, GREY(0), 0.5F);
     assert_estimators_agree(studio);
 }
 
@@ -221,10 +242,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         studio_test(white_furnace_keeps_its_energy_with_every_estimator),
-        studio_test(white_ggx_and_glass_vanish_in_the_furnace),
+        studio_test(white_layers_and_glass_vanish_in_the_furnace),
+        studio_test(white_layered_glass_vanishes_in_the_furnace),
         studio_test(closed_glowing_room_sums_the_geometric_series),
         studio_test(estimators_agree_within_their_noise),
         studio_test(estimators_agree_under_either_kind_of_sky),
+        studio_test(estimators_agree_on_both_sides_of_glass),
         studio_test(estimators_agree_among_many_lights),
         studio_test(a_thousand_lamps_add_up_with_one_shadow_ray),
         studio_test(error_falls_at_least_with_the_root_of_the_samples),
