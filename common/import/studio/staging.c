@@ -60,9 +60,8 @@ static float largest(struct rt_vec3 vector)
 
 static void add_floor(struct rt_scene *scene, struct rt_box bounds, struct rt_vec3 upright)
 {
-    struct rt_material material = rt_material_black();
-    material.brdf = RT_BRDF_MODIFIED_BLINN_PHONG;
-    material.flags = RT_BRDF_NORMALIZED;
+    struct rt_material material = rt_material_layered();
+    material.layers.specular_weight = 0;
     material.diffuse = rt_vec3(0.20F, 0.235F, 0.29F);
     /* A little below, or it would fight with a flat base. */
     float gap = 1e-3F * largest(rt_sub(bounds.hi, bounds.lo));
@@ -112,11 +111,9 @@ bool rt_stage_dress(struct rt_stage *stage, struct rt_scene *model, const char *
     if (!stage->is_settled) {
         settle(stage, path);
     }
-    struct rt_box bounds = stage->framing.bounds;
     if (!model->camera_count) {
         rt_scene_add_camera(model, &stage->camera);
     }
-    model->settings.ray_epsilon = 1e-6F * largest(rt_sub(bounds.hi, bounds.lo));
     rt_scene_group_lights(model);
     if (stage->lamps) {
         struct rt_light light = {.kind = RT_LIGHT_ENVIRONMENT,
@@ -125,7 +122,7 @@ bool rt_stage_dress(struct rt_stage *stage, struct rt_scene *model, const char *
         rt_scene_add_light(model, &light);
     }
     if (stage->lamps && !stage->has_own_camera && stage->wants_floor) {
-        add_floor(model, bounds, stage->framing.upright);
+        add_floor(model, stage->framing.bounds, stage->framing.upright);
     }
     name_cameras(model, path, stage->exposure);
     return rt_scene_validate(model, err) || rt_wrap(err, "%s", path);
