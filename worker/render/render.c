@@ -63,7 +63,7 @@ struct render_scene *render_scene_new(struct renderer *renderer, const struct rt
     struct render_scene *prepared = rt_alloc(1, sizeof *prepared);
     struct stage *stage = &prepared->stage;
     prepared->renderer = renderer;
-    if (stage_init(stage, scene, control)) {
+    if (stage_init(stage, scene, &renderer->derived, renderer->pool, control)) {
         stage->albedos = albedos_for(renderer, scene);
         stage->world = world_new(renderer->builder, scene, control);
     }
@@ -71,6 +71,7 @@ struct render_scene *render_scene_new(struct renderer *renderer, const struct rt
         render_scene_free(prepared);
         return NULL;
     }
+    world_set_coverage(stage->world, renderer->kernel->coverage_at, stage);
     return prepared;
 }
 

@@ -9,6 +9,7 @@ struct renderer {
     enum render_isa isa;
     const struct kernel *kernel;
     struct world_builder *builder;
+    struct derived_cache derived;
     void **scratch;          /* by thread, made on first use */
     struct albedos *albedos; /* made on first use */
 };

@@ -9,10 +9,10 @@ _Static_assert((int)RT_OBJECT_FLAGS_ALL < FILTER_ALPHA, "a filter holds an objec
 _Static_assert(OWNER_CULLS == (RT_OBJECT_CULL_BACK | RT_OBJECT_SINGLE_SIDED) << OWNER_FLAGS_SHIFT,
                "an owner holds these flags where a shift finds them");
 
-static bool transmits(const struct rt_material *material)
+static bool is_pane(const struct rt_material *material)
 {
     return material->kind == RT_MATERIAL_LAYERED && material->layers.transmission > 0 &&
-           !(material->flags & RT_LAYERS_UNLIT);
+           !(material->flags & (RT_LAYERS_UNLIT | RT_LAYERS_SOLID));
 }
 
 static bool may_be_absent(const struct rt_scene *scene, const struct rt_object *object)
@@ -30,9 +30,8 @@ uint16_t filter_of(const struct rt_scene *scene, uint32_t object_index)
 {
     const struct rt_object *object = &scene->objects[object_index];
     const struct rt_material *material = &scene->materials[object->material_index];
-    bool is_pane = transmits(material) && !(material->flags & RT_LAYERS_SOLID);
     return (object->flags & HIDING_FLAGS) | (may_be_absent(scene, object) ? FILTER_ALPHA : 0) |
-           (is_pane ? FILTER_PANE : 0);
+           (is_pane(material) ? FILTER_PANE : 0);
 }
 
 uint32_t owner_of(const struct rt_scene *scene, uint32_t object_index)
@@ -44,7 +43,7 @@ uint32_t owner_of(const struct rt_scene *scene, uint32_t object_index)
         return owner;
     }
     /* A ray that has entered a solid must find its way out. */
-    bool is_solid = transmits(material) && material->flags & RT_LAYERS_SOLID;
+    bool is_solid = material_is_solid(material);
     bool yields =
         material->kind == RT_MATERIAL_LAYERED || object->flags & (RT_OBJECT_TWO_SIDED | RT_OBJECT_SINGLE_SIDED);
     return owner | (is_solid ? 0 : object->flags << OWNER_FLAGS_SHIFT & OWNER_CULLS) | (yields ? OWNER_YIELDS : 0);

@@ -18,6 +18,13 @@ void world_builder_free(struct world_builder *builder);
 struct world *world_new(struct world_builder *builder, const struct rt_scene *scene, struct render_control *control);
 void world_free(struct world *world);
 
+static inline bool material_is_solid(const struct rt_material *material)
+{
+    return material->kind == RT_MATERIAL_LAYERED &&
+           (material->flags & (RT_LAYERS_SOLID | RT_LAYERS_UNLIT)) == RT_LAYERS_SOLID &&
+           (material->layers.transmission > 0 || material->layers.translucency > 0);
+}
+
 /* A place on an object. */
 struct surface_spot {
     uint32_t object_index;

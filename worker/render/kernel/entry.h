@@ -21,6 +21,7 @@ struct kernel {
     /* Adds the rays traced to ray_count. False if cancelled. */
     bool (*render_block)(void *scratch, const struct block *block, uint64_t *ray_count);
     void (*fill_albedos)(struct albedos *albedos, unsigned tables);
+    coverage_function *coverage_at; /* takes the stage */
 };
 
 extern const struct kernel kernel_avx512, kernel_avx2, kernel_portable;

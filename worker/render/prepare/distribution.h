@@ -19,3 +19,16 @@ void distribution_init(struct distribution *distribution, uint32_t count, uint32
 /* Every positive weight can be drawn. If there is none, all entries are equally likely. Returns the sum. */
 double distribution_set_row(struct distribution *distribution, uint32_t row, const double *weights);
 void distribution_release(struct distribution *distribution);
+
+/* The entry of the first row that holds a value below DISTRIBUTION_TOTAL. */
+static inline int32_t distribution_find(const struct distribution *distribution, int32_t value)
+{
+    const int32_t *guide = distribution->guides + (value >> (DISTRIBUTION_BITS - distribution->guide_bits));
+    int32_t low = guide[0], high = guide[1];
+    do {
+        int32_t middle = (low + high + 1) >> 1, before = -(value < distribution->starts[middle]);
+        low = middle ^ ((middle ^ low) & before);
+        high ^= (high ^ (middle - 1)) & before;
+    } while (low < high);
+    return low;
+}

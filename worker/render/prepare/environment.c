@@ -7,32 +7,61 @@
 
 enum { GRID_SIDE_MAX = 512 };
 
-static double texel_brightness(const struct rt_image *image, size_t index)
+/* The share of a texel's tent that lies before that distance from its centre. */
+static double tent_share(double offset)
 {
-    if (image->format == RT_TEXELS_RGBA8) {
-        const uint8_t *texel = (const uint8_t *)image->texels + 4 * index;
-        return texel[0] + texel[1] + texel[2];
-    }
-    const float *texel = (const float *)image->texels + 3 * index;
-    return (double)fabsf(texel[0]) + fabsf(texel[1]) + fabsf(texel[2]);
+    double rest = 1 - RT_MIN(fabs(offset), 1);
+    return offset < 0 ? rest * rest / 2 : 1 - rest * rest / 2;
 }
 
-/* Over every texel that the cell touches, so that no lit direction has density 0. */
-static double cell_brightness(const struct environment *environment, uint32_t column, uint32_t row)
+/* The texels whose tents reach into one cell of a side. They may lie one past its ends. */
+struct cell {
+    double start, end;
+    int32_t first, last;
+};
+
+static struct cell cell_of(uint32_t index, uint32_t cell_count, uint32_t texel_count)
 {
-    const struct rt_image *image = environment->image;
-    uint64_t columns = environment->columns.count, rows = environment->rows.count;
-    size_t left = column * (uint64_t)image->width / columns;
-    size_t right = ((column + 1) * (uint64_t)image->width + columns - 1) / columns;
-    size_t top = row * (uint64_t)image->height / rows;
-    size_t bottom = ((row + 1) * (uint64_t)image->height + rows - 1) / rows;
-    double sum = 0;
-    for (size_t y = top; y < bottom; y++) {
-        for (size_t x = left; x < right; x++) {
-            sum += texel_brightness(image, y * image->width + x);
+    double start = (double)index * texel_count / cell_count - 0.5, end = (index + 1.0) * texel_count / cell_count - 0.5;
+    return (struct cell){start, end, (int32_t)floor(start), (int32_t)ceil(end)};
+}
+
+static float cell_weight(const struct cell *cell, int32_t texel)
+{
+    return (float)((tent_share(cell->end - texel) - tent_share(cell->start - texel)) / (cell->end - cell->start));
+}
+
+static uint32_t wrap_texel(const struct texel_map *map, int axis, int32_t texel)
+{
+    int32_t count = (int32_t)(axis ? map->height : map->width);
+    return map->wraps[axis] == RT_WRAP_REPEAT ? (texel + count) % count : RT_MAX(RT_MIN(texel, count - 1), 0);
+}
+
+LANE_INLINE void add_row(float *line, const struct texel_map *map, size_t row, float weight, enum texel_coding coding)
+{
+    for (size_t x = 0; x < map->width; x++) {
+        vquad texel = vabs(texel_at(map->levels[0], row * map->width + x, map->curve, coding)) * weight;
+        line[x] += texel[0] + texel[1] + texel[2];
+    }
+}
+
+/* The mean brightness of the filtered image in each cell of a row, so that no lit direction has density 0. */
+static void measure_row(const struct environment *environment, uint32_t row, float *line, double *means)
+{
+    const struct texel_map *map = &environment->map;
+    struct cell band = cell_of(row, environment->rows.count, map->height);
+    memset(line, 0, map->width * sizeof *line);
+    for (int32_t y = band.first; y <= band.last; y++) {
+        FOR_CONSTANT_CODING(map->coding, add_row, line, map, wrap_texel(map, 1, y), cell_weight(&band, y) / 4);
+    }
+    for (uint32_t column = 0; column < environment->columns.count; column++) {
+        struct cell cell = cell_of(column, environment->columns.count, map->width);
+        means[column] = 0;
+        for (int32_t x = cell.first; x <= cell.last; x++) {
+            means[column] += (double)cell_weight(&cell, x) *
+                             line[x > 0 && x < (int32_t)map->width ? (uint32_t)x : wrap_texel(map, 0, x)];
         }
     }
-    return sum / (double)((right - left) * (bottom - top));
 }
 
 /* Relative solid angle of a probe's cell. Those on and past the rim keep a little, as they may be partly inside. */
@@ -47,19 +76,21 @@ static bool weigh_cells(struct environment *environment, struct render_control *
     uint32_t columns = environment->columns.count, rows = environment->rows.count;
     bool probe = environment->light->mapping == RT_MAPPING_PROBE;
     double row_weights[GRID_SIDE_MAX], weights[GRID_SIDE_MAX];
-    for (uint32_t row = 0; row < rows; row++) {
+    float *line = rt_alloc_bulk(environment->map.width, sizeof *line);
+    uint32_t row = 0;
+    for (; row < rows && render_control_step(control); row++) {
         double v = (row + 0.5) / rows, band_size = rt_sin_degrees(180 * v);
+        measure_row(environment, row, line, weights);
         for (uint32_t column = 0; column < columns; column++) {
-            double size = probe ? probe_cell_size((column + 0.5) / columns, v) : band_size;
-            weights[column] = size * cell_brightness(environment, column, row);
+            weights[column] *= probe ? probe_cell_size((column + 0.5) / columns, v) : band_size;
         }
         row_weights[row] = distribution_set_row(&environment->columns, row, weights);
-        if (!render_control_step(control)) {
-            return false;
-        }
     }
-    distribution_set_row(&environment->rows, 0, row_weights);
-    return true;
+    free(line);
+    if (row == rows) {
+        distribution_set_row(&environment->rows, 0, row_weights);
+    }
+    return row == rows;
 }
 
 bool environment_init(struct environment *environment, const struct rt_scene *scene, struct render_control *control)
@@ -74,6 +105,13 @@ bool environment_init(struct environment *environment, const struct rt_scene *sc
         return true;
     }
     const struct rt_image *image = environment->image = scene->images[environment->light->image_index];
+    const struct rt_light *light = environment->light;
+    environment->map = texel_map_of(image);
+    environment->map.is_bilinear = true;
+    environment->map.centre = 0.5F;
+    environment->map.wraps[0] = light->mapping == RT_MAPPING_LATLONG ? RT_WRAP_REPEAT : RT_WRAP_CLAMP;
+    environment->is_turned = !rt_is_zero(light->across) && !rt_is_zero(light->zenith);
+    environment->depth = rt_cross(light->across, light->zenith);
     uint32_t rows = RT_MIN(image->height, GRID_SIDE_MAX);
     distribution_init(&environment->rows, rows, 1);
     distribution_init(&environment->columns, RT_MIN(image->width, GRID_SIDE_MAX), rows);

@@ -4,10 +4,14 @@
 #include "common/scene/scene.h"
 #include "worker/render/control.h"
 #include "worker/render/prepare/distribution.h"
+#include "worker/render/prepare/texels.h"
 
 struct environment {
     const struct rt_light *light; /* NULL if the scene has none */
     const struct rt_image *image; /* NULL for an even colour */
+    struct texel_map map;
+    bool is_turned;
+    struct rt_vec3 depth; /* its own z axis, if it is turned */
     /* A grid over the image, each cell weighted by its brightness and its solid angle. */
     struct distribution rows, columns;
 };

@@ -4,7 +4,7 @@
  * tumbler that the drink's mesh reaches into. */
 #pragma once
 
-#include "common/scene/scene.h"
+#include "worker/render/bvh/world.h"
 
 struct solid {
     float index;
@@ -19,13 +19,6 @@ struct solids {
     uint32_t count;
     bool disperse; /* some do */
 };
-
-static inline bool material_is_solid(const struct rt_material *material)
-{
-    return material->kind == RT_MATERIAL_LAYERED &&
-           (material->flags & (RT_LAYERS_SOLID | RT_LAYERS_UNLIT)) == RT_LAYERS_SOLID &&
-           (material->layers.transmission > 0 || material->layers.translucency > 0);
-}
 
 void solids_init(struct solids *solids, const struct rt_scene *scene);
 void solids_release(struct solids *solids);

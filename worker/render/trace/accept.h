@@ -57,16 +57,23 @@ LANE_INLINE int sides_to_offer(uint32_t owner, enum query query)
     return query & QUERY_FILTERED && owner & OWNER_FILTERED ? 2 : 1;
 }
 
+/* Faces that are meant to coincide differ by the rounding of their coordinates in the world. */
+LANE_INLINE vfloat slack_of(struct vvec3 world_origin)
+{
+    return v3_largest(v3_abs(world_origin)) * 0x1p-21F;
+}
+
 /* A back that yields ranks behind a front in the same place, however the two distances were rounded. */
 LANE_INLINE struct contender triangle_contender(const struct sheared_ray *ray, const struct crossing *crossing,
-                                                vint owner, vint part, vmask lanes, vint passes, enum query query)
+                                                vint owner, vint part, vmask lanes, vint passes, vfloat slack,
+                                                enum query query)
 {
     struct contender hit = {crossing->t, crossing->t, crossing->u, crossing->v, owner, part, lanes, NULL};
     if (wants_closest(query)) {
         vint back_owner = owner & is_back(ray, crossing->area, owner);
         hit.valid &= vieq(back_owner >> OWNER_FLAGS_SHIFT & passes & OWNER_CULLS >> OWNER_FLAGS_SHIFT, visplat(0));
-        hit.rank =
-            vselect(vieq(back_owner & OWNER_YIELDS, visplat(0)), hit.t, hit.t * (1 + 0x1p-18F) + vabs(crossing->doubt));
+        hit.rank = vselect(vieq(back_owner & OWNER_YIELDS, visplat(0)), hit.t,
+                           hit.t * (1 + 0x1p-18F) + (vabs(crossing->doubt) + slack));
     }
     return hit;
 }

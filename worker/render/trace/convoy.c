@@ -161,7 +161,7 @@ LANE_INLINE void offer_pair(struct convoy *convoy, const struct candidate *candi
     const struct ray_packet *rays = &convoy->rays[candidate->packet];
     vint owners = visplat(word_at(pair, ITEM_OWNER * count)) | (int32_t)owner;
     vint part = turned_part(visplat(word_at(pair, ITEM_CODE * count)), first);
-    struct contender hit = triangle_contender(ray, &crossing, owners, part, lanes, rays->passes, query);
+    struct contender hit = triangle_contender(ray, &crossing, owners, part, lanes, rays->passes, best->slack, query);
     offer_hit(convoy->world, rays, best, &hit, query);
 }
 

@@ -7,7 +7,8 @@ struct best_packet {
     vfloat rank;       /* starts at t_max, and is below 0 in a lane that is idle or needs no more tracing */
     vfloat t, u, v;    /* these and the next two are for the closest hit alone */
     vint object, part; /* the part is a turned_part */
-    unsigned veiled;   /* a bit for each lane */
+    vfloat slack;
+    unsigned veiled; /* a bit for each lane */
 };
 
 LANE_INLINE void offer_hit(const struct world *world, const struct ray_packet *rays, struct best_packet *best,

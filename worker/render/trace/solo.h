@@ -8,7 +8,7 @@
 struct ray_rows {
     _Alignas(64) float origin[3][GROUP_RAYS];
     float direction[3][GROUP_RAYS];
-    float time[GROUP_RAYS];
+    float time[GROUP_RAYS], slack[GROUP_RAYS];
     int32_t passes[GROUP_RAYS];
     uint32_t seed[GROUP_RAYS];
     float rank[GROUP_RAYS], t[GROUP_RAYS], u[GROUP_RAYS], v[GROUP_RAYS]; /* these six as in hits.h */

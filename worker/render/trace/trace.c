@@ -23,6 +23,7 @@ static void trace_solo(const struct world *world, const struct ray_packet *rays,
         vstore(&rows.part[first], (vfloat)hits[p].part);
         rows.live |= (uint64_t)vbits(vgt(hits[p].rank, vsplat(0))) << first;
         if (wants_closest(query)) {
+            vstore(&rows.slack[first], hits[p].slack);
             vstore(&rows.t[first], hits[p].t);
             vstore(&rows.u[first], hits[p].u);
             vstore(&rows.v[first], hits[p].v);
@@ -63,6 +64,7 @@ LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays,
         hits[p].part = best.part;
         hits[p].veiled = best.veiled;
         if (wants_closest(query)) {
+            hits[p].slack = slack_of(rays[p].origin);
             hits[p].t = best.t;
             hits[p].u = hits[p].v = vsplat(0);
         }

@@ -132,8 +132,9 @@ LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, unsigned candid
         }
         vint owners = (vint)vload(words + ITEM_OWNER * count) | (int32_t)walkers->instances[ray]->owner;
         vint parts = turned_part((vint)vload(words + ITEM_CODE * count), first);
-        struct contender hit = triangle_contender(&sheared, &crossing, owners, parts, vmask_of(inside),
-                                                  visplat(walkers->rays->passes[ray]), query);
+        struct contender hit =
+            triangle_contender(&sheared, &crossing, owners, parts, vmask_of(inside),
+                               visplat(walkers->rays->passes[ray]), vsplat(walkers->rays->slack[ray]), query);
         offer(walkers, ray, &hit, query);
     } while (candidates);
 }

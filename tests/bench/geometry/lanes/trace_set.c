@@ -12,12 +12,10 @@ void ISA_NAME(trace_set)(const struct world *world, const struct ray_set *set, s
         struct ray_packet rays[GROUP_PACKETS];
         for (int p = 0; p < GROUP_PACKETS; p++) {
             vfloat t_max = vload(&block->t_max[p * LANES]);
-            rays[p] = (struct ray_packet){load_rows(block->origin, p * LANES),
-                                          load_rows(block->direction, p * LANES),
-                                          t_max,
-                                          vsplat(0),
-                                          vgt(t_max, vsplat(0)),
-                                          vmask_of(0)};
+            rays[p] = (struct ray_packet){.origin = load_rows(block->origin, p * LANES),
+                                          .direction = load_rows(block->direction, p * LANES),
+                                          .t_max = t_max,
+                                          .active = vgt(t_max, vsplat(0))};
         }
         if (set->kind == SHADOW_RAYS) {
             vmask blocked[GROUP_PACKETS];

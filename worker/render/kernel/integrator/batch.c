@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "worker/render/kernel/integrator/integrator.h"
-#include "worker/render/kernel/texture/texture.h"
+#include "worker/render/kernel/texture/backdrop.h"
 
 /* Exact for the small numbers of a batch. */
 LANE_INLINE vint divide(vint dividend, uint32_t divisor)
@@ -49,7 +49,7 @@ static void store_passes(struct batch *batch, int packet, uint32_t slot)
     vmask hit = surface->hit;
     vfloat along_gaze = v3_dot(group->paths[packet].direction, v3_splat(batch->rig.camera->view.forward));
     vstore(&batch->planes[PLANE_ALPHA][slot], vonly(hit, vsplat(1)));
-    vstore(&batch->planes[PLANE_DEPTH][slot], vonly(hit, hits->t * along_gaze));
+    vstore(&batch->planes[PLANE_DEPTH][slot], vonly(hit, hits->t * along_gaze + batch->rig.camera->view.clip_near));
     vstore(&batch->planes[PLANE_ID][slot], vfloat_of(hits->object + 1));
     store3(batch, PLANE_NORMAL, slot, v3_only(hit, surface->normal));
     store3(batch, PLANE_ALBEDO, slot, vany(hit) ? v3_only(hit, bsdf_albedo(&group->bsdfs[packet])) : v3_zero());
@@ -59,21 +59,16 @@ LANE_INLINE struct vvec3 with_background(const struct batch *batch, const struct
                                          struct vvec3 color)
 {
     const struct stage *stage = batch->group.rules->stage;
-    const struct rt_settings *settings = &stage->scene->settings;
     if (batch->channels & 1U << RT_CHANNEL_ALPHA) {
         return v3_only(hit, color);
     }
-    const struct rt_light *sky = stage->environment.light;
+    const struct rt_light *sky = stage->lighting.environment.light;
     if ((sky && !(sky->flags & RT_LIGHT_HIDDEN)) || !vany(vnot(hit))) {
         return color;
     }
-    if (settings->background_texture == RT_NONE) {
-        return v3_select(hit, color, v3_splat(settings->background));
-    }
     const struct rt_camera *camera = batch->rig.camera;
-    struct vvec3 backdrop =
-        texture_texel(stage->scene, &stage->scene->textures[settings->background_texture],
-                      vfloat_of(samples->x) / (float)camera->width, vfloat_of(samples->y) / (float)camera->height);
+    struct vvec3 backdrop = backdrop_color(stage, vfloat_of(samples->x) / (float)camera->width,
+                                           vfloat_of(samples->y) / (float)camera->height);
     return v3_select(hit, color, backdrop);
 }
 

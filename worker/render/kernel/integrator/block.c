@@ -8,6 +8,7 @@
 #include "common/base/memory.h"
 #include "worker/render/kernel/integrator/batch.h"
 #include "worker/render/kernel/integrator/integrator.h"
+#include "worker/render/kernel/surface/coverage.h"
 
 enum { BLOCK_PIXELS = BLOCK_SIDE_MAX * BLOCK_SIDE_MAX, PASS_PATHS = 64, ADAPTIVE_SAMPLES_MIN = 32 };
 
@@ -278,5 +279,6 @@ const struct kernel ISA_NAME(kernel) = {
     .scratch_bytes = sizeof(struct scratch),
     .init_scratch = init_scratch,
     .render_block = render_block,
+    .coverage_at = coverage_at_spot,
     .fill_albedos = albedos_fill,
 };

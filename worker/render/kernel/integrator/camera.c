@@ -47,7 +47,6 @@ LANE_INLINE void start_at_eye(const struct rt_camera *camera, const struct sampl
     paths->sampler.seed = hash((vuint)samples->y << 16 | (vuint)samples->x) ^ camera->sampling.seed * 0x85ebca6b;
     paths->sampler.reversed_index = vreverse_bits((vuint)samples->number);
     paths->origin = v3_splat(camera->view.position);
-    paths->cone_width = paths->cone_spread = vsplat(0);
     path_start(paths);
 }
 
@@ -59,15 +58,20 @@ LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, const struct sa
     struct pixel_point point = point_in_pixel(&rig->camera->sampling, paths->sampler, samples->number);
     vfloat x = view->x_left + (vfloat_of(samples->x) + point.x) * rig->x_step;
     vfloat y = view->y_top - (vfloat_of(samples->y) + point.y) * rig->y_step;
-    paths->direction =
-        v3_add_scaled(v3_add_scaled(v3_splat(view->forward), v3_splat(view->right), x), v3_splat(view->up), y);
+    struct vvec3 *moved = view->is_orthographic ? &paths->origin : &paths->direction;
+    paths->direction = v3_splat(view->forward);
+    *moved = v3_add_scaled(v3_add_scaled(*moved, v3_splat(view->right), x), v3_splat(view->up), y);
+    paths->cone_width = vsplat(view->is_orthographic ? rig->footprint : rig->footprint * view->clip_near);
+    paths->cone_spread = vsplat(view->is_orthographic ? 0 : rig->footprint);
 }
 
 LANE_INLINE void pass_lens(const struct rt_view *view, struct path_packet *paths)
 {
     struct draw draw = draw_pair(paths->sampler, DRAW_LENS);
-    struct vvec3 shift = v3_add_scaled(v3_scale(v3_splat(view->right), offset_of(draw.u) * view->lens_side),
-                                       v3_splat(view->up), offset_of(draw.v) * view->lens_side);
+    struct vvec3 spot = view->lens_is_round ? direction_at(0.5F * vsqrt(fraction_of(draw.u)), vsplat(0), draw.v)
+                                            : (struct vvec3){offset_of(draw.u), offset_of(draw.v), vsplat(0)};
+    struct vvec3 shift = v3_add_scaled(v3_scale(v3_splat(view->right), spot.x * view->lens_side), v3_splat(view->up),
+                                       spot.y * view->lens_side);
     struct vvec3 aim = view->focus_along_ray ? v3_unit(paths->direction) : paths->direction;
     paths->direction = v3_sub(v3_scale(aim, vsplat(view->focus_distance)), shift);
     paths->origin = v3_add(paths->origin, shift);
@@ -90,6 +94,11 @@ void camera_start_paths(const struct camera_rig *rig, const struct sample_packet
     }
     for (int packet = 0; camera->view.lens_side > 0 && packet < packet_count; packet++) {
         pass_lens(&camera->view, &paths[packet]);
+    }
+    for (int packet = 0; camera->view.clip_near != 0 && packet < packet_count; packet++) {
+        struct path_packet *path = &paths[packet];
+        vfloat along_gaze = v3_dot(path->direction, v3_splat(camera->view.forward));
+        path->origin = v3_add_scaled(path->origin, path->direction, camera->view.clip_near / along_gaze);
     }
     for (int packet = 0; camera->transport.splitting > 1 && packet < packet_count; packet++) {
         paths[packet].sampler.reversed_index = vreverse_bits((vuint)samples[packet].path_number);

@@ -44,7 +44,7 @@ LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int pac
 static void aim_at_source(const struct group *group, struct shadows *shadows, unsigned packets, uint32_t source_index)
 {
     const struct stage *stage = group->rules->stage;
-    const struct source *source = &stage->sources[source_index];
+    const struct source *source = &stage->lighting.sources[source_index];
     struct draw draws[GROUP_PACKETS];
     struct light_sample samples[GROUP_PACKETS];
     FOR_EACH_LANE(packet, source_has_extent(source) ? packets : 0) {
@@ -62,18 +62,7 @@ static void aim_at_source(const struct group *group, struct shadows *shadows, un
 static void sample_picked_sources(const struct stage *stage, const struct receiver *receiver, const struct choice *pick,
                                   struct draw draw, vmask lanes, struct light_sample *sample)
 {
-    *sample = (struct light_sample){0};
-    for (unsigned rest = vbits(lanes); rest;) {
-        int32_t index;
-        vmask alike = take_alike(&rest, lanes, &pick->index, &index);
-        struct light_sample own;
-        source_sample(stage, &stage->sources[index], receiver, &draw, &own);
-        sample->direction = v3_select(alike, own.direction, sample->direction);
-        sample->irradiance = v3_select(alike, own.irradiance, sample->irradiance);
-        sample->aim = v3_select(alike, own.aim, sample->aim);
-        sample->distance = vselect(alike, own.distance, sample->distance);
-        sample->density = vselect(alike, own.density, sample->density);
-    }
+    sources_sample(stage, &pick->index, lanes, receiver, &draw, sample);
     sample->irradiance = v3_scale(sample->irradiance, 1.0F / pick->probability);
     sample->density *= pick->probability;
 }
@@ -90,7 +79,7 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
         struct draw draw = draw_pair(sampler, DRAW_LIGHTS + 2 * candidate);
         /* Each candidate comes from its own part of the list. */
         vuint spread_bits = draw.u / CANDIDATES + candidate * (uint32_t)((1ULL << 32) / CANDIDATES);
-        struct choice pick = distribution_choose(&stage->sources_by_power, visplat(0), spread_bits);
+        struct choice pick = distribution_choose(&stage->lighting.by_power, visplat(0), spread_bits);
         struct light_sample sample;
         sample_picked_sources(stage, &receiver, &pick, draw_pair(sampler, DRAW_LIGHTS + 2 * candidate + 1),
                               group->bsdfs[packet].takes_light, &sample);
@@ -129,7 +118,7 @@ void direct_add_light(struct group *group)
         }
         shadows_cast(&shadows, group, RAYS_SCATTERED);
     } else {
-        for (uint32_t index = 0; index < rules->stage->source_count && !group->cancelled; index++) {
+        for (uint32_t index = 0; index < rules->stage->lighting.source_count && !group->cancelled; index++) {
             aim_at_source(group, &shadows, lit_packets, index);
             shadows_cast(&shadows, group, group->spread == RAYS_SCATTERED ? RAYS_SCATTERED : RAYS_RELATED);
         }

@@ -39,16 +39,39 @@ struct vvec3 emission_of_hits(const struct group *group, int packet, vmask glows
     for (unsigned rest = vbits(bounced); rest;) {
         int32_t object;
         vmask alike = take_alike(&rest, bounced, &hits->object, &object);
-        uint32_t index = stage->placements[object].source_index;
+        uint32_t index = stage->lighting.object_sources[object];
         if (index == RT_NONE) {
             continue;
         }
-        vfloat density =
-            source_density(stage, &stage->sources[index], &from, &paths->direction, distance, &hits->part, alike);
+        vfloat density = source_density(stage, &stage->lighting.sources[index], &from, &paths->direction, distance,
+                                        &hits->part, alike);
         if (rules->picks_source) {
-            density *= distribution_probability(&stage->sources_by_power, visplat(0), visplat((int32_t)index));
+            density *= distribution_probability(&stage->lighting.by_power, visplat(0), visplat((int32_t)index));
         }
         share = vselect(alike, bounce_share(rules, paths, density), share);
     }
     return v3_only(glows, v3_scale(bsdf_glow(&group->bsdfs[packet]), share));
+}
+
+struct vvec3 emission_of_lamps(const struct group *group, int packet)
+{
+    const struct rules *rules = group->rules;
+    const struct path_packet *paths = &group->paths[packet];
+    vmask lanes = group->rays[packet].active & vnot(path_is_from_camera(paths));
+    if (!vany(lanes)) {
+        return v3_zero();
+    }
+    struct vvec3 start = v3_add_scaled(paths->origin, paths->direction, -paths->since_bounce);
+    struct lamp_search search = {
+        .origin = &start,
+        .direction = &paths->direction,
+        .time = &paths->time,
+        .near = paths->since_bounce,
+        .far = vselect(group->surfaces[packet].hit, group->hits[packet].t + paths->since_bounce, vsplat(INFINITY)),
+        .lanes = lanes,
+        .shared = bounced_after_sampling(rules, paths),
+        .bounce_density = vonly(vmask_if(rules->mis), paths->bounce_density),
+        .picks_source = rules->picks_source,
+    };
+    return lamps_seen(rules->stage, &search);
 }

@@ -11,6 +11,7 @@
 /* A camera's way of carrying light. The Whitted and path integrators differ only in these. */
 struct rules {
     const struct stage *stage;
+    const struct rt_view *view;
     struct sky sky;
     bool bounces;        /* diffuse and glossy surfaces send rays on, and a path never forks */
     bool samples_lights; /* every hit sends shadow rays */

@@ -1,6 +1,7 @@
 #include "worker/render/kernel/integrator/integrator.h"
 
 #include "worker/render/kernel/integrator/bounce.h"
+#include "worker/render/kernel/integrator/camera.h"
 #include "worker/render/kernel/integrator/direct.h"
 #include "worker/render/kernel/integrator/emission.h"
 #include "worker/render/kernel/integrator/fork.h"
@@ -17,7 +18,7 @@ static int path_words_of(const struct stage *stage)
         return PATH_WORDS;
     }
     return stage->traits & TRAIT_TRANSMITS ? PATH_WORDS_WITH_PANES
-           : stage->has_mipmaps            ? PATH_WORDS_WITH_CONE
+           : stage->texturing.has_levels   ? PATH_WORDS_WITH_CONE
                                            : PATH_WORDS_PLAIN;
 }
 
@@ -29,10 +30,11 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera)
     bool mis = options & RT_PATH_MIS && options & RT_PATH_NEXT_EVENT, roulette = options & RT_PATH_ROULETTE;
     return (struct rules){
         .stage = stage,
-        .sky = sky_of(&stage->environment, mis),
+        .view = &camera->view,
+        .sky = sky_of(&stage->lighting.environment, mis),
         .bounces = path,
         .samples_lights = options & RT_PATH_NEXT_EVENT,
-        .picks_source = path && stage->source_count > SOURCES_SAMPLED_EACH_MAX,
+        .picks_source = path && stage->lighting.source_count > SOURCES_SAMPLED_EACH_MAX,
         .mis = mis || (!path && stage->traits & TRAIT_LAYERED),
         .disperses = stage->solids.disperse && (path || samples >= 16),
         .style = !path                          ? BOUNCE_FORKED
@@ -55,7 +57,8 @@ static void trace_paths(struct group *group, uint32_t ray_count)
         struct ray_packet *ray = &group->rays[packet];
         ray->origin = paths->origin;
         ray->direction = paths->direction = v3_unit(paths->direction);
-        ray->t_max = vsplat(INFINITY);
+        ray->t_max =
+            group->spread == RAYS_FROM_CAMERA ? camera_reach(group->rules->view, ray->direction) : vsplat(INFINITY);
         ray->time = paths->time;
         ray->active = vilt(vlane_index(), visplat((int32_t)ray_count - packet * LANES));
         ray->passes = paths->state & PATH_PASSES;
@@ -110,6 +113,9 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
         bsdf_prepare(&group->bsdfs[packet], rules->stage, &group->surfaces[packet], &group->paths[packet].direction,
                      rules->style);
         add_own_light(group, (int)packet);
+    }
+    for (int packet = 0; rules->stage->lighting.has_visible_lamps && packet < group->packet_count; packet++) {
+        group->radiance[packet] = v3_add(group->radiance[packet], emission_of_lamps(group, packet));
     }
     if (rules->samples_lights) {
         direct_add_light(group);

@@ -1,163 +1,212 @@
 #include "worker/render/kernel/light/light.h"
 
-#include "worker/render/kernel/surface/shape.h"
+#include "worker/render/kernel/light/mesh.h"
+#include "worker/render/kernel/surface/chart.h"
+#include "worker/render/kernel/surface/coverage.h"
 
-/* A glowing object blocks shadow rays too, so they stop short of it. */
-#define SHORT_OF_SOURCE 0.999F
+/* A sample before its source's colour is applied. */
+struct beam {
+    struct vvec3 direction, aim;
+    vfloat distance, density, strength;
+};
 
-LANE_INLINE vfloat spot_falloff(const struct rt_light *light, struct vvec3 to_light)
+LANE_INLINE struct beam beam_of_sight(struct sight sight, vfloat share)
 {
-    vfloat cosine = -v3_dot(to_light, v3_splat(light->direction));
-    if (light->cos_inner <= light->cos_outer) {
-        return vonly(vge(cosine, vsplat(light->cos_inner)), vsplat(1));
-    }
-    vfloat ramp = vclamp((cosine - light->cos_outer) * (1 / (light->cos_inner - light->cos_outer)), 0, 1);
-    for (uint32_t power = 1; power < light->falloff_power; power *= 2) {
-        ramp *= ramp;
-    }
-    return ramp;
+    return (struct beam){sight.direction, sight.direction, sight.distance * SHORT_OF_SOURCE, sight.density,
+                         vonly(vabove_zero(sight.density), share / sight.density)};
 }
 
-LANE_INLINE void sample_lamp(const struct source *source, const struct receiver *receiver, const struct draw *draw,
-                             struct light_sample *sample)
+LANE_INLINE void take_beam(const struct picks *picks, vmask lanes, struct beam own, struct beam *beam)
 {
-    const struct rt_light *light = source->light;
-    sample->density = vsplat(0);
-    if (light->kind == RT_LIGHT_DIRECTIONAL) {
-        sample->direction = sample->aim = v3_negate(v3_splat(light->direction));
-        sample->irradiance = v3_splat(light->color);
-        sample->distance = vsplat(INFINITY);
+    if (picks->are_one) {
+        *beam = own;
         return;
     }
-    struct vvec3 point = v3_splat(light->position);
-    if (!rt_is_zero(light->motion)) {
-        point = v3_add_scaled(point, v3_splat(light->motion), *receiver->time);
-    }
-    if (light->kind == RT_LIGHT_AREA) {
-        point = v3_add_scaled(point, v3_splat(source->edges[0]), offset_of(draw->u));
-        point = v3_add_scaled(point, v3_splat(source->edges[1]), offset_of(draw->v));
+    *beam = (struct beam){v3_select(lanes, own.direction, beam->direction), v3_select(lanes, own.aim, beam->aim),
+                          vselect(lanes, own.distance, beam->distance), vselect(lanes, own.density, beam->density),
+                          vselect(lanes, own.strength, beam->strength)};
+}
+
+LANE_INLINE struct beam point_beam(const struct picks *picks, const struct receiver *receiver, const struct draw *draw)
+{
+    struct source_row place = picks_row(picks, position);
+    struct vvec3 point = picks_moved(picks, place.vector, *receiver->time);
+    if (picks->any_traits & SOURCE_SQUARE) {
+        struct vvec3 spot = v3_add_scaled(point, picks_row(picks, across).vector, offset_of(draw->u));
+        spot = v3_add_scaled(spot, picks_row(picks, along).vector, offset_of(draw->v));
+        point = picks_choose3(picks, SOURCE_SQUARE, spot, point);
     }
     struct vvec3 offset = v3_sub(point, *receiver->position);
     vfloat distance = v3_length(offset), inverse = 1.0F / distance, falloff = inverse * inverse;
     struct vvec3 direction = v3_scale(offset, inverse);
-    if (light->kind == RT_LIGHT_AREA) {
-        falloff *= light->side * light->side * vabs(v3_dot(direction, v3_splat(light->direction)));
-    } else if (light->kind == RT_LIGHT_SPOT) {
-        falloff *= spot_falloff(light, direction);
+    if (picks->any_traits & SOURCE_SQUARE) {
+        vfloat seen_area = place.last * vabs(v3_dot(direction, picks_row(picks, direction).vector));
+        falloff = picks_choose(picks, SOURCE_SQUARE, falloff * seen_area, falloff);
     }
-    sample->direction = direction;
-    sample->irradiance = v3_scale(v3_splat(light->color), falloff);
-    sample->aim = v3_unit(v3_sub(point, *receiver->start));
-    sample->distance = distance;
+    return (struct beam){direction, v3_unit(v3_sub(point, *receiver->start)), distance, vsplat(0),
+                         falloff * bulb_share(picks, direction, distance)};
 }
 
-/* A sphere as seen from a point, in the sphere's own space. */
-struct cone {
-    struct vvec3 to_center;
-    vfloat distance;
-    vfloat height; /* 1 - the cosine of the half angle; 2 from inside */
-    vmask inside;
-};
-
-LANE_INLINE struct cone cone_from(const struct stage *stage, const struct source *source, const struct receiver *from)
+LANE_INLINE struct beam sun_beam(const struct picks *picks, const struct draw *draw)
 {
-    const struct rt_object *object = &stage->scene->objects[source->object_index];
-    struct vvec3 start = object_point(object, &stage->placements[source->object_index], *from->start, *from->time);
-    struct cone cone = {.to_center = v3_sub(v3_splat(object->center), start)};
-    vfloat square = v3_dot(cone.to_center, cone.to_center), sin2 = object->radius * object->radius / square;
-    cone.distance = vsqrt(square);
-    cone.inside = vge(sin2, vsplat(1));
-    cone.height = vselect(cone.inside, vsplat(2), sin2 / (1.0F + vsqrt(1.0F - sin2)));
-    return cone;
+    struct vvec3 direction = v3_negate(picks_row(picks, direction).vector);
+    struct beam beam = {direction, direction, vsplat(INFINITY), vsplat(0), vsplat(1)};
+    if (picks->any_traits & SOURCE_ROUND) {
+        vfloat height = picks_row(picks, position).last;
+        struct basis frame = frame_about(direction);
+        struct sight sight = {basis_to_world(&frame, cap_direction(*draw, height)), beam.distance, cap_density(height)};
+        take_beam(picks, picks_with(picks, SOURCE_ROUND), beam_of_sight(sight, vsplat(1)), &beam);
+    }
+    return beam;
+}
+
+LANE_INLINE struct ball_view ball_view_from(const struct picks *picks, const struct receiver *receiver)
+{
+    struct source_row place = picks_row(picks, position);
+    return ball_view_of(v3_sub(picks_moved(picks, place.vector, *receiver->time), *receiver->start), place.last);
+}
+
+LANE_INLINE struct beam ball_beam(const struct picks *picks, const struct receiver *receiver, const struct draw *draw)
+{
+    struct ball_view ball = ball_view_from(picks, receiver);
+    struct sight sight = ball_sample(&ball, *draw);
+    return beam_of_sight(sight, bulb_share(picks, sight.direction, ball.distance));
+}
+
+LANE_INLINE struct beam flat_beam(const struct picks *picks, const struct receiver *receiver, const struct draw *draw)
+{
+    struct vvec3 center = picks_moved(picks, picks_row(picks, position).vector, *receiver->time);
+    struct flat_view flat = flat_view_of(picks, v3_sub(center, *receiver->start));
+    return beam_of_sight(flat_sample(&flat, *draw), vsplat(1));
+}
+
+/* In the sphere's own space. */
+static struct ball_view ellipsoid_view(const struct stage *stage, uint32_t object_index, const struct receiver *from)
+{
+    const struct rt_object *object = &stage->scene->objects[object_index];
+    struct vvec3 start = object_point(object, &stage->placements[object_index], *from->start, *from->time);
+    return ball_view_of(v3_sub(v3_splat(object->center), start), vsplat(object->radius));
 }
 
 /* As the scene format has it, the density is that in the sphere's own space, also when the sphere is stretched. */
-static void sample_sphere(const struct stage *stage, const struct source *source, const struct receiver *receiver,
-                          const struct draw *draw, struct light_sample *sample)
+static struct beam ellipsoid_beam(const struct stage *stage, uint32_t object_index, const struct receiver *receiver,
+                                  const struct draw *draw)
 {
-    const struct rt_object *object = &stage->scene->objects[source->object_index];
-    struct cone cone = cone_from(stage, source, receiver);
-    struct basis frame = frame_about(v3_scale(cone.to_center, 1.0F / cone.distance));
-    struct vvec3 local = cap_direction(*draw, cone.height);
-    vfloat miss2 = cone.distance * cone.distance * (local.x * local.x + local.y * local.y);
-    vfloat half_chord = vsqrt(vpositive(object->radius * object->radius - miss2));
-    vfloat distance = cone.distance * local.z + vnegate_where(vnot(cone.inside), half_chord);
-    struct vvec3 direction = basis_to_world(&frame, local);
-    if (stage->placements[source->object_index].transformed) {
-        direction = transform_vector(&object->world_from_object, direction);
-        vfloat stretch = v3_length(direction);
-        direction = v3_scale(direction, 1.0F / stretch);
-        distance *= stretch;
-    }
-    sample->direction = direction;
-    sample->distance = distance;
-    sample->density = 1.0F / (2 * PI * cone.height);
+    struct ball_view ball = ellipsoid_view(stage, object_index, receiver);
+    struct sight sight = ball_sample(&ball, *draw);
+    struct vvec3 direction = transform_vector(&stage->scene->objects[object_index].world_from_object, sight.direction);
+    vfloat stretch = v3_length(direction);
+    return beam_of_sight((struct sight){v3_scale(direction, 1.0F / stretch), sight.distance * stretch, sight.density},
+                         vsplat(1));
 }
 
-/* Turns a triangle's chance into a density by solid angle: 0 from behind, unless the object has two sides. */
-LANE_INLINE vfloat triangle_density(const struct rt_object *object, const struct object_space *placement,
-                                    const struct triangle_corners *corners, vfloat chance, struct vvec3 direction,
-                                    vfloat distance)
+/* Applies an object's emission texture and alpha at the sampled points. */
+static void vary(const struct stage *stage, uint32_t object_index, const struct receiver *receiver,
+                 const struct hit_packet *spot, vmask lanes, struct light_sample *sample)
 {
-    struct vvec3 normal = v3_cross(v3_sub(corners->b, corners->a), v3_sub(corners->c, corners->a));
-    vfloat projected_area = v3_dot(world_normal(placement, normal), direction) * (-0.5F * placement->volume_scale);
-    if (object->flags & RT_OBJECT_TWO_SIDED) {
-        projected_area = vabs(projected_area);
+    struct vvec3 position = v3_add_scaled(*receiver->start, sample->aim, sample->distance * (1 / SHORT_OF_SOURCE));
+    struct object_hits on = {.stage = stage,
+                             .scene = stage->scene,
+                             .object = &stage->scene->objects[object_index],
+                             .placement = &stage->placements[object_index],
+                             .hits = spot,
+                             .position = &position,
+                             .time = receiver->time,
+                             .lanes = lanes};
+    struct vvec3 irradiance = v3_scale(sample->irradiance, coverage_of_hits(&on));
+    if (hits_material(&on)->textures[RT_SLOT_EMISSION] != RT_NONE) {
+        struct chart chart;
+        chart_start(&chart, &on, false);
+        irradiance = v3_mul(irradiance, chart_texel(&chart, hits_texture(&on, RT_SLOT_EMISSION)).color);
     }
-    return vonly(vabove_zero(projected_area), chance * distance * distance / projected_area);
+    sample->irradiance = v3_select(lanes, irradiance, sample->irradiance);
 }
 
-static void sample_mesh(const struct stage *stage, const struct source *source, const struct receiver *receiver,
-                        const struct draw *draw, struct light_sample *sample)
+/* Takes from `rest` the lanes that share a source. */
+LANE_INLINE const struct source *take_source(const struct picks *picks, unsigned *rest, vmask *alike)
 {
-    const struct rt_object *object = &stage->scene->objects[source->object_index];
-    const struct object_space *placement = &stage->placements[source->object_index];
-    const struct rt_mesh *mesh = stage->scene->meshes[object->mesh_index];
-    struct choice triangle = distribution_choose(source->triangles, visplat(0), draw->u);
-    struct triangle_corners corners = mesh_corners(mesh, mesh->positions, &triangle.index, vmask_if(true));
-    vfloat reach = vsqrt(triangle.remainder), v = reach * fraction_of(draw->v);
-    struct vvec3 point = corners_blend(&corners, reach - v, v);
-    if (placement->transformed) {
-        point = transform_point(&object->world_from_object, point);
+    const struct source *source = picks->are_one ? picks->first : picks->each[__builtin_ctz(*rest)];
+    unsigned bits = picks->are_one ? *rest : 0;
+    FOR_EACH_LANE(lane, picks->are_one ? 0 : *rest) {
+        bits |= (unsigned)(picks->each[lane] == source) << lane;
     }
-    if (placement->moves) {
-        point = v3_add_scaled(point, v3_splat(object->motion), *receiver->time);
+    *rest &= ~bits;
+    *alike = vmask_of(bits);
+    return source;
+}
+
+LANE_INLINE void sample_picks(const struct stage *stage, const struct picks *picks, const struct receiver *receiver,
+                              const struct draw *draw, struct light_sample *sample)
+{
+    int32_t traits = picks->any_traits;
+    struct beam beam = {v3_zero(), v3_zero(), vsplat(0), vsplat(0), vsplat(0)};
+    struct hit_packet spot;
+    vmask alike;
+    if (traits & SOURCE_POINT) {
+        take_beam(picks, picks_with(picks, SOURCE_POINT), point_beam(picks, receiver, draw), &beam);
     }
-    struct vvec3 offset = v3_sub(point, *receiver->start);
-    sample->distance = v3_length(offset);
-    sample->direction = v3_scale(offset, 1.0F / sample->distance);
-    sample->density =
-        triangle_density(object, placement, &corners, triangle.probability, sample->direction, sample->distance);
+    if (traits & SOURCE_SUN) {
+        take_beam(picks, picks_with(picks, SOURCE_SUN), sun_beam(picks, draw), &beam);
+    }
+    if (traits & SOURCE_BALL) {
+        take_beam(picks, picks_with(picks, SOURCE_BALL), ball_beam(picks, receiver, draw), &beam);
+    }
+    if (traits & SOURCE_FLAT) {
+        take_beam(picks, picks_with(picks, SOURCE_FLAT), flat_beam(picks, receiver, draw), &beam);
+    }
+    if (traits & SOURCE_MESH) {
+        struct sight sight = mesh_sample(picks, receiver, *draw, &spot);
+        take_beam(picks, picks_with(picks, SOURCE_MESH), beam_of_sight(sight, vsplat(1)), &beam);
+    }
+    for (unsigned rest = traits & SOURCE_ELLIPSOID ? vbits(picks_with(picks, SOURCE_ELLIPSOID)) : 0; rest;) {
+        const struct source *source = take_source(picks, &rest, &alike);
+        take_beam(picks, alike, ellipsoid_beam(stage, source->object_index, receiver, draw), &beam);
+    }
+    *sample = (struct light_sample){beam.direction, v3_scale(picks_row(picks, color).vector, beam.strength), beam.aim,
+                                    beam.distance, beam.density};
+    unsigned varied = traits & SOURCE_VARIES ? vbits(picks_with(picks, SOURCE_VARIES) & vabove_zero(beam.density)) : 0;
+    while (varied) {
+        const struct source *source = take_source(picks, &varied, &alike);
+        vary(stage, source->object_index, receiver, &spot, alike, sample);
+    }
 }
 
 void source_sample(const struct stage *stage, const struct source *source, const struct receiver *receiver,
                    const struct draw *draw, struct light_sample *sample)
 {
-    if (source->light) {
-        sample_lamp(source, receiver, draw, sample);
-        return;
+    struct picks picks = picks_of_one(source);
+    sample_picks(stage, &picks, receiver, draw, sample);
+}
+
+void sources_sample(const struct stage *stage, const vint *indices, vmask lanes, const struct receiver *receiver,
+                    const struct draw *draw, struct light_sample *sample)
+{
+    const struct source *each[LANES];
+    vint chosen = viselect(lanes, *indices, visplat(0));
+    struct picks picks = {.each = each};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++) {
+        each[lane] = &stage->lighting.sources[chosen[lane]];
     }
-    if (source->triangles) {
-        sample_mesh(stage, source, receiver, draw, sample);
-    } else {
-        sample_sphere(stage, source, receiver, draw, sample);
+    FOR_EACH_LANE(lane, vbits(lanes)) {
+        picks.any_traits |= each[lane]->traits;
     }
-    const struct rt_scene *scene = stage->scene;
-    struct rt_vec3 radiance = scene->materials[scene->objects[source->object_index].material_index].emission;
-    sample->irradiance = v3_scale(v3_splat(radiance), vonly(vabove_zero(sample->density), 1.0F / sample->density));
-    sample->aim = sample->direction;
-    sample->distance *= SHORT_OF_SOURCE;
+    picks.traits = viselect(lanes, (vint)picks_row(&picks, color).last, visplat(0));
+    sample_picks(stage, &picks, receiver, draw, sample);
 }
 
 vfloat source_density(const struct stage *stage, const struct source *source, const struct receiver *from,
                       const struct vvec3 *direction, vfloat distance, const vint *triangles, vmask lanes)
 {
-    if (!source->triangles) {
-        return 1.0F / (2 * PI * cone_from(stage, source, from).height);
+    struct picks picks = picks_of_one(source);
+    if (source->traits & SOURCE_BALL) {
+        return cap_density(ball_view_from(&picks, from).height);
     }
-    const struct rt_object *object = &stage->scene->objects[source->object_index];
-    const struct rt_mesh *mesh = stage->scene->meshes[object->mesh_index];
-    struct triangle_corners corners = mesh_corners(mesh, mesh->positions, triangles, lanes);
+    if (source->traits & SOURCE_ELLIPSOID) {
+        return cap_density(ellipsoid_view(stage, source->object_index, from).height);
+    }
+    struct triangle_corners corners = mesh_corners(source->mesh, source->mesh->positions, triangles, lanes);
     vfloat chance = distribution_probability(source->triangles, visplat(0), viselect(lanes, *triangles, visplat(0)));
-    return triangle_density(object, &stage->placements[source->object_index], &corners, chance, *direction, distance);
+    struct facet facet = facet_in_world(&picks, &corners, chance);
+    return facet_density(&picks, &facet, *direction, distance);
 }

@@ -19,17 +19,30 @@ struct light_sample {
     vfloat density;          /* by solid angle; 0 for lights that rays cannot hit */
 };
 
-static inline bool source_has_extent(const struct source *source)
-{
-    return !source->light || source->light->kind == RT_LIGHT_AREA;
-}
+/* A stretch of rays that may cross lamps with a size. */
+struct lamp_search {
+    const struct vvec3 *origin, *direction;
+    const vfloat *time;
+    vfloat near, far;
+    vmask lanes;
+    vmask shared;          /* lanes whose origin has also sampled the lights */
+    vfloat bounce_density; /* of those; 0 leaves all light to the samples */
+    bool picks_source;
+};
 
+#define sources_sample ISA_NAME(sources_sample)
+#define lamps_seen ISA_NAME(lamps_seen)
 #define source_sample ISA_NAME(source_sample)
 #define source_density ISA_NAME(source_density)
 
 /* The draw matters only if the source has an extent. */
 void source_sample(const struct stage *stage, const struct source *source, const struct receiver *receiver,
                    const struct draw *draw, struct light_sample *sample);
+/* The same with a source for each of the lanes, by its index. The other lanes get no light. */
+void sources_sample(const struct stage *stage, const vint *indices, vmask lanes, const struct receiver *receiver,
+                    const struct draw *draw, struct light_sample *sample);
+/* Their radiance together, each weighted against its samples by the balance heuristic. */
+struct vvec3 lamps_seen(const struct stage *stage, const struct lamp_search *search);
 /* The density with which source_sample would have made rays that hit the source's object, in those lanes. */
 vfloat source_density(const struct stage *stage, const struct source *source, const struct receiver *from,
                       const struct vvec3 *direction, vfloat distance, const vint *triangles, vmask lanes);

@@ -1,6 +1,6 @@
 #include "worker/render/kernel/light/sky.h"
 
-#include "worker/render/kernel/texture/texture.h"
+#include "worker/render/kernel/texture/image.h"
 
 struct sky_place {
     vfloat u, v;
@@ -31,6 +31,12 @@ LANE_INLINE struct vvec3 direction_of(enum rt_environment_mapping mapping, vfloa
     return (struct vvec3){polar.sin * round.sin, polar.cos, -polar.sin * round.cos};
 }
 
+LANE_INLINE struct basis axes_of(const struct environment *environment)
+{
+    const struct rt_light *light = environment->light;
+    return (struct basis){v3_splat(light->across), v3_splat(light->zenith), v3_splat(environment->depth)};
+}
+
 LANE_INLINE vint cell_of(const struct distribution *cells, vfloat coordinate)
 {
     return vtruncate(vclamp(coordinate * (float)cells->count, 0, (float)cells->count - 1));
@@ -46,7 +52,9 @@ struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, 
     if (!environment->image) {
         return color;
     }
-    struct sky_place place = place_of(environment->light->mapping, *direction);
+    struct basis axes = axes_of(environment);
+    struct sky_place place =
+        place_of(environment->light->mapping, environment->is_turned ? frame_to_local(&axes, *direction) : *direction);
     if (density) {
         const struct distribution *rows = &environment->rows, *columns = &environment->columns;
         vint row = cell_of(rows, place.v);
@@ -55,16 +63,19 @@ struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, 
         *density += chance * (sky->bright_share * (float)rows->count * (float)columns->count) /
                     vmax(place.solid_angle, vsplat(1e-12F));
     }
-    return v3_mul(color, image_nearest(environment->image, place.u, place.v));
+    struct texel texel = image_filter(&environment->map, place.u, place.v, vsplat(0), vmask_if(true));
+    return v3_mul(v3_scale(color, vsplat(undivided_scale(environment->image->format))), texel.color);
 }
 
 static struct vvec3 bright_direction(const struct environment *environment, struct draw draw)
 {
     struct choice row = distribution_choose(&environment->rows, visplat(0), draw.u);
     struct choice column = distribution_choose(&environment->columns, row.index, draw.v);
-    return direction_of(environment->light->mapping,
-                        (vfloat_of(column.index) + column.remainder) / (float)environment->columns.count,
-                        (vfloat_of(row.index) + row.remainder) / (float)environment->rows.count);
+    struct vvec3 own = direction_of(environment->light->mapping,
+                                    (vfloat_of(column.index) + column.remainder) / (float)environment->columns.count,
+                                    (vfloat_of(row.index) + row.remainder) / (float)environment->rows.count);
+    struct basis axes = axes_of(environment);
+    return environment->is_turned ? basis_to_world(&axes, own) : own;
 }
 
 void sky_sample(const struct sky *sky, const struct vvec3 *normal, struct draw draw, struct light_sample *sample)

@@ -1,203 +1,156 @@
 #include "worker/render/kernel/surface/mapping.h"
 
-#include "worker/render/kernel/texture/texture.h"
+#include "worker/render/kernel/surface/relief.h"
 
-/* The surface round a hit, in object space. On a sphere, place.point is in world space. */
-struct patch {
-    struct texture_place place;
-    struct vvec3 along_u, along_v; /* how the point moves with u and v */
-    vmask has_tangents;
+/* Where a slot's value lies in a surface, and what it reads of a texel: RT_PART_OF_SLOT stands for the colour. */
+struct target {
+    uint16_t offset;
+    uint8_t part;
 };
 
-static void chart_sphere(const struct object_hits *on, struct patch *patch)
-{
-    struct vvec3 p = v3_sub(patch->place.point, v3_splat(on->object->center));
-    vfloat ring = vsqrt(p.x * p.x + p.z * p.z), y_over_ring = p.y / ring;
-    patch->place.u = (PI - vatan2(p.z, p.x)) * (1 / (2 * PI));
-    patch->place.v = vatan2(ring, p.y) * (1 / PI);
-    patch->along_u = v3_scale((struct vvec3){p.z, vsplat(0), -p.x}, vsplat(2 * PI));
-    patch->along_v = v3_scale((struct vvec3){y_over_ring * p.x, -ring, y_over_ring * p.z}, vsplat(PI));
-    patch->has_tangents = vabove_zero(ring);
-}
-
-static void chart_mesh(const struct object_hits *on, const struct rt_mesh *mesh, bool needs_tangents,
-                       struct patch *patch)
-{
-    vfloat u[3] = {0}, v[3] = {0};
-    for (unsigned rest = vbits(on->lanes); rest;) {
-        int32_t triangle;
-        vmask alike = take_alike(&rest, on->lanes, &on->hits->part, &triangle);
-        for (int corner = 0; corner < 3; corner++) {
-            const float *uv = mesh->uvs[0][mesh->triangles[triangle][corner]];
-            u[corner] = vselect(alike, vsplat(uv[0]), u[corner]);
-            v[corner] = vselect(alike, vsplat(uv[1]), v[corner]);
-        }
+#define TARGET(member, part)                                                                                           \
+    {                                                                                                                  \
+        offsetof(struct surface_packet, member), part                                                                  \
     }
-    vfloat u1 = u[1] - u[0], v1 = v[1] - v[0], u2 = u[2] - u[0], v2 = v[2] - v[0];
-    patch->place.u = u[0] + on->hits->u * u1 + on->hits->v * u2;
-    patch->place.v = v[0] + on->hits->u * v1 + on->hits->v * v2;
-    if (needs_tangents) {
-        struct triangle_corners corners = mesh_corners(mesh, mesh->positions, &on->hits->part, on->lanes);
-        struct vvec3 e1 = v3_sub(corners.b, corners.a), e2 = v3_sub(corners.c, corners.a);
-        vfloat determinant = u1 * v2 - u2 * v1, inverse = 1.0F / determinant;
-        patch->along_u = v3_add_scaled(v3_scale(e1, v2 * inverse), e2, -v1 * inverse);
-        patch->along_v = v3_add_scaled(v3_scale(e2, u1 * inverse), e1, -u2 * inverse);
-        patch->has_tangents = vabove_zero(vabs(determinant));
-    }
+
+static const struct target MULTIPLIED[RT_SLOT_COUNT] = {
+    [RT_SLOT_EMISSION] = TARGET(glow, RT_PART_OF_SLOT),
+    [RT_SLOT_ROUGHNESS] = TARGET(finish.roughness, RT_PART_GREEN),
+    [RT_SLOT_METALLIC] = TARGET(finish.metallic, RT_PART_BLUE),
+    [RT_SLOT_SPECULAR_WEIGHT] = TARGET(layers.specular_weight, RT_PART_ALPHA),
+    [RT_SLOT_SPECULAR_TINT] = TARGET(layers.specular_tint, RT_PART_OF_SLOT),
+    [RT_SLOT_TRANSMISSION] = TARGET(layers.transmission, RT_PART_RED),
+    [RT_SLOT_COAT] = TARGET(layers.coat, RT_PART_RED),
+    [RT_SLOT_COAT_ROUGHNESS] = TARGET(layers.coat_roughness, RT_PART_GREEN),
+    [RT_SLOT_SHEEN] = TARGET(layers.sheen, RT_PART_OF_SLOT),
+    [RT_SLOT_SHEEN_ROUGHNESS] = TARGET(layers.sheen_roughness, RT_PART_ALPHA),
+    [RT_SLOT_IRIDESCENCE] = TARGET(layers.iridescence, RT_PART_RED),
+    [RT_SLOT_TRANSLUCENCY] = TARGET(layers.translucency, RT_PART_ALPHA),
+    [RT_SLOT_TRANSLUCENCY_TINT] = TARGET(layers.translucency_tint, RT_PART_OF_SLOT),
+};
+
+/* Traversal has dealt with alpha, and the others give directions. */
+enum {
+    UNPAINTED_SLOTS = 1 << RT_SLOT_ALPHA | 1 << RT_SLOT_NORMAL | 1 << RT_SLOT_COAT_NORMAL | 1 << RT_SLOT_ANISOTROPY
+};
+
+LANE_INLINE void tint(struct vvec3 *value, struct vvec3 factor, vmask lanes)
+{
+    *value = v3_select(lanes, v3_mul(*value, factor), *value);
 }
 
-static bool uses_images(const struct rt_scene *scene, const struct rt_material *material)
+/* These numbers are shares, so a float texture must not take them out of range. */
+LANE_INLINE vfloat share_of(const struct laid_texture *texture, const struct texel *texel, enum rt_texture_part part)
 {
-    for (int slot = 0; slot < RT_SLOT_COUNT; slot++) {
-        uint32_t index = material->textures[slot];
-        if (index != RT_NONE && scene->textures[index].kind == RT_TEXTURE_IMAGE) {
-            return true;
-        }
-    }
-    return false;
+    return vclamp(texel_part(texel, texture_part(texture, part)), 0, 1);
 }
 
-static void chart(const struct object_hits *on, const struct rt_material *material, struct patch *patch)
+LANE_INLINE void paint_slot(const struct object_hits *on, enum rt_texture_slot slot, const struct laid_texture *texture,
+                            const struct texel *texel, struct surface_packet *surface)
 {
-    const struct rt_object *object = on->object;
-    *patch = (struct patch){.place.point = object_point(object, on->placement, *on->position, *on->time)};
-    bool images = uses_images(on->scene, material);
-    if (object->shape == RT_SHAPE_SPHERE) {
-        if (images) {
-            chart_sphere(on, patch);
-        }
-        patch->place.point = *on->position;
-    } else if (images && object->shape == RT_SHAPE_MESH && on->scene->meshes[object->mesh_index]->uvs[0]) {
-        chart_mesh(on, on->scene->meshes[object->mesh_index], material->textures[RT_SLOT_NORMAL] != RT_NONE, patch);
-    }
-}
-
-static struct vvec3 across(struct vvec3 vector, struct vvec3 unit_normal)
-{
-    return v3_add_scaled(vector, unit_normal, -v3_dot(vector, unit_normal));
-}
-
-static struct vvec3 normal_from_map(const struct rt_scene *scene, const struct rt_texture *texture,
-                                    const struct patch *patch, struct vvec3 normal, enum rt_normal_mode mode)
-{
-    struct vvec3 texel = texture_texel(scene, texture, patch->place.u, patch->place.v);
-    float half_range = scene->images[texture->image_index]->format == RT_TEXELS_RGBA8 ? 127.5F : 0.5F;
-    struct vvec3 tilt = v3_sub(v3_scale(texel, vsplat(1 / half_range)), v3_all(vsplat(1)));
-    struct vvec3 red = patch->along_u, green = patch->along_v;
-    if (mode == RT_NORMAL_MAP_GREEN_UP) {
-        /* These maps are baked against a square frame about the smooth normal. */
-        red = across(red, normal);
-        struct vvec3 square = v3_cross(normal, red);
-        green = v3_negate_where(vabove_zero(v3_dot(square, green)), square);
-    }
-    return v3_combine(v3_unit_of_any(red), tilt.x * texture->strength, v3_unit_of_any(green),
-                      tilt.y * texture->strength, normal, tilt.z);
-}
-
-static struct vvec3 normal_from_bumps(const struct rt_scene *scene, const struct rt_texture *texture,
-                                      const struct patch *patch, struct vvec3 normal)
-{
-    if (texture->kind != RT_TEXTURE_IMAGE) {
-        struct vvec3 gradient = texture_gradient(texture, patch->place.point);
-        return v3_add_scaled(normal, across(gradient, normal), vsplat(-texture->strength));
-    }
-    struct texture_slope slope = texture_image_slope(scene, texture, patch->place.u, patch->place.v);
-    struct vvec3 bumped = v3_cross(v3_add_scaled(patch->along_v, normal, slope.along_v * texture->strength),
-                                   v3_add_scaled(patch->along_u, normal, slope.along_u * texture->strength));
-    return v3_negate_where(vlt(v3_dot(bumped, normal), vsplat(0)), bumped);
-}
-
-static void bend_normal(const struct object_hits *on, const struct rt_material *material, struct patch patch,
-                        struct vvec3 object_normal, struct surface_packet *surface)
-{
-    const struct rt_texture *texture = &on->scene->textures[material->textures[RT_SLOT_NORMAL]];
-    bool image = texture->kind == RT_TEXTURE_IMAGE;
-    struct vvec3 bent;
-    if (image && material->normal_mode != RT_NORMAL_BUMP) {
-        bent = normal_from_map(on->scene, texture, &patch, v3_unit_of_any(object_normal), material->normal_mode);
-        bent = world_normal(on->placement, bent);
-    } else if (on->object->shape == RT_SHAPE_SPHERE) {
-        patch.along_u = transform_vector(&on->object->world_from_object, patch.along_u);
-        patch.along_v = transform_vector(&on->object->world_from_object, patch.along_v);
-        bent =
-            normal_from_bumps(on->scene, texture, &patch, v3_unit_of_any(world_normal(on->placement, object_normal)));
-    } else {
-        bent =
-            world_normal(on->placement, normal_from_bumps(on->scene, texture, &patch, v3_unit_of_any(object_normal)));
-    }
-    vmask usable = on->lanes & vabove_zero(vabs(bent.x) + vabs(bent.y) + vabs(bent.z));
-    usable &= patch.has_tangents | vmask_if(!image);
-    surface->normal = v3_select(usable, bent, surface->normal);
-}
-
-static struct vvec3 vertex_color(const struct object_hits *on, const struct rt_mesh *mesh)
-{
-    vint packed[3] = {0};
-    FOR_EACH_LANE(lane, vbits(on->lanes)) {
-        for (int corner = 0; corner < 3; corner++) {
-            int32_t color;
-            memcpy(&color, mesh->colors[mesh->triangles[on->hits->part[lane]][corner]], sizeof color);
-            packed[corner][lane] = color;
-        }
-    }
-    struct triangle_corners corners = {bytes_to_color(packed[0]), bytes_to_color(packed[1]), bytes_to_color(packed[2])};
-    struct vvec3 color = v3_scale(corners_blend(&corners, on->hits->u, on->hits->v), vsplat(1.0F / 255));
-    return color_undo_curve(color, RT_CURVE_SRGB);
-}
-
-static void paint_slot(const struct rt_material *material, enum rt_texture_slot slot, struct vvec3 color, vmask lanes,
-                       struct surface_packet *surface)
-{
+    const struct rt_material *material = hits_material(on);
     struct finish *finish = &surface->finish;
-    switch (slot) {
-    case RT_SLOT_DIFFUSE:
+    struct vvec3 color = texel->color;
+    void *value = (char *)surface + MULTIPLIED[slot].offset;
+    if (slot == RT_SLOT_DIFFUSE) {
         if (material->diffuse_mode == RT_DIFFUSE_BLEND) {
             color = v3_scale(v3_add(color, finish->diffuse), vsplat(0.5F));
         } else if (material->diffuse_mode == RT_DIFFUSE_MULTIPLY) {
             color = v3_mul(color, finish->diffuse);
         }
-        finish->diffuse = v3_select(lanes, color, finish->diffuse);
-        break;
-    case RT_SLOT_SPECULAR:
-        finish->specular = v3_select(lanes, color, finish->specular);
-        break;
-    case RT_SLOT_UNLIT:
-        surface->glow = v3_select(lanes, color, surface->glow);
-        break;
-    case RT_SLOT_EMISSION:
-        surface->glow = v3_select(lanes, v3_mul(color, surface->glow), surface->glow);
-        break;
-    case RT_SLOT_ROUGHNESS:
-        finish->roughness = vselect(lanes, finish->roughness * color.y, finish->roughness);
-        break;
-    case RT_SLOT_METALLIC:
-        finish->metallic = vselect(lanes, finish->metallic * color.z, finish->metallic);
-        break;
-    default:
-        break;
+        finish->diffuse = v3_select(on->lanes, color, finish->diffuse);
+    } else if (slot == RT_SLOT_SPECULAR) {
+        finish->specular = v3_select(on->lanes, color, finish->specular);
+    } else if (slot == RT_SLOT_UNLIT) {
+        surface->glow = v3_select(on->lanes, color, surface->glow);
+    } else if (slot == RT_SLOT_FILM_THICKNESS) {
+        const struct rt_layers *layers = &material->layers;
+        vfloat nm =
+            layers->film_min_nm + (layers->film_max_nm - layers->film_min_nm) * share_of(texture, texel, RT_PART_GREEN);
+        surface->layers.film_nm = vselect(on->lanes, nm, surface->layers.film_nm);
+    } else if (MULTIPLIED[slot].part == RT_PART_OF_SLOT) {
+        tint(value, color, on->lanes);
+    } else {
+        vfloat *number = value;
+        *number = vselect(on->lanes, *number * share_of(texture, texel, MULTIPLIED[slot].part), *number);
     }
+}
+
+/* One texture often serves neighbouring slots, as for roughness and metal. */
+static void paint_slots(struct chart *chart, uint32_t slots, struct surface_packet *surface)
+{
+    const struct laid_texture *last = NULL;
+    struct texel texel = {0};
+    FOR_EACH_LANE(slot, slots) {
+        const struct laid_texture *texture = hits_texture(chart->on, slot);
+        if (texture != last) {
+            texel = chart_texel(chart, texture);
+            last = texture;
+        }
+        paint_slot(chart->on, slot, texture, &texel, surface);
+    }
+}
+
+static void stretch_highlights(struct chart *chart, struct vvec3 object_normal, struct layers *layers)
+{
+    const struct object_hits *on = chart->on;
+    const struct rt_material *material = hits_material(on);
+    const struct laid_texture *texture = NULL;
+    vfloat x = vsplat(1), y = vsplat(0);
+    if (material->textures[RT_SLOT_ANISOTROPY] != RT_NONE) {
+        texture = hits_texture(on, RT_SLOT_ANISOTROPY);
+        struct texel texel = chart_texel(chart, texture);
+        x = 2.0F * texel.color.x - 1.0F;
+        y = 2.0F * texel.color.y - 1.0F;
+        layers->anisotropy =
+            vselect(on->lanes, layers->anisotropy * share_of(texture, &texel, RT_PART_BLUE), layers->anisotropy);
+    }
+    chart_turn_to(chart, anisotropy_uv_set(on->scene, material));
+    struct map_frame frame = chart_frame(chart, texture, v3_unit_of_any(object_normal));
+    vfloat turns = vsplat(material->layers.anisotropy_rotation * (1 / (2 * PI)));
+    struct angle turn = angle_of_turns(turns - vfloor(turns));
+    struct vvec3 tangent =
+        v3_add_scaled(v3_scale(frame.red, turn.cos * x - turn.sin * y), frame.green, turn.sin * x + turn.cos * y);
+    tangent = transform_vector(&on->object->world_from_object, tangent);
+    layers->tangent = v3_select(on->lanes & frame.is_known, tangent, layers->tangent);
+}
+
+static struct vvec3 vertex_color(const struct object_hits *on, const struct rt_mesh *mesh)
+{
+    vquad quads[LANES] = {0};
+    FOR_EACH_LANE(lane, vbits(on->lanes)) {
+        const uint32_t *at = mesh->triangles[on->hits->part[lane]];
+        float u = on->hits->u[lane], v = on->hits->v[lane];
+        quads[lane] = quad_of_bytes(mesh->colors[at[0]]) * (1 - u - v) + quad_of_bytes(mesh->colors[at[1]]) * u +
+                      quad_of_bytes(mesh->colors[at[2]]) * v;
+    }
+    struct quad_lanes color = quads_transpose(quads);
+    return color_undo_curve(v3_scale((struct vvec3){color.x, color.y, color.z}, vsplat(1.0F / 255)), RT_CURVE_SRGB);
 }
 
 void mapping_apply(const struct object_hits *on, struct vvec3 object_normal, struct surface_packet *surface)
 {
-    const struct rt_scene *scene = on->scene;
-    const struct rt_material *material = &scene->materials[on->object->material_index];
-    struct patch patch;
-    chart(on, material, &patch);
-    for (enum rt_texture_slot slot = 0; slot < RT_SLOT_COUNT; slot++) {
-        if (material->textures[slot] == RT_NONE) {
-            continue;
-        }
-        if (slot == RT_SLOT_NORMAL) {
-            bend_normal(on, material, patch, object_normal, surface);
-        } else {
-            struct vvec3 color = texture_color(scene, &scene->textures[material->textures[slot]], &patch.place);
-            paint_slot(material, slot, color, on->lanes, surface);
-        }
+    const struct rt_material *material = hits_material(on);
+    const struct rt_mesh *mesh = hits_mesh(on);
+    uint32_t uses = on->stage->texturing.uses[on->object->material_index];
+    struct chart chart;
+    chart_start(&chart, on, uses & USES_EDGES);
+    paint_slots(&chart, uses & USES_SLOTS & ~UNPAINTED_SLOTS, surface);
+    if (uses & 1 << RT_SLOT_NORMAL) {
+        relief_bend(&chart, hits_texture(on, RT_SLOT_NORMAL), material->normal_mode, object_normal, &surface->normal);
     }
-    if (on->object->shape == RT_SHAPE_MESH && scene->meshes[on->object->mesh_index]->colors) {
-        struct vvec3 *diffuse = &surface->finish.diffuse;
-        struct vvec3 color = vertex_color(on, scene->meshes[on->object->mesh_index]);
-        *diffuse = v3_select(on->lanes, v3_mul(*diffuse, color), *diffuse);
+    if (uses & 1 << RT_SLOT_COAT_NORMAL) {
+        relief_bend(&chart, hits_texture(on, RT_SLOT_COAT_NORMAL), RT_NORMAL_MAP_GREEN_UP, object_normal,
+                    &surface->layers.coat_normal);
+    }
+    if (material_is_anisotropic(material)) {
+        stretch_highlights(&chart, object_normal, &surface->layers);
+    }
+    if (mesh && mesh->colors) {
+        tint(&surface->finish.diffuse, vertex_color(on, mesh), on->lanes);
+    }
+    if (mesh && mesh->tints) {
+        struct quad_lanes tints = chart_blend(on, mesh->tints);
+        tint(&surface->finish.diffuse, (struct vvec3){tints.x, tints.y, tints.z}, on->lanes);
     }
 }

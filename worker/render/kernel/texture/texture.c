@@ -2,71 +2,6 @@
 
 #include "worker/render/kernel/texture/noise.h"
 
-/* A position along one side of an image: the texels on either side of it, and the second one's weight. */
-struct span {
-    vint first, second;
-    vfloat blend;
-};
-
-LANE_INLINE struct vvec3 fetch(const struct rt_image *image, vint column, vint row)
-{
-    vint index = row * (int32_t)image->width + column;
-    if (image->format == RT_TEXELS_RGBA8) {
-        return bytes_to_color(vigather(image->texels, index));
-    }
-    const float *texels = image->texels;
-    index *= 3;
-    return (struct vvec3){vgather(texels, index), vgather(texels + 1, index), vgather(texels + 2, index)};
-}
-
-/* Into [0, 1], also from NaN. */
-LANE_INLINE vfloat wrap_coordinate(vfloat u, enum rt_texture_wrap wrap)
-{
-    if (wrap == RT_WRAP_MIRROR) {
-        u = 1.0F - vabs(u - 2.0F * vfloor(u * 0.5F) - 1.0F);
-    } else if (wrap != RT_WRAP_CLAMP) {
-        u -= vfloor(u);
-    }
-    return vclamp(u, 0, 1);
-}
-
-LANE_INLINE struct span span_at(vfloat u, uint32_t size, enum rt_texture_wrap wrap, bool between_centres)
-{
-    vfloat x = wrap_coordinate(u, wrap) * (float)size - (between_centres ? 0.5F : 0.0F), whole = vfloor(x);
-    int32_t last = (int32_t)size - 1;
-    vint first = vtruncate(whole), second = first + 1;
-    if (wrap == RT_WRAP_REPEAT) {
-        first = viselect(vilt(first, visplat(0)), visplat(last), first);
-        second = viselect(vilt(visplat(last), second), visplat(0), second);
-    }
-    return (struct span){viclamp(first, 0, last), viclamp(second, 0, last), x - whole};
-}
-
-struct vvec3 image_nearest(const struct rt_image *image, vfloat u, vfloat v)
-{
-    return fetch(image, span_at(u, image->width, RT_WRAP_CLAMP, false).first,
-                 span_at(v, image->height, RT_WRAP_CLAMP, false).first);
-}
-
-LANE_INLINE struct vvec3 mix(struct vvec3 a, struct vvec3 b, vfloat blend)
-{
-    return v3_add_scaled(a, v3_sub(b, a), blend);
-}
-
-struct vvec3 texture_texel(const struct rt_scene *scene, const struct rt_texture *texture, vfloat u, vfloat v)
-{
-    const struct rt_image *image = scene->images[texture->image_index];
-    bool bilinear = texture->filter == RT_FILTER_BILINEAR, centred = bilinear && texture->wrap != RT_WRAP_COURSE;
-    struct span x = span_at(u, image->width, texture->wrap, centred);
-    struct span y = span_at(v, image->height, texture->wrap, centred);
-    struct vvec3 nearest = fetch(image, x.first, y.first);
-    if (!bilinear) {
-        return nearest;
-    }
-    return mix(mix(nearest, fetch(image, x.second, y.first), x.blend),
-               mix(fetch(image, x.first, y.second), fetch(image, x.second, y.second), x.blend), y.blend);
-}
-
 LANE_INLINE vfloat undo_curve(vfloat value, enum rt_texture_curve curve)
 {
     if (curve == RT_CURVE_GAMMA_22) {
@@ -100,37 +35,65 @@ LANE_INLINE vint checker_cell(const struct rt_texture *texture, vfloat coordinat
     return vtruncate(vclamp((coordinate + texture->checker_offset) * texture->scale, -0x1p30F, 0x1p30F));
 }
 
-struct vvec3 texture_color(const struct rt_scene *scene, const struct rt_texture *texture,
-                           const struct texture_place *place)
+static struct texel pattern_value(const struct rt_texture *texture, struct vvec3 point)
 {
-    struct vvec3 color, point = place->point;
-    if (texture->kind == RT_TEXTURE_IMAGE) {
-        color = texture_texel(scene, texture, place->u, place->v);
-        color =
-            (struct vvec3){color.x / texture->normalizer, color.y / texture->normalizer, color.z / texture->normalizer};
-    } else if (texture->kind == RT_TEXTURE_PERLIN) {
-        color = v3_all(noise_value(texture, point));
+    struct texel texel;
+    if (texture->kind == RT_TEXTURE_PERLIN) {
+        texel.color = v3_all(noise_value(texture, point));
     } else {
         vint parity = checker_cell(texture, point.x) ^ checker_cell(texture, point.y) ^ checker_cell(texture, point.z);
-        color = v3_select(vhas_bits(parity, 1), v3_splat(texture->black), v3_splat(texture->white));
+        texel.color = v3_select(vhas_bits(parity, 1), v3_splat(texture->black), v3_splat(texture->white));
     }
-    return color_undo_curve(color, texture->curve);
+    texel.alpha = texel_part(&texel, RT_PART_LUMINANCE);
+    texel.color = color_undo_curve(texel.color, texture->curve);
+    return texel;
 }
 
-LANE_INLINE vfloat height_at(const struct rt_image *image, vint column, vint row)
+LANE_INLINE struct texel image_value(const struct laid_texture *texture, vfloat u, vfloat v, vfloat width, vmask lanes)
 {
-    struct vvec3 texel = fetch(image, column, row);
-    return (texel.x + texel.y + texel.z) * (1.0F / 3);
+    struct texel texel = image_filter(&texture->map, u, v, width * texture->texels_per_unit, lanes);
+    struct vvec3 *color = &texel.color;
+    if (texture->color_divisor != 1) {
+        float divisor = texture->color_divisor;
+        *color = (struct vvec3){color->x / divisor, color->y / divisor, color->z / divisor};
+    }
+    if (texture->late_curve != RT_CURVE_LINEAR) {
+        *color = color_undo_curve(*color, texture->late_curve);
+    }
+    texel.alpha /= texture->alpha_divisor;
+    return texel;
 }
 
-struct texture_slope texture_image_slope(const struct rt_scene *scene, const struct rt_texture *texture, vfloat u,
-                                         vfloat v)
+static struct texel tiled_value(const struct laid_texture *first, const struct texture_place *place)
 {
-    const struct rt_image *image = scene->images[texture->image_index];
-    struct span x = span_at(u, image->width, texture->wrap, false), y = span_at(v, image->height, texture->wrap, false);
-    vfloat here = height_at(image, x.first, y.first);
-    return (struct texture_slope){height_at(image, x.second, y.first) - here,
-                                  height_at(image, x.first, y.second) - here};
+    vfloat column = vfloor(place->u), row = vfloor(1.0F - place->v);
+    vint numbers = vtruncate(vclamp(1001.0F + column + 10.0F * row, 0, 1e6F));
+    struct texel texel = {0};
+    for (unsigned rest = vbits(place->lanes); rest;) {
+        int32_t number;
+        vmask alike = take_alike(&rest, place->lanes, &numbers, &number);
+        struct texel own =
+            image_value(texture_tile(first, number), place->u - column, place->v + row, place->width, alike);
+        texel = (struct texel){v3_select(alike, own.color, texel.color), vselect(alike, own.alpha, texel.alpha)};
+    }
+    return texel;
+}
+
+struct texel texture_value(const struct laid_texture *texture, const struct texture_place *place)
+{
+    if (texture->source->kind != RT_TEXTURE_IMAGE) {
+        return pattern_value(texture->source, place->point);
+    }
+    return texture->source->udim_tile ? tiled_value(texture, place)
+                                      : image_value(texture, place->u, place->v, place->width, place->lanes);
+}
+
+struct vvec3 texture_undivided(const struct laid_texture *texture, const struct texture_place *place)
+{
+    struct texel_map stored = texture->map;
+    stored.coding = (enum texel_coding)texture->format;
+    struct texel texel = image_filter(&stored, place->u, place->v, vsplat(0), place->lanes);
+    return v3_scale(texel.color, vsplat(undivided_scale(texture->format)));
 }
 
 struct vvec3 texture_gradient(const struct rt_texture *texture, struct vvec3 point)

@@ -163,14 +163,68 @@ static void neighbouring_pixels_are_uncorrelated(void **state)
     free(frame.values);
 }
 
+static void orthographic_rays_are_parallel_and_may_be_shifted(void **state)
+{
+    struct studio *studio = *state;
+    studio_aim(studio, rt_vec3(0, 0, 500), GREY(0), 1);
+    studio->camera.view.is_orthographic = true;
+    studio->camera.sampling.count = 256;
+    add_edge(studio, 0.5F);
+    add_plane(studio, glowing(9), rt_vec3(0, 0, 501), rt_vec3(0, 0, 1));
+    assert_near(studio_mean(studio), 0.25, 1e-6);
+    studio->camera.view.x_left += 1;
+    studio->camera.view.x_right += 1;
+    assert_near(studio_mean(studio), 0.75, 1e-6);
+}
+
+/* The pixel looks 45 degrees off the gaze, where depth is not distance. */
+static void clipping_goes_by_depth(void **state)
+{
+    struct studio *studio = *state;
+    struct rt_view *view = &studio->camera.view;
+    view->x_left += 1;
+    view->x_right += 1;
+    add_plane(studio, glowing(1), rt_vec3(0, 0, 3), rt_vec3(0, 0, 1));
+    add_plane(studio, glowing(2), GREY(0), rt_vec3(0, 0, 1));
+    studio_add_pass(studio, RT_CHANNEL_DEPTH);
+    view->clip_near = 1.9F;
+    assert_near(studio_mean(studio), 1, 0);
+    view->clip_near = 2.1F;
+    view->clip_far = 5.1F;
+    assert_near(studio_mean(studio), 2, 0);
+    assert_near(studio_mean_of(studio, 3), 5, 1e-5);
+    view->clip_far = 4.9F;
+    assert_near(studio_mean(studio), 0, 0);
+}
+
+/* Half-way to the focus the beam has a radius of 1, and the edge cuts a segment of 120 degrees from it. */
+static void a_round_lens_blurs_by_a_disc(void **state)
+{
+    struct studio *studio = *state;
+    studio->camera.view.lens_side = 4;
+    studio->camera.view.lens_is_round = true;
+    studio->camera.view.focus_distance = 10;
+    studio->camera.sampling.count = 4096;
+    add_edge(studio, 0.5F);
+    assert_near(studio_mean(studio), 0.1955, 0.002);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        studio_test(one_sample_goes_through_the_centre),      studio_test(grid_samples_sit_at_cell_centres),
-        studio_test(any_count_is_stratified_unless_random),   studio_test(lens_blurs_all_but_the_focal_plane),
-        studio_test(motion_blurs_objects_and_their_shadows),  studio_test(camera_and_lights_move_too),
-        studio_test(rolling_shutter_reads_rows_from_the_top), studio_test(samples_are_capped_before_they_are_averaged),
-        studio_test(passes_describe_the_first_hit),           studio_test(neighbouring_pixels_are_uncorrelated),
+        studio_test(one_sample_goes_through_the_centre),
+        studio_test(grid_samples_sit_at_cell_centres),
+        studio_test(any_count_is_stratified_unless_random),
+        studio_test(lens_blurs_all_but_the_focal_plane),
+        studio_test(motion_blurs_objects_and_their_shadows),
+        studio_test(camera_and_lights_move_too),
+        studio_test(rolling_shutter_reads_rows_from_the_top),
+        studio_test(samples_are_capped_before_they_are_averaged),
+        studio_test(passes_describe_the_first_hit),
+        studio_test(neighbouring_pixels_are_uncorrelated),
+        studio_test(orthographic_rays_are_parallel_and_may_be_shifted),
+        studio_test(clipping_goes_by_depth),
+        studio_test(a_round_lens_blurs_by_a_disc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

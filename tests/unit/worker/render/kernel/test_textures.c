@@ -1,36 +1,10 @@
 /* Textures, against values worked out by hand. */
-#include "tests/unit/worker/render/kernel/studio.h"
-
-static const uint8_t corners[][4] = {{10, 10, 10}, {20, 20, 20}, {50, 50, 50}, {100, 100, 100}};
-
-static struct rt_texture image_texture(uint32_t image_index)
-{
-    return (struct rt_texture){.image_index = image_index, .normalizer = 1, .strength = 1};
-}
-
-static struct rt_material with_texture(struct studio *studio, enum rt_texture_slot slot, struct rt_texture texture)
-{
-    struct rt_material material = matte(0.5F);
-    material.textures[slot] = rt_scene_add_texture(&studio->scene, &texture);
-    return material;
-}
-
-/* On it, x is u and y is v. */
-static void add_sheet(struct studio *studio, enum rt_texture_slot slot, struct rt_texture texture)
-{
-    add_quad(studio, with_texture(studio, slot, texture), GREY(0), rt_vec3(1, 0, 0), rt_vec3(0, 1, 0));
-}
-
-static double value_at(struct studio *studio, float x, float y, uint32_t plane)
-{
-    studio_aim(studio, rt_vec3(x, y, 5), rt_vec3(x, y, 0), 1e-6F);
-    return studio_mean_of(studio, plane);
-}
+#include "tests/unit/worker/render/kernel/sheets.h"
 
 static void images_are_filtered_and_wrapped(void **state)
 {
     struct studio *studio = *state;
-    add_sheet(studio, RT_SLOT_UNLIT, image_texture(add_byte_image(studio, 2, 2, corners)));
+    add_sheet(studio, RT_SLOT_UNLIT, image_texture(add_corner_image(studio)));
     struct rt_texture *texture = &studio->scene.textures[0];
     assert_near(value_at(studio, 0.9F, 0.1F, 0), 20, 0);
     assert_near(value_at(studio, 0.4F, 0.6F, 0), 50, 0);
@@ -53,7 +27,7 @@ static void images_are_filtered_and_wrapped(void **state)
 static void curves_are_undone_after_the_normalizer(void **state)
 {
     struct studio *studio = *state;
-    add_sheet(studio, RT_SLOT_UNLIT, image_texture(add_byte_image(studio, 2, 2, corners)));
+    add_sheet(studio, RT_SLOT_UNLIT, image_texture(add_corner_image(studio)));
     struct rt_texture *texture = &studio->scene.textures[0];
     texture->normalizer = 200;
     texture->curve = RT_CURVE_GAMMA_22;
@@ -65,7 +39,7 @@ static void curves_are_undone_after_the_normalizer(void **state)
 static void diffuse_textures_replace_blend_or_multiply(void **state)
 {
     struct studio *studio = *state;
-    add_sheet(studio, RT_SLOT_DIFFUSE, image_texture(add_byte_image(studio, 2, 2, corners)));
+    add_sheet(studio, RT_SLOT_DIFFUSE, image_texture(add_corner_image(studio)));
     add_light(studio, RT_LIGHT_DIRECTIONAL, GREY(0), 1);
     const double expected[] = {[RT_DIFFUSE_REPLACE] = 10, [RT_DIFFUSE_BLEND] = 5.25, [RT_DIFFUSE_MULTIPLY] = 5};
     for (uint32_t mode = 0; mode < 3; mode++) {
@@ -77,8 +51,7 @@ static void diffuse_textures_replace_blend_or_multiply(void **state)
 static void a_sphere_has_the_top_row_at_its_north_pole(void **state)
 {
     struct studio *studio = *state;
-    add_sphere(studio, with_texture(studio, RT_SLOT_UNLIT, image_texture(add_byte_image(studio, 2, 2, corners))),
-               GREY(0), 1);
+    add_sphere(studio, with_texture(studio, RT_SLOT_UNLIT, image_texture(add_corner_image(studio))), GREY(0), 1);
     assert_near(value_at(studio, 0.2F, 0.5F, 0), 10, 0);
     studio_aim(studio, rt_vec3(0, -2, -5), GREY(0), 1e-6F);
     assert_near(studio_mean(studio), 100, 0);
@@ -87,11 +60,23 @@ static void a_sphere_has_the_top_row_at_its_north_pole(void **state)
 static void a_background_texture_fills_the_frame(void **state)
 {
     struct studio *studio = *state;
-    struct rt_texture texture = image_texture(add_byte_image(studio, 2, 2, corners));
+    struct rt_texture texture = image_texture(add_corner_image(studio));
     texture.normalizer = 255;
     studio->scene.settings.background_texture = rt_scene_add_texture(&studio->scene, &texture);
     studio_resize(studio, 6, 4);
     assert_near(studio_mean(studio), 45, 0);
+}
+
+static void a_pattern_can_be_the_background(void **state)
+{
+    struct studio *studio = *state;
+    struct rt_texture board = {.kind = RT_TEXTURE_CHECKERBOARD, .scale = 2, .black = GREY(30), .white = GREY(70)};
+    studio->scene.settings.background_texture = rt_scene_add_texture(&studio->scene, &board);
+    assert_near(studio_mean(studio), 70, 0);
+    studio_resize(studio, 6, 4);
+    assert_near(studio_mean(studio), 50, 0);
+    studio->scene.textures[0] = (struct rt_texture){.kind = RT_TEXTURE_PERLIN, .scale = 12, .octave_count = 1};
+    assert_near(studio_mean(studio), 127.5, 0.01);
 }
 
 static void normal_maps_tilt_along_the_image(void **state)
@@ -110,7 +95,7 @@ static void normal_maps_tilt_along_the_image(void **state)
 static void bump_maps_lean_away_from_the_rise(void **state)
 {
     struct studio *studio = *state;
-    add_sheet(studio, RT_SLOT_NORMAL, image_texture(add_byte_image(studio, 2, 2, corners)));
+    add_sheet(studio, RT_SLOT_NORMAL, image_texture(add_corner_image(studio)));
     studio->scene.textures[0].strength = 0.05F;
     studio->scene.materials[0].normal_mode = RT_NORMAL_BUMP;
     studio_add_pass(studio, RT_CHANNEL_NORMAL);
@@ -175,6 +160,7 @@ int main(void)
         studio_test(diffuse_textures_replace_blend_or_multiply),
         studio_test(a_sphere_has_the_top_row_at_its_north_pole),
         studio_test(a_background_texture_fills_the_frame),
+        studio_test(a_pattern_can_be_the_background),
         studio_test(normal_maps_tilt_along_the_image),
         studio_test(bump_maps_lean_away_from_the_rise),
         studio_test(noise_matches_its_definition),

@@ -1,0 +1,22 @@
+/* worker/render/prepare/lighting.h: all that gives light in a scene, and how much of it each gives. */
+#pragma once
+
+#include "worker/render/prepare/environment.h"
+#include "worker/render/prepare/lamps.h"
+#include "worker/render/prepare/texturing.h"
+
+struct lighting {
+    struct source *sources; /* lamps, then the objects that glow */
+    uint32_t source_count;
+    struct distribution by_power;
+    uint32_t *object_sources; /* by object: its source, or RT_NONE */
+    struct lamp_tree visible_lamps;
+    bool has_visible_lamps, moves;
+    struct environment environment;
+    struct rt_map glows; /* of struct mesh_glow, by mesh and texture */
+};
+
+/* False if cancelled; release it either way. */
+bool lighting_init(struct lighting *lighting, const struct rt_scene *scene, const struct texturing *texturing,
+                   struct render_control *control);
+void lighting_release(struct lighting *lighting);
