@@ -139,6 +139,7 @@ struct rt_animation {
 struct rt_node rt_node_at_rest(void);
 /* The field that lies at that offset in a record of that kind. */
 struct rt_target rt_target_at(enum rt_target_kind kind, uint32_t index, size_t offset);
+#define RT_TARGET(kind, index, record, member) rt_target_at(RT_DRIVES_##kind, index, offsetof(record, member))
 /* NULL unless the target's kind has such a field, and tracks can drive it. */
 const struct rt_field *rt_target_field(struct rt_target target);
 /* How many of the numbers, from its first value on, belong to a track whose target is valid. */

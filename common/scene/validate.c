@@ -271,19 +271,28 @@ static bool counts_validate(const struct rt_scene *scene, struct rt_error *err)
            within_limit(triangle_count, RT_TRIANGLES_MAX, "triangles", err);
 }
 
-bool rt_scene_validate(const struct rt_scene *scene, struct rt_error *err)
+bool rt_tables_validate(const struct rt_scene *scene, struct rt_error *err)
 {
     uint32_t words = scene->name_word_count, counts[RT_TARGET_COUNT];
     count_targets(scene, counts);
     bool ok = counts_validate(scene, err) &&
               require(!words || scene->name_words[words - 1] >> 24 == 0, "the last name has no end", err) &&
               (rt_record_check(&RT_SETTINGS_RECORD, &scene->settings, counts, err) || rt_wrap(err, "the scene"));
-    for (uint32_t index = 0; ok && index < scene->camera_count; index++) {
-        ok = rt_camera_validate(&scene->cameras[index], err) ||
-             rt_wrap(err, "camera %u of %u", index + 1, scene->camera_count);
-    }
     for (enum rt_table table = 0; ok && table < RT_TABLE_COUNT; table++) {
         ok = rt_table_validate(scene, table, err);
     }
     return ok && rt_deformed_objects_validate(scene, err);
+}
+
+bool rt_scene_validate(const struct rt_scene *scene, struct rt_error *err)
+{
+    for (uint32_t index = 0; index < scene->camera_count; index++) {
+        const struct rt_camera *camera = &scene->cameras[index];
+        if (!rt_camera_validate(camera, err) ||
+            !require(!camera->node_index || camera->node_index < scene->animation.node_count, "its node does not exist",
+                     err)) {
+            return rt_wrap(err, "camera %u of %u", index + 1, scene->camera_count);
+        }
+    }
+    return rt_tables_validate(scene, err);
 }

@@ -22,8 +22,8 @@ static const struct format {
     bool (*load)(struct rt_buffer *out, const char *path, struct rt_error *err);
     bool (*read)(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
 } FORMATS[] = {
-    {".glb", read_whole, NULL},
-    {".gltf", read_whole, NULL},
+    {".glb", read_whole, rt_read_gltf},
+    {".gltf", read_whole, rt_read_gltf},
     /* Formats that hold only meshes and materials. */
     {".obj", read_whole, NULL},
     {".stl", read_whole, NULL},
