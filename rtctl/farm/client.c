@@ -209,7 +209,7 @@ bool client_fail_unexpected(const struct message *message, struct rt_error *err)
 /* Ids start from 1 in each state folder, so nothing is asked until the master has said which it has. */
 static bool check_state_folder(struct client *client, struct rt_error *err)
 {
-    struct message message;
+    struct message message = {0};
     if (!client_receive(client, &message, err)) {
         return false;
     }

@@ -49,13 +49,15 @@ def test_every_command_has_an_example_and_is_in_the_manual_with_all_its_flags(rt
 
 @pytest.mark.parametrize("program", ["rtmaster", "rtworker"])
 def test_a_daemons_man_page_and_the_manual_have_all_its_flags(program):
-    section = (programs.ROOT / "docs/deployment.md").read_text().split(f"| `{program}` option |")[1].split("\n\n")[0]
+    section = (programs.ROOT / "docs/deployment.md").read_text().split("## The daemons")[1].split("\n## ")[0]
+    table = section.split(f"| `{program}` |")[1].split("\n\n")[0]
     manual = (programs.BUILD / f"share/man/man1/{program}.1").read_text().replace("\\-", "-")
     assert f".SH NAME\n{program} - " in manual
     flags = flags_in(programs.run(program, "--help").stdout)
     assert "--key-file" in flags
     assert all(f"\\fB{flag}\\fR" in manual for flag in flags - {"--usage"})
-    assert set(re.findall(r"^\| `(--[a-z-]+)", section, re.MULTILINE)) == flags - {"--help", "--usage", "--version"}
+    assert set(re.findall(r"^\| `(--[a-z-]+)", table, re.MULTILINE)) <= flags
+    assert flags - {"--usage", "--version"} <= set(re.findall(r"--[a-z-]+", section))
 
 
 @pytest.mark.parametrize("typed, hint", [
