@@ -90,7 +90,7 @@ static double read_rare_word(const char *word, const char **end)
         return INFINITY;
     }
     float nearest = strtof(word, NULL);
-    return (float)value == nearest ? value : nearest;
+    return (float)value == nearest ? value : nextafter(value, nearest);
 }
 
 /* The quick product is within three units of the last place, which matters only this near the middle of two floats. */
