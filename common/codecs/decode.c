@@ -1,15 +1,12 @@
 #include "common/codecs/decode.h"
 
 #include "common/base/file.h"
-#include "common/base/map.h"
 #include "common/base/memory.h"
 #include "common/codecs/decoding.h"
 
 #include <float.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define IMAGE_FILE_BYTES_MAX ((size_t)2000 * 1000 * 1000)
 
@@ -164,36 +161,11 @@ struct rt_image *rt_image_decode(const void *data, size_t size, struct rt_error 
     return image;
 }
 
-static struct rt_map loaded_files; /* by device and inode */
-static pthread_mutex_t loaded_files_mutex = PTHREAD_MUTEX_INITIALIZER;
-
-static bool look_up_loaded(const char *path, bool adds)
-{
-    struct stat status;
-    pthread_mutex_lock(&loaded_files_mutex);
-    bool found = (adds || loaded_files.count) && stat(path, &status) == 0;
-    if (found) {
-        uint64_t key[] = {status.st_dev, status.st_ino};
-        if (adds) {
-            *rt_map_entry(&loaded_files, key, sizeof key) = 0;
-        }
-        found = rt_map_find(&loaded_files, key, sizeof key) == 0;
-    }
-    pthread_mutex_unlock(&loaded_files_mutex);
-    return found;
-}
-
-bool rt_image_was_loaded(const char *path)
-{
-    return look_up_loaded(path, false);
-}
-
 struct rt_image *rt_image_load(const char *path, struct rt_error *err)
 {
     struct rt_buffer file = {0};
     struct rt_image *image = NULL;
     if (rt_read_file(&file, path, IMAGE_FILE_BYTES_MAX, err)) {
-        look_up_loaded(path, true);
         image = rt_image_decode(file.data, file.size, err);
         if (!image) {
             rt_wrap(err, "%s", path);

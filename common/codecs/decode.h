@@ -10,5 +10,3 @@
 struct rt_image *rt_image_decode(const void *data, size_t size, struct rt_error *err);
 /* Errors start with the path. */
 struct rt_image *rt_image_load(const char *path, struct rt_error *err);
-/* Whether rt_image_load has read that very file in this process, so that writing to it would destroy an input. */
-bool rt_image_was_loaded(const char *path);

@@ -125,7 +125,8 @@ static void fill_vertices(struct rt_mesh *mesh, const struct splitter *splitter)
             memcpy(mesh->uvs[0][index], faces->uvs[vertex->uv], sizeof *mesh->uvs[0]);
         }
         if (mesh->colors) {
-            memcpy(mesh->colors[index], faces->face_colors ? (const void *)&vertex->color : faces->colors[vertex->position],
+            memcpy(mesh->colors[index],
+                   faces->face_colors ? (const void *)&vertex->color : faces->colors[vertex->position],
                    sizeof *mesh->colors);
         }
         splitter->latest[vertex->position] = RT_NONE;
@@ -171,9 +172,9 @@ struct rt_mesh **rt_faces_split(const struct rt_faces *faces, uint32_t part_coun
 
 void rt_faces_release(struct rt_faces *faces)
 {
-    void *arrays[] = {faces->positions, faces->exact_positions, faces->colors,         faces->normals,
-                      faces->uvs,       faces->triangles,       faces->uv_corners,     faces->normal_corners,
-                      faces->groups,    faces->parts,           faces->face_colors,    faces->fans};
+    void *arrays[] = {faces->positions, faces->exact_positions, faces->colors,      faces->normals,
+                      faces->uvs,       faces->triangles,       faces->uv_corners,  faces->normal_corners,
+                      faces->groups,    faces->parts,           faces->face_colors, faces->fans};
     for (size_t index = 0; index < RT_COUNT_OF(arrays); index++) {
         free(arrays[index]);
     }

@@ -107,8 +107,8 @@ static void judge_ear(struct corner *corners, uint32_t index)
     const struct corner *a = &corners[tip->before], *c = &corners[tip->after];
     tip->is_ear = tip->is_convex;
     for (const struct corner *other = &corners[c->after]; tip->is_ear && other != a; other = &corners[other->after]) {
-        tip->is_ear = other->is_convex || turn(a, tip, other) < 0 || turn(tip, c, other) < 0 ||
-                      turn(c, a, other) < 0 || coincide(other, a) || coincide(other, tip) || coincide(other, c);
+        tip->is_ear = other->is_convex || turn(a, tip, other) < 0 || turn(tip, c, other) < 0 || turn(c, a, other) < 0 ||
+                      coincide(other, a) || coincide(other, tip) || coincide(other, c);
     }
     tip->is_ear |= coincide(tip, a) || coincide(tip, c);
 }

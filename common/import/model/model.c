@@ -6,6 +6,7 @@
 #include "common/import/limits.h"
 #include "common/import/model/origin.h"
 #include "common/import/model/reader.h"
+#include "common/import/ply/ply.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -25,9 +26,9 @@ static const struct format {
     {".glb", read_whole, rt_read_gltf},
     {".gltf", read_whole, rt_read_gltf},
     /* Formats that hold only meshes and materials. */
-    {".obj", read_whole, NULL},
-    {".stl", read_whole, NULL},
-    {".ply", read_whole, NULL},
+    {".obj", read_whole, rt_read_obj},
+    {".stl", read_whole, rt_read_stl},
+    {".ply", rt_ply_read_file, rt_read_ply},
 };
 
 static const struct format *format_of(const char *path)

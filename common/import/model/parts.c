@@ -55,13 +55,23 @@ bool rt_model_check_triangle_room(const struct rt_faces *faces, size_t count, st
            rt_fail(err, RT_LIMIT, "its faces are over the limit of %d triangles", RT_TRIANGLES_MAX);
 }
 
-static uint32_t add_plain_material(struct rt_scene *scene, const struct rt_faces *faces)
+uint32_t rt_model_add_plain_material(struct rt_scene *scene, const struct rt_faces *faces)
 {
     struct rt_material material = rt_model_plain_material();
     if (faces->colors || faces->face_colors) {
         material.diffuse = rt_vec3(1, 1, 1);
     }
     return rt_scene_add_material(scene, &material);
+}
+
+void rt_model_add_object(struct rt_scene *scene, struct rt_model_part part, struct rt_mesh *mesh)
+{
+    struct rt_object object = {.name = part.name,
+                               .flags = rt_model_object_flags(&scene->materials[part.material_index]),
+                               .material_index = part.material_index,
+                               .mesh_index = rt_scene_add_mesh(scene, mesh),
+                               .world_from_object = RT_IDENTITY};
+    rt_scene_add_object(scene, &object);
 }
 
 bool rt_model_add_parts(struct rt_scene *scene, const struct rt_source *source, struct rt_faces *faces,
@@ -78,18 +88,13 @@ bool rt_model_add_parts(struct rt_scene *scene, const struct rt_source *source, 
     struct rt_mesh **meshes = rt_faces_split(faces, (uint32_t)part_count);
     uint32_t plain = RT_NONE;
     for (size_t index = 0; index < part_count; index++) {
-        if (!meshes[index]) {
-            continue;
+        struct rt_model_part part = parts[index];
+        if (meshes[index] && part.material_index == RT_NONE) {
+            part.material_index = plain = plain == RT_NONE ? rt_model_add_plain_material(scene, faces) : plain;
         }
-        struct rt_object object = {.name = parts[index].name,
-                                   .material_index = parts[index].material_index,
-                                   .mesh_index = rt_scene_add_mesh(scene, meshes[index]),
-                                   .world_from_object = RT_IDENTITY};
-        if (object.material_index == RT_NONE) {
-            object.material_index = plain = plain == RT_NONE ? add_plain_material(scene, faces) : plain;
+        if (meshes[index]) {
+            rt_model_add_object(scene, part, meshes[index]);
         }
-        object.flags = rt_model_object_flags(&scene->materials[object.material_index]);
-        rt_scene_add_object(scene, &object);
     }
     free((void *)meshes);
     return true;

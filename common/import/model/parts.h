@@ -12,11 +12,15 @@ struct rt_model_part {
 /* Rebases, cuts and smooths the faces, and adds an object for each part that has any. */
 bool rt_model_add_parts(struct rt_scene *scene, const struct rt_source *source, struct rt_faces *faces,
                         const struct rt_model_part *parts, size_t part_count, struct rt_error *err);
+/* Takes the mesh. The part must have a material. */
+void rt_model_add_object(struct rt_scene *scene, struct rt_model_part part, struct rt_mesh *mesh);
 /* False with RT_LIMIT if the faces have no room for that many more triangles. */
 bool rt_model_check_triangle_room(const struct rt_faces *faces, size_t count, struct rt_error *err);
 
 /* Light grey plastic. */
 struct rt_material rt_model_plain_material(void);
+/* The same, or white if the faces have colours. Returns its index. */
+uint32_t rt_model_add_plain_material(struct rt_scene *scene, const struct rt_faces *faces);
 /* A repeating texture that rt_images_load will fit to its image. */
 struct rt_texture rt_model_texture(uint32_t image_index, enum rt_texture_curve curve);
 /* Scanners write a surface's colour both ways. Takes the vertex colours from meshes that also have a colour map. */

@@ -130,7 +130,8 @@ static uint32_t want_image(struct rt_scene *scene, struct rt_images *images, con
                            const struct mtl_map *map)
 {
     return rt_images_want(
-        images, scene, (struct rt_image_request){.name = map->name, .second_folder = written->folder, .place = map->place});
+        images, scene,
+        (struct rt_image_request){.name = map->name, .second_folder = written->folder, .place = map->place});
 }
 
 void looks_want_images(struct rt_scene *scene, struct rt_images *images, const struct mtl_material *written)
@@ -149,10 +150,12 @@ static const struct mtl_map *map_for(const struct mtl_material *written, enum rt
         enum rt_texture_slot slot;
         enum mtl_map_kind kind;
     } CHOICES[] = {
-        {RT_SLOT_DIFFUSE, MTL_MAP_KD},    {RT_SLOT_SPECULAR_TINT, MTL_MAP_KS}, {RT_SLOT_EMISSION, MTL_MAP_KE},
-        {RT_SLOT_ROUGHNESS, MTL_MAP_PR},  {RT_SLOT_ROUGHNESS, MTL_MAP_NS},     {RT_SLOT_METALLIC, MTL_MAP_PM},
-        {RT_SLOT_METALLIC, MTL_MAP_REFL}, {RT_SLOT_ALPHA, MTL_MAP_D},          {RT_SLOT_SHEEN, MTL_MAP_PS},
-        {RT_SLOT_COAT, MTL_MAP_PC},       {RT_SLOT_COAT_ROUGHNESS, MTL_MAP_PCR}, {RT_SLOT_NORMAL, MTL_MAP_NORM},
+        {RT_SLOT_DIFFUSE, MTL_MAP_KD},         {RT_SLOT_SPECULAR_TINT, MTL_MAP_KS},
+        {RT_SLOT_EMISSION, MTL_MAP_KE},        {RT_SLOT_ROUGHNESS, MTL_MAP_PR},
+        {RT_SLOT_ROUGHNESS, MTL_MAP_NS},       {RT_SLOT_METALLIC, MTL_MAP_PM},
+        {RT_SLOT_METALLIC, MTL_MAP_REFL},      {RT_SLOT_ALPHA, MTL_MAP_D},
+        {RT_SLOT_SHEEN, MTL_MAP_PS},           {RT_SLOT_COAT, MTL_MAP_PC},
+        {RT_SLOT_COAT_ROUGHNESS, MTL_MAP_PCR}, {RT_SLOT_NORMAL, MTL_MAP_NORM},
         {RT_SLOT_NORMAL, MTL_MAP_BUMP},
     };
     for (size_t index = 0; index < RT_COUNT_OF(CHOICES); index++) {

@@ -27,8 +27,8 @@ static const struct {
 
 /* In the order of how many numbers they take: up to three, two, one, and then those that take a word. */
 enum option { SCALE, OFFSET, TURBULENCE, RANGE, BUMP_FACTOR, BOOST, RESOLUTION, CLAMP, CHANNEL, TYPE };
-static const char *const OPTIONS[] = {"-s",       "-o",    "-t",      "-mm",     "-bm", "-boost",     "-texres", "-clamp",
-                                      "-imfchan", "-type", "-blendu", "-blendv", "-cc", "-colorspace"};
+static const char *const OPTIONS[] = {"-s",     "-o",       "-t",    "-mm",     "-bm",     "-boost", "-texres",
+                                      "-clamp", "-imfchan", "-type", "-blendu", "-blendv", "-cc",    "-colorspace"};
 
 struct reader {
     struct mtl_libraries *libraries;

@@ -194,7 +194,8 @@ bool rt_read_obj(struct rt_scene *scene, const struct rt_source *source, struct 
 {
     struct reader reader = {
         .scene = scene, .source = source, .current.name = "", .part_index = RT_NONE, .group = RT_GROUP_BY_ANGLE};
-    bool ok = rt_lines_read(source->text, source->size, on_line, &reader, err) && obj_shapes_finish(&reader.shapes, err);
+    bool ok =
+        rt_lines_read(source->text, source->size, on_line, &reader, err) && obj_shapes_finish(&reader.shapes, err);
     uint32_t *added = rt_alloc(reader.libraries.count, sizeof *added);
     ok = ok && add_objects(&reader, added, err);
     obj_shapes_release(&reader.shapes);

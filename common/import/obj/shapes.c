@@ -142,8 +142,7 @@ static void make_room(struct obj_shapes *shapes)
     }
 }
 
-bool obj_read_face(struct obj_shapes *shapes, struct rt_line *line, uint32_t part, uint32_t group,
-                   struct rt_error *err)
+bool obj_read_face(struct obj_shapes *shapes, struct rt_line *line, uint32_t part, uint32_t group, struct rt_error *err)
 {
     struct rt_faces *faces = &shapes->faces;
     uint32_t held[3][OBJ_LIST_COUNT], count = 0;

@@ -79,15 +79,22 @@ static enum ply_role role_of(const struct ply_element *element, const char *name
         {"red", PLY_RED},
         {"green", PLY_GREEN},
         {"blue", PLY_BLUE},
+        {"r", PLY_RED},
+        {"g", PLY_GREEN},
+        {"b", PLY_BLUE},
         {"diffuse_red", PLY_RED},
         {"diffuse_green", PLY_GREEN},
         {"diffuse_blue", PLY_BLUE},
     };
-    if (element->kind == PLY_FACES || element->kind == PLY_STRIPS) {
-        return is_list && (is(name, "vertex_indices") || is(name, "vertex_index")) ? PLY_CORNERS : PLY_IGNORED;
+    if (element->kind != PLY_VERTICES && is_list && (is(name, "vertex_indices") || is(name, "vertex_index"))) {
+        return element->kind == PLY_OTHER ? PLY_IGNORED : PLY_CORNERS;
     }
-    for (size_t index = 0; element->kind == PLY_VERTICES && !is_list && index < RT_COUNT_OF(ROLES); index++) {
-        if (is(name, ROLES[index].name)) {
+    if (element->kind == PLY_FACES && is(name, is_list ? "texcoord" : "texnumber")) {
+        return is_list ? PLY_CORNER_UVS : PLY_TEXTURE_NUMBER;
+    }
+    for (size_t index = 0; !is_list && index < RT_COUNT_OF(ROLES); index++) {
+        bool applies = element->kind == PLY_VERTICES || (element->kind == PLY_FACES && ROLES[index].role >= PLY_RED);
+        if (applies && is(name, ROLES[index].name)) {
             return ROLES[index].role;
         }
     }
@@ -107,7 +114,6 @@ static bool parse_property(struct ply_header *header, const struct line *line, s
         return false;
     }
     property.role = role_of(element, line->words[type_at + 1], property.is_list);
-    header->has_painted_faces |= element->kind == PLY_FACES && is(line->words[type_at + 1], "red");
     property.role = element->roles >> property.role & 1 ? PLY_IGNORED : property.role;
     element->roles |= 1U << property.role;
     element->properties =
@@ -148,6 +154,19 @@ static bool parse_format(struct ply_header *header, const char *word, struct rt_
            rt_fail(err, RT_INVALID, "the format \"%s\" is not ascii, binary_little_endian or binary_big_endian", word);
 }
 
+/* The name follows the line's second word, and may hold blanks. */
+static void add_texture_name(struct ply_header *header, const char *line, const char *end)
+{
+    const char *name = rt_skip_blanks(rt_word_end(rt_skip_blanks(rt_word_end(rt_skip_blanks(line)))));
+    while (end > name && rt_is_blank(end[-1])) {
+        end--;
+    }
+    int quotes = end - name >= 2 && name[0] == '"' && end[-1] == '"';
+    if (end > name) {
+        rt_list_append(&header->texture_names, rt_format("%.*s", (int)(end - name) - 2 * quotes, name + quotes));
+    }
+}
+
 /* Any other line is a comment: some exporters leave out the keyword. */
 static bool parse_lines(struct ply_header *header, const char *data, const char *end, struct rt_error *err)
 {
@@ -162,7 +181,9 @@ static bool parse_lines(struct ply_header *header, const char *data, const char 
         }
         has_magic = has_magic || keyword[0];
         has_format = has_format || is(keyword, "format");
-        header->has_painted_faces |= is(keyword, "comment") && is(line.words[1], "TextureFile");
+        if (is(keyword, "comment") && is(line.words[1], "TextureFile") && line.words[2][0]) {
+            add_texture_name(header, at, stop);
+        }
         if (is(keyword, "end_header")) {
             /* Binary data may start with a line feed, so the lines before say how long this one's end is. */
             header->size = (size_t)((ends_in_cr && stop < end ? stop + 1 : rt_next_line(stop, end)) - data);
@@ -216,19 +237,18 @@ static bool check_size(const struct ply_header *header, size_t file_size, struct
 
 static bool check_content(struct ply_header *header, struct rt_error *err)
 {
-    enum { POSITION_ROLES = 1 << PLY_X | 1 << PLY_Y | 1 << PLY_Z };
     size_t vertex_element_count = 0;
     bool has_faces = false;
     for (size_t index = 0; index < header->element_count; index++) {
         const struct ply_element *element = &header->elements[index];
         if (element->kind == PLY_VERTICES) {
-            if ((element->roles & POSITION_ROLES) != POSITION_ROLES) {
+            if (!ply_has_roles(element, PLY_X, PLY_Z)) {
                 return rt_fail(err, RT_INVALID, "element vertex lacks one of the properties x, y and z");
             }
             header->vertex_count = (uint32_t)element->count;
             vertex_element_count++;
         } else if (element->kind != PLY_OTHER && element->count) {
-            if (!(element->roles >> PLY_CORNERS & 1)) {
+            if (!ply_has_roles(element, PLY_CORNERS, PLY_CORNERS)) {
                 return rt_fail(err, RT_INVALID, "element %s has no list named vertex_indices or vertex_index",
                                element->name);
             }
@@ -255,5 +275,6 @@ void ply_header_release(struct ply_header *header)
         free(header->elements[index].properties);
     }
     free(header->elements);
+    rt_list_free_items(&header->texture_names);
     *header = (struct ply_header){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
+#include "common/base/list.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +36,8 @@ enum ply_role {
     PLY_GREEN,
     PLY_BLUE,
     PLY_CORNERS,
+    PLY_CORNER_UVS,
+    PLY_TEXTURE_NUMBER,
     PLY_IGNORED,
 };
 
@@ -61,12 +64,18 @@ struct ply_header {
     size_t element_count, element_capacity;
     size_t size; /* in bytes */
     uint32_t vertex_count;
-    bool has_painted_faces; /* by a texture, or a colour for each */
+    struct rt_list texture_names; /* from the comments TextureFile */
 };
 
 static inline size_t ply_type_bytes(enum ply_type type)
 {
     return type == PLY_FLOAT32 ? 4 : type == PLY_FLOAT64 ? 8 : (size_t)1 << type / 2;
+}
+
+static inline bool ply_has_roles(const struct ply_element *element, enum ply_role first, enum ply_role last)
+{
+    uint32_t roles = (2U << last) - (1U << first);
+    return (element->roles & roles) == roles;
 }
 
 /* Reads the start of a file of file_size bytes. What passes has vertices and faces, within the limits, and no more of
