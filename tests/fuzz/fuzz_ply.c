@@ -1,7 +1,7 @@
 #include "common/import/mesh/mesh.h"
 #include "common/import/ply/ply.h"
 #include "common/scene/validate.h"
-#include "tests/fuzz/import.h"
+#include "tests/fuzz/model.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -21,5 +21,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     rt_mesh_drop(mesh);
     free(text);
+    fuzz_model(rt_read_ply, data, size);
     return 0;
 }

@@ -14,7 +14,7 @@ char *fuzz_terminated_copy(const uint8_t *data, size_t size)
     return size ? memcpy(copy, data, size) : copy;
 }
 
-static bool assets_are_valid(const struct rt_scene *scene)
+bool fuzz_assets_are_valid(const struct rt_scene *scene)
 {
     struct rt_error err;
     bool ok = true;
@@ -34,7 +34,7 @@ void fuzz_import(const char *path, const uint8_t *data, size_t size)
     struct rt_scene scene = {0};
     struct rt_error err = {0};
     if (rt_import_text(importer, &scene, path, text, size, &err)) {
-        assert(scene.camera_count > 0 && assets_are_valid(&scene));
+        assert(scene.camera_count > 0 && fuzz_assets_are_valid(&scene));
     } else {
         assert(err.code && strncmp(err.message, path, strlen(path)) == 0);
     }

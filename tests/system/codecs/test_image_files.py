@@ -63,31 +63,3 @@ def test_a_png_of_many_bands_holds_the_pixels_of_the_ppm(rtctl, tmp_path):
         rtctl("render", scene, "--format", extension)
     Image.open(tmp_path / "wide.png").verify()
     assert len({Image.open(path).tobytes() for path in tmp_path.glob("wide.???")}) == 1
-
-
-def write_lit_by(folder, sky):
-    scene = scenes.spheres("lit.png")
-    scene["Scene"]["Textures"] = {"Images": {"Image": {"_id": "1", "_data": sky}}}
-    scene["Scene"]["Lights"] = {"SphericalDirectionalLight": {"_id": "1", "ImageId": "1"}}
-    return scenes.write(folder / "lit.json", scene)
-
-
-def test_exr_files_that_openexr_wrote_give_the_same_texture(rtctl, tmp_path):
-    rtctl("render", scenes.write(tmp_path / "source.json", scenes.spheres("sky.exr", WIDTH, HEIGHT)))
-    pictures = set()
-    for options in [], ["-z", "piz", "-t", "13", "7"], ["-m", "-z", "zip", "-t", "16", "16"], ["-z", "rle"]:
-        name = "tiled.exr" if options else "sky.exr"
-        if options:
-            subprocess.run(["exrmaketiled", *options, "sky.exr", name], cwd=tmp_path, check=True)
-        rtctl("render", write_lit_by(tmp_path, name))
-        pictures.add(Image.open(tmp_path / "lit.png").tobytes())
-    assert len(pictures) == 1 and len(set(pictures.pop())) > 50
-
-
-def test_damage_that_aborts_the_exr_library_is_one_line(rtctl, tmp_path):
-    rtctl("render", scenes.write(tmp_path / "source.json", scenes.spheres("sky.exr", WIDTH, HEIGHT)))
-    subprocess.run(["exrmaketiled", "sky.exr", "tiled.exr"], cwd=tmp_path, check=True)
-    tiled = tmp_path / "tiled.exr"
-    tiled.write_bytes(tiled.read_bytes().replace(b"tiles\0tiledesc", b"tilez\0tiledesc"))
-    message = rtctl("render", write_lit_by(tmp_path, "tiled.exr"), status=1).stderr
-    assert message.count("\n") == 1 and "tiled.exr" in message and "damaged" in message

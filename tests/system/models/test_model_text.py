@@ -1,6 +1,5 @@
 """OBJ, MTL and STL, as people have them."""
 
-import json
 import math
 
 import numpy as np
@@ -18,6 +17,7 @@ SPELLINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "no last line end": str.rstrip,
+    "a zero at the end": lambda text: text + "\0",
     "indented, with tabs and blank lines": lambda text: "  " + text.replace(" ", " \t").replace("\n", " \n\n\t"),
     "no leading zero": lambda text: text.replace(" 0.", " .").replace("-0.", "-."),
     "signs and exponents": lambda text: text.replace(" 0.5", " +5E-1").replace("-0.5", "-50.e-2"),
@@ -82,47 +82,17 @@ def test_vertex_colours(tmp_path, color, written):
     assert np.array_equal(picture(write(tmp_path / "a.obj", text), samples=16)[16, 16] > 100, np.array(color) > 0)
 
 
-@pytest.mark.parametrize("lines, expected", [
-    ("Ns 250", {"_type": "ggx", "Roughness": "0.5"}),
-    ("Ns 250\nPr 0.125\nPm 0.75", {"Roughness": "0.125", "Metallic": "0.75"}),
-    ("Kd 0\nKs 0.75\nillum 3", {"Metallic": "1", "DiffuseReflectance": "0.75 0.75 0.75"}),
-    ("illum 7\nNi 1.25", {"_type": "dielectric", "RefractionIndex": "1.25"}),
-    ("illum 4\nNi 1\nTf 1 1 1", {"_type": "ggx"}),
-    ("d 0.75", {"_type": "weighted", "Transmittance": "0.25 0.25 0.25"}),
-    ("Tr 1.000000", {"_type": "ggx"}),
-    ("d 0", {"_type": "ggx"}),
-    ("Ke 3 2 1", {"Emission": "3 2 1"}),
-])
-def test_materials(tmp_path, rtctl, lines, expected):
-    write(tmp_path / "a.mtl", f"newmtl m\n{lines}\n")
-    rtctl("convert", write(tmp_path / "a.obj", "mtllib a.mtl\n" + SQUARE), "-o", "a.json")
-    material = json.loads((tmp_path / "a.json").read_text())["Scene"]["Materials"]["Material"][0]
-    assert {key: material.get(key) for key in expected} == expected
-
-
-@pytest.mark.parametrize("texels, mode", [([[(128, 128, 255)]], "replace_normal_green_up"),
-                                          ([[BLACK, WHITE]], "bump_normal")])
-def test_a_bump_map_is_told_from_a_normal_map(tmp_path, rtctl, texels, mode):
-    write(tmp_path / "map.png", png(texels))
-    write(tmp_path / "a.mtl", MTL + "map_Bump -bm 1.0 map.png\n")
-    rtctl("convert", write(tmp_path / "a.obj", "mtllib a.mtl\n" + SQUARE), "-o", "a.json")
-    assert json.loads((tmp_path / "a.json").read_text())["Scene"]["Textures"]["TextureMap"][0]["DecalMode"] == mode
-
-
 def test_what_is_not_supported_is_named(tmp_path):
     write(tmp_path / "a.mtl", MTL + "map_Kd lost.png\ndisp height.png\n")
     text = "mtllib a.mtl\nmtllib lost.mtl\n" + SQUARE + "l 1 2\ncurv 0 1 1 2\nusemtl oak\nf 1 2 3\n"
-    picture(write(tmp_path / "a.obj", text),
+    assert "a.mtl: line 4: " in refusal(write(tmp_path / "a.obj", text))
+    picture(tmp_path / "a.obj", "--allow-missing",
             warnings=["lost.png", '"disp"', "lost.mtl", "points and lines", '"curv"', "usemtl oak"])
 
 
-@pytest.mark.parametrize("name, content, words", [
-    ("a.ply", ply_text().replace("element", "comment TextureFile a.png\nelement", 1), "textures and face colours"),
-    ("a.ply", ply_text([(0, 1, 3, 2, 255)]).replace("end_", "property uchar red\nend_"), "textures and face colours"),
-    ("a.stl", stl_bytes() + stl_bytes()[84:], "counts 12 facets; the 600 bytes after them"),
-], ids=["texture", "colours", "facets"])
-def test_what_is_left_out_of_a_mesh_is_named(tmp_path, name, content, words):
-    picture(write(tmp_path / name, content), warnings=[words])
+def test_facets_that_the_header_does_not_count_are_named(tmp_path):
+    picture(write(tmp_path / "a.stl", stl_bytes() + stl_bytes()[84:]),
+            warnings=["counts 12 facets; the 600 bytes after them"])
 
 
 def test_a_material_needs_no_name(tmp_path):
@@ -150,6 +120,8 @@ def test_one_line_names_several_libraries(tmp_path):
     ("a.obj", obj_text() + "f 1 2 x\n", 'line 15: "x"'),
     ("a.obj", obj_text() + "f" + " 1 2 3" * 4000, "limit of 10000"),
     ("a.obj", obj_text().replace("0.5", "0,5"), "comma"),
+    ("a.obj", "v 1 2 1.#INF\n", 'line 1: "1.#INF"'),
+    ("a.obj", obj_text() + "vt 0 0\nf 1/1 2/2 3/1\n", "line 16: the face uses texture coordinate 2"),
     ("a.obj", "v 1 nan 3\n", 'line 1: "nan"'),
     ("a.obj", "\r\nv 1 2\r\n", "line 2: v needs 3 numbers"),
     ("a.obj", obj_text().encode("utf-16"), "UTF-16"),

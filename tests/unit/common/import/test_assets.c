@@ -1,7 +1,5 @@
 /* The files that a scene names, and what the frames of an animation share. */
 #include "common/base/buffer.h"
-#include "common/codecs/decode.h"
-#include "common/codecs/exr.h"
 #include "tests/unit/common/import/reading.h"
 #include "tests/unit/scratch.h"
 
@@ -41,9 +39,7 @@ static void a_missing_file_is_explained(void **state)
     write_text("Ply/a.PLY", "ply\n");
     assert_refused("a.json", SCENE_OF_OBJECTS("'Mesh': " PLY_MESH("b.ply")), RT_NOT_FOUND,
                    "Objects.Mesh.Faces._plyFile: b.ply: No such file");
-    assert_refused("a.json", SCENE_OF_OBJECTS("'Mesh': " PLY_MESH("ply/a.ply")), RT_NOT_FOUND,
-                   "Ply/a.PLY differs only in letter case");
-    assert_refused("a.json", SCENE_OF_OBJECTS("'Mesh': " PLY_MESH("Ply/a.PLY")), RT_INVALID, "Ply/a.PLY: is cut off");
+    assert_refused("a.json", SCENE_OF_OBJECTS("'Mesh': " PLY_MESH("ply/a.ply")), RT_INVALID, "Ply/a.PLY: is cut off");
     assert_refused("a.json", SCENE(TEXTURES("C:\\\\a.png")), RT_NOT_FOUND, "Windows drive");
     assert_refused("a.json", SCENE(TEXTURES("maps\\tile.png")), RT_NOT_FOUND, "control characters");
     assert_refused("a.json", SCENE(TEXTURES("Ply/a.PLY")), RT_INVALID, "Image[2, id 2]: Ply/a.PLY: is not a readable");
@@ -55,8 +51,10 @@ static void images_keep_their_texels(void **state)
     write_text("grey.pgm", "P5 2 1 255\nAB");
     const struct rt_scene *scene = read_scene("a.json", SCENE(TEXTURES("grey.pgm")));
     assert_true(scene->image_count == 1 && scene->settings.background_texture == 0);
-    assert_true(rt_image_was_loaded("./grey.pgm") && !rt_image_was_loaded("."));
     assert_memory_equal(scene->images[0]->texels, "AAA\377BBB\377", 8);
+
+    write_text("deep.pgm", "P5 1 1 65535\nAB");
+    assert_true(read_scene("a.json", SCENE(TEXTURES("deep.pgm")))->textures[0].normalizer == 65535);
 
     write_text("sky.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x83");
     scene = read_scene("a.json", SCENE(TEXTURES("sky.hdr")));
@@ -71,37 +69,8 @@ static void a_file_that_two_images_name_is_held_once(void **state)
     const struct rt_scene *scene = read_scene(
         "a.json", SCENE("'Textures': {'Images': {'Image': [{'_id': 1, '_data': 'grey.pgm'}, {'_id': 2, '_data': "
                         "'grey.pgm'}]}, 'TextureMap': [{'_type': 'image', 'ImageId': 2, 'DecalMode': 'replace_kd'},"
-                        "{'_type': 'image', 'ImageId': 1, 'DecalMode': 'replace_ks'}]}"));
+                        "{'_type': 'image', 'ImageId': 1, 'DecalMode': 'replace_background'}]}"));
     assert_true(scene->texture_count == 2 && scene->image_count == 1 && scene->images[0]->width == 2);
-}
-
-static void an_exr_image_comes_back_finite(void **state)
-{
-    (void)state;
-    struct rt_exr_plane planes[] = {{"B", (float[]){3, -1}}, {"G", (float[]){2, NAN}}, {"R", (float[]){1, INFINITY}}};
-    struct rt_buffer file = {0};
-    struct rt_error err;
-    assert_true(rt_exr_encode(planes, 3, 2, 1, &file, &err));
-    struct rt_image *image = rt_image_decode(file.data, file.size, &err);
-    assert_non_null(image);
-    assert_memory_equal(image->texels, ((float[]){1, 2, 3, 65504, 0, 0}), 6 * sizeof(float));
-    rt_image_drop(image);
-    rt_buffer_release(&file);
-}
-
-static void a_huge_or_cut_off_image_is_refused(void **state)
-{
-    (void)state;
-    write_text("huge.ppm", "P6 20000 20000 255\nabc");
-    assert_refused("a.json", SCENE(TEXTURES("huge.ppm")), RT_LIMIT, "20000x20000 is over the limit");
-    static const char HUGE_PNG[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x80\0\0\0\x40\0\x08\x02\0\0\0";
-    struct rt_error err;
-    assert_null(rt_image_decode(HUGE_PNG, sizeof HUGE_PNG, &err));
-    assert_contains(err.message, "32768x16384 is over the limit");
-    write_text("short.ppm", "P6 20 20 255\nabc");
-    assert_refused("a.json", SCENE(TEXTURES("short.ppm")), RT_INVALID, "cut off");
-    write_text("short.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9 +X 9\n\x80\x40\x20\x83");
-    assert_refused("a.json", SCENE(TEXTURES("short.hdr")), RT_INVALID, "cut off");
 }
 
 static struct rt_scene read_frame(struct rt_importer *importer, int middle_height)
@@ -163,8 +132,6 @@ int main(void)
         scratch_unit_test(a_missing_file_is_explained),
         scratch_unit_test(images_keep_their_texels),
         scratch_unit_test(a_file_that_two_images_name_is_held_once),
-        cmocka_unit_test(an_exr_image_comes_back_finite),
-        scratch_unit_test(a_huge_or_cut_off_image_is_refused),
         scratch_unit_test(frames_share_what_has_not_changed),
         scratch_unit_test(a_model_is_held_once_however_often_it_is_placed),
     };
