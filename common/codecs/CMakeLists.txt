@@ -1,15 +1,15 @@
 rt_library(rt_codecs FOLDERS formats LINKS rt_scene ${CMAKE_DL_LIBS} PACKAGES libdeflate)
 
-# codec_module(SOURCE PACKAGE): the module for one image format, which is named after its source.
-function(codec_module source package)
+# codec_module(SOURCE PACKAGE...): the module for one image format, which is named after its source.
+function(codec_module source)
   get_filename_component(name ${source} NAME_WE)
-  rt_module(${name} SOURCES modules/${source} ../base/error.c LINKS m PACKAGES ${package})
+  rt_module(${name} SOURCES modules/${source} ../base/error.c LINKS m PACKAGES ${ARGN})
   add_dependencies(rt_codecs module_${name})
 endfunction()
 codec_module(exr.cpp OpenEXR)
 codec_module(jpeg.c libjpeg)
 codec_module(png.c libpng)
-codec_module(tiff.c libtiff-4)
+codec_module(tiff.c libtiff-4 libdeflate)
 codec_module(webp.c libwebp)
 
 # The PNG filters work on bytes, where vectorising cannot change a result.

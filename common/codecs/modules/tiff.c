@@ -3,6 +3,7 @@
 #include "common/codecs/decoder.h"
 
 #include <endian.h>
+#include <libdeflate.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -212,6 +213,30 @@ static bool read_as_bytes(struct reader *reader)
     return true;
 }
 
+/* libtiff stops inflating when a block is full, so it would take damage for pixels without seeing the checksum. */
+static bool checksums_hold(const struct reader *reader, size_t block_bytes)
+{
+    uint16_t compression = 0, fill_order = 0;
+    TIFFGetFieldDefaulted(reader->tiff, TIFFTAG_COMPRESSION, &compression);
+    TIFFGetFieldDefaulted(reader->tiff, TIFFTAG_FILLORDER, &fill_order);
+    if ((compression != COMPRESSION_ADOBE_DEFLATE && compression != COMPRESSION_DEFLATE) ||
+        fill_order != FILLORDER_MSB2LSB) {
+        return true;
+    }
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    void *block = malloc(block_bytes);
+    bool ok = inflater && block;
+    uint32_t count = TIFFIsTiled(reader->tiff) ? TIFFNumberOfTiles(reader->tiff) : TIFFNumberOfStrips(reader->tiff);
+    for (uint32_t index = 0; ok && index < count; index++) {
+        size_t start = RT_MIN(TIFFGetStrileOffset(reader->tiff, index), reader->decoding->size);
+        ok = libdeflate_zlib_decompress(inflater, reader->decoding->data + start, reader->decoding->size - start, block,
+                                        block_bytes, &(size_t){0}) == LIBDEFLATE_SUCCESS;
+    }
+    free(block);
+    libdeflate_free_decompressor(inflater);
+    return ok;
+}
+
 static void read_tags(struct reader *reader)
 {
     TIFF *tiff = reader->tiff;
@@ -252,6 +277,9 @@ static bool read_image(struct reader *reader)
     tmsize_t block_bytes = TIFFIsTiled(reader->tiff) ? TIFFTileSize(reader->tiff) : TIFFStripSize(reader->tiff);
     if (block_bytes <= 0 || (uint64_t)block_bytes > 4 * sizeof(double) * width * height + BLOCK_SPARE_BYTES) {
         return fail(reader, "its strips or tiles are too large or empty");
+    }
+    if (!checksums_hold(reader, (size_t)block_bytes)) {
+        return fail(reader, "its compressed pixels fail their checksum");
     }
     return is_plain ? read_samples(reader, block_bytes) : read_as_bytes(reader);
 }

@@ -42,7 +42,7 @@ static void a_missing_file_is_explained(void **state)
     assert_refused("a.json", SCENE_OF_OBJECTS("'Mesh': " PLY_MESH("ply/a.ply")), RT_INVALID, "Ply/a.PLY: is cut off");
     assert_refused("a.json", SCENE(TEXTURES("C:\\\\a.png")), RT_NOT_FOUND, "Windows drive");
     assert_refused("a.json", SCENE(TEXTURES("maps\\tile.png")), RT_NOT_FOUND, "control characters");
-    assert_refused("a.json", SCENE(TEXTURES("Ply/a.PLY")), RT_INVALID, "Image[2, id 2]: Ply/a.PLY: is not a readable");
+    assert_refused("a.json", SCENE(TEXTURES("Ply/a.PLY")), RT_INVALID, "Image[id 2]: Ply/a.PLY: is not a readable");
 }
 
 static void images_keep_their_texels(void **state)

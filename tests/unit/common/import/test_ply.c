@@ -8,7 +8,7 @@
 #define FACES(count) "element face " #count "\nproperty list uchar int vertex_indices\n"
 #define TRIANGLE_HEADER TEXT_START "element vertex 3\n" XYZ FACES(1) "end_header\n"
 
-static const float POINTS[5][3] = {{10, 0, 0}, {1, 0, 13}, {1, 1, 0}, {0, 1, 0}, {2, 3, 4}};
+static const float POINTS[5][3] = {{10, 0, 0}, {1, 0, 13}, {1, 1, 0}, {0, 1, 0}, {0, 0, 13}};
 static const uint32_t TRIANGLES[4][3] = {{0, 1, 2}, {4, 3, 2}, {4, 2, 1}, {2, 3, 4}};
 
 struct layout {
