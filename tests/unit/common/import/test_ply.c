@@ -146,7 +146,7 @@ static void attributes_are_kept(void **state)
         TEXT_START "element vertex 2\n" XYZ "property float nx\nproperty float ny\nproperty float nz\n"
                    "property float s\nproperty float t\nproperty uchar red\nproperty ushort green\n"
                    "property float blue\n" FACES(1) "end_header\n0 0 0  0 0 2  .25 .75  9 65535 .2\n"
-                                                    "1 0 0  nan 0 0  0 0  0 0 7\n3 0 1 1";
+                                                    "1 0 0  nan 0 0  0 0  0 0 1.5\n3 0 1 1";
     struct rt_mesh *mesh = parse(TEXT, strlen(TEXT));
     assert_vector(mesh->normals[0], 0, 0, 1);
     assert_vector(mesh->normals[1], 0, 0, 0);
