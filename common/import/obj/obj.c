@@ -166,12 +166,33 @@ static bool add_objects(struct reader *reader, uint32_t *added, struct rt_error 
     return ok;
 }
 
+/* Without coordinates a map would give the whole surface one texel's colour, so the plain values serve better. */
+static void drop_unplaced_maps(struct rt_scene *scene, const struct rt_source *source)
+{
+    bool *has_uvs = rt_alloc(scene->material_count, sizeof *has_uvs);
+    for (const struct rt_object *object = scene->objects; object < scene->objects + scene->object_count; object++) {
+        has_uvs[object->material_index] |= scene->meshes[object->mesh_index]->uvs[0] != NULL;
+    }
+    for (uint32_t index = 0; index < scene->material_count; index++) {
+        struct rt_material *material = &scene->materials[index];
+        for (int slot = 0; !has_uvs[index] && slot < RT_SLOT_COUNT; slot++) {
+            if (material->textures[slot] != RT_NONE) {
+                material->textures[slot] = RT_NONE;
+                rt_model_warn(source, "usemtl %.100s: its faces have no texture coordinates, so its maps are not used",
+                              rt_scene_name(scene, material->name));
+            }
+        }
+    }
+    free(has_uvs);
+}
+
 static bool load_images(struct reader *reader, uint32_t *added, struct rt_error *err)
 {
     struct rt_scene *scene = reader->scene;
     for (size_t index = 0; index < reader->libraries.count; index++) {
         looks_want_images(scene, &reader->images, &reader->libraries.materials[index]);
     }
+    drop_unplaced_maps(scene, reader->source);
     if (!rt_images_load(&reader->images, scene, reader->source, err)) {
         return false;
     }
@@ -180,7 +201,7 @@ static bool load_images(struct reader *reader, uint32_t *added, struct rt_error 
         const struct rt_object *object = &scene->objects[index];
         const char *name = reader->parts[index].material_name;
         uint32_t written = name ? mtl_find(&reader->libraries, name) : RT_NONE;
-        if (written != RT_NONE && added[written]) {
+        if (written != RT_NONE && added[written] && scene->meshes[object->mesh_index]->uvs[0]) {
             looks_finish(scene, &scene->materials[object->material_index], &reader->libraries.materials[written],
                          scene->meshes[object->mesh_index]);
             added[written] = 0;

@@ -147,6 +147,8 @@ static void only_a_texture_in_use_must_be_readable(void **state)
     material_of("newmtl other\nmap_Kd broken.png\nmap_Ke lost.png\nnewmtl m\nmap_Ka lost.png\n");
     assert_true(model->scene.image_count == 0 && !model->warnings[0]);
     assert_contains(model->inputs, "broken.png");
+    model = read_model("b.obj", "mtllib a.mtl\n" SQUARE "usemtl other\nf 1 2 3\n");
+    assert_contains(model->warnings, "usemtl other: its faces have no texture coordinates");
     static const char *const FAULTS[][2] = {{"lost.png", "a.obj: a.mtl: line 4: lost.png: No such file"},
                                             {"broken.png", "a.obj: a.mtl: line 4: broken.png: the image is cut off"}};
     for (size_t index = 0; index < RT_COUNT_OF(FAULTS); index++) {
