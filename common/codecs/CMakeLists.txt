@@ -11,6 +11,10 @@ codec_module(jpeg.c libjpeg)
 codec_module(png.c libpng)
 codec_module(tiff.c libtiff-4 libdeflate)
 codec_module(webp.c libwebp)
+if(RTFARM_SANITIZE MATCHES "address")
+  # ASan looks for the function that throws C++ exceptions only once, before any module is loaded.
+  target_link_libraries(rt_codecs PUBLIC -Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
+endif()
 
 # The PNG filters work on bytes, where vectorising cannot change a result.
 set_source_files_properties(encode.c PROPERTIES COMPILE_OPTIONS "-O3;-ftree-vectorize")

@@ -95,7 +95,7 @@ static bool read_glass(struct rt_material *material, const struct mtl_material *
 {
     float model = written->numbers[MTL_ILLUM];
     struct rt_vec3 filter = color_of(written, MTL_TF, 1);
-    if (written->dialect == MTL_BLENDER && !isnan(written->numbers[MTL_PR])) {
+    if (written->dialect == MTL_BLENDER && (!isnan(written->numbers[MTL_PR]) || written->maps[MTL_MAP_PR])) {
         /* With its PBR keys it writes the degree of transmission as Tf. */
         material->layers.transmission = color_of(written, MTL_TF, 0).x;
         material->flags |= material->layers.transmission > 0 ? RT_LAYERS_SOLID : 0;

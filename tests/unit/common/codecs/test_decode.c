@@ -117,6 +117,7 @@ static void an_exr_window_lies_in_its_picture(void **state)
     sink = rt_buffer_sink(&file);
     assert_true(rt_exr_write(&source, &sink, &err));
     assert_texels(file.data, file.size, RT_TEXELS_RGB_FLOAT, (float[]){65504, 65504, 65504}, 12);
+    assert_fault(file.data, file.size - 1, RT_INVALID, "cut off");
     rt_buffer_release(&file);
 }
 
