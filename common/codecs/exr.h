@@ -4,13 +4,6 @@
 #include "common/base/buffer.h"
 #include "common/codecs/exr_source.h"
 
-enum { RT_EXR_PLANES_MAX = 4 };
-
-struct rt_exr_plane {
-    const char *name;
-    const float *values; /* row by row from the top */
-};
-
 struct rt_exr_pixels {
     uint32_t width, height;
     float *rgba; /* row by row from the top, as the file has them: not always finite. The caller frees it */
@@ -21,8 +14,5 @@ bool rt_exr_matches(const void *data, size_t size);
 /* The data window. Refuses one of over pixels_max pixels with RT_LIMIT, from the header. Y or a lone channel is grey.
  */
 bool rt_exr_decode(struct rt_exr_pixels *out, const void *data, size_t size, size_t pixels_max, struct rt_error *err);
-/* Appends a file of ZIP scan lines. It holds 16 rows at a time, and three times their size for compressing them. */
+/* Appends a file of ZIP scan lines. It holds 16 rows at a time, and twice that again for compressing them. */
 bool rt_exr_write(const struct rt_exr_source *source, struct rt_sink *sink, struct rt_error *err);
-/* The same for whole planes of floats in memory. */
-bool rt_exr_encode(const struct rt_exr_plane *planes, uint32_t plane_count, uint32_t width, uint32_t height,
-                   struct rt_buffer *out, struct rt_error *err);

@@ -5,9 +5,3 @@ find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 rt_module(meshopt SOURCES modules/meshopt.cpp LINKS ${MESHOPTIMIZER_LIBRARY})
 rt_module(draco SOURCES modules/draco.cpp PACKAGES draco)
 add_dependencies(rt_import module_meshopt module_draco)
-
-# The files that face assimp use the same names.
-file(GLOB assimp_sources ../model/*.c)
-foreach(name get extension number color text release open)
-  set_property(SOURCE ${assimp_sources} TARGET_DIRECTORY rt_import APPEND PROPERTY COMPILE_DEFINITIONS gltf_${name}=assimp_${name}_of)
-endforeach()

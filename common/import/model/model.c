@@ -5,7 +5,6 @@
 #include "common/import/assets/path.h"
 #include "common/import/limits.h"
 #include "common/import/model/origin.h"
-#include "common/import/model/reader.h"
 #include "common/import/ply/ply.h"
 
 #include <stdarg.h>
@@ -23,12 +22,8 @@ static const struct format {
     bool (*load)(struct rt_buffer *out, const char *path, struct rt_error *err);
     bool (*read)(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
 } FORMATS[] = {
-    {".glb", read_whole, rt_read_gltf},
-    {".gltf", read_whole, rt_read_gltf},
-    /* Formats that hold only meshes and materials. */
-    {".obj", read_whole, rt_read_obj},
-    {".stl", read_whole, rt_read_stl},
-    {".ply", rt_ply_read_file, rt_read_ply},
+    {".glb", read_whole, rt_read_gltf}, {".gltf", read_whole, rt_read_gltf},     {".obj", read_whole, rt_read_obj},
+    {".stl", read_whole, rt_read_stl},  {".ply", rt_ply_read_file, rt_read_ply},
 };
 
 static const struct format *format_of(const char *path)
@@ -68,9 +63,6 @@ char *rt_model_find_file(const struct rt_source *source, const char *name, const
 static bool read_format(struct rt_scene *scene, const struct format *format, const char *path,
                         const struct rt_source *parent, struct rt_error *err)
 {
-    if (!format->read) {
-        return model_read_by_path(scene, path, parent, err);
-    }
     struct rt_buffer file = {0};
     bool ok = format->load(&file, path, err);
     if (ok) {

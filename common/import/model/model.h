@@ -23,7 +23,6 @@ bool rt_read_ply(struct rt_scene *scene, const struct rt_source *source, struct 
 bool rt_read_stl(struct rt_scene *scene, const struct rt_source *source, struct rt_error *err);
 
 #define RT_MODEL_NO_FACES "the model has no faces; points and lines cannot be rendered"
-#define RT_MODEL_LINES_LEFT_OUT "points and lines are not supported, and are left out"
 
 /* Says each thing once. */
 void rt_model_warn(const struct rt_source *source, const char *format, ...) RT_PRINTF(2, 3);

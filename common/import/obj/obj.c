@@ -103,7 +103,7 @@ static void read_other(struct reader *reader, struct rt_line *line)
         reader->current.material_name = rt_line_name(line);
         reader->part_index = RT_NONE;
     } else if (rt_line_is(line, "l") || rt_line_is(line, "p")) {
-        rt_model_warn(reader->source, RT_MODEL_LINES_LEFT_OUT);
+        rt_model_warn(reader->source, "points and lines are not supported, and are left out");
     } else if (line->keyword[0] != '#') {
         for (size_t index = 0; index < RT_COUNT_OF(UNUSED); index++) {
             if (rt_line_is(line, UNUSED[index])) {
