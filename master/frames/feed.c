@@ -17,7 +17,8 @@ static void schedule(struct open_frame *frame)
     for (uint32_t index = 0; index < layout->tile_count; index++) {
         done[index] = frame->tiles.entries[index].offset != 0;
     }
-    struct frame_plan plan = {.tile_count = layout->tile_count,
+    struct frame_plan plan = {.index = frame->index,
+                              .tile_count = layout->tile_count,
                               .coarse_count = frame->tiles.done_count == 0 ? layout->coarse_count : 0,
                               .scattered = layout->coarse_count > 0,
                               .tile_samples = (double)region.width * region.height * layout->camera.sampling.count /

@@ -30,9 +30,27 @@ static bool is_worth_joining(const struct scheduled_worker *worker, const struct
     return share_ms >= fmax(FRAME_JOIN_FACTOR * frame->job->setup_ms, FRAME_JOIN_MIN_MS);
 }
 
+/* One that opened late, after a later frame was begun. It must not wait for the whole of that. */
+static struct scheduled_frame *find_overtaken_frame(const struct scheduled_job *job)
+{
+    struct scheduled_frame *first_unbegun = NULL;
+    for (size_t index = 0; index < job->frames.count; index++) {
+        struct scheduled_frame *frame = job->frames.items[index];
+        if (frame->is_begun && first_unbegun) {
+            return first_unbegun;
+        }
+        first_unbegun = first_unbegun || frame->is_begun ? first_unbegun : frame;
+    }
+    return NULL;
+}
+
 /* Long frames are shared and end in order; short ones go to one worker each. NULL if it should wait. */
 static struct scheduled_frame *choose_frame(const struct scheduled_worker *worker, const struct scheduled_job *job)
 {
+    struct scheduled_frame *overtaken = find_overtaken_frame(job);
+    if (overtaken) {
+        return overtaken;
+    }
     struct scheduled_frame *latest = worker->lease_count > 0 ? worker->leases[worker->lease_count - 1]->frame : NULL;
     if (latest && latest->job == job && has_work(latest)) {
         return latest;

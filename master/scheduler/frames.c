@@ -55,7 +55,11 @@ void scheduler_add_frame(struct scheduler *scheduler, struct scheduled_job *job,
     if (plan->scattered) {
         shuffle(frame->stack, frame->stack_count);
     }
-    rt_list_append(&job->frames, frame);
+    size_t place = job->frames.count;
+    while (place > 0 && ((const struct scheduled_frame *)job->frames.items[place - 1])->plan.index > plan->index) {
+        place--;
+    }
+    rt_list_insert(&job->frames, place, frame);
     job->free_count += plan->coarse_count;
     job->unattended_count++;
     job->last_tile_count = plan->tile_count;

@@ -45,6 +45,7 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
         frame_hold_tile(frame, tiles[index]);
     }
     frame->lease_count++;
+    frame->is_begun = true;
     frame_count_live_lease(frame, 1);
     job->worker_count += !worker_holds_lease_of(worker, job);
     lease->charged_ms = farm_ms(scheduler, worker, cost_lease_ms(worker, lease));

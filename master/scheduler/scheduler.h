@@ -27,6 +27,7 @@ struct scheduled_frame;
 
 struct frame_plan {
     uint64_t scene_id;     /* equal for frames of one scene */
+    uint32_t index;        /* in its job. Frames may be added in any order, and are begun in this one */
     uint32_t tile_count;   /* at least one is not done */
     uint32_t coarse_count; /* tiles of the coarse pass, which are numbered after the others and leased once, first */
     bool scattered;        /* leases tiles in a random order, not row by row */

@@ -38,6 +38,7 @@ struct scheduled_frame {
     uint32_t *stack; /* the next free tile is on top; tiles that were done meanwhile are skipped */
     uint32_t stack_count, free_count, undone_count, coarse_left_count;
     uint32_t live_lease_count, lease_count;
+    bool is_begun; /* it has had a lease */
     struct losses losses;
 };
 
@@ -52,7 +53,7 @@ struct scheduled_job {
     void *owner;
     uint64_t id;
     int64_t priority;
-    struct rt_list frames; /* open ones, oldest first */
+    struct rt_list frames; /* open ones, by index */
     uint32_t unopened_count, opening_count, unattended_count /* open frames with no live lease */;
     uint32_t opening_tick_count; /* for which its first frame has been opening */
     uint32_t last_tile_count;    /* of the frame opened last, as a guess at the unopened; 0 before the first */

@@ -233,6 +233,15 @@ static void small_workers_cannot_fail_a_job_that_one_can_render(void **state)
     assert_false(run(farm)[0].failed);
 }
 
+static void a_frame_that_opens_late_is_still_the_first_to_end(void **state)
+{
+    struct farm *farm = new_farm(state, 1);
+    struct sim_job_spec *job = add_job(farm, 0, 100, 10);
+    job->frame_count = 2;
+    job->first_open_ms = 5;
+    assert_in_range(run(farm)[0].first_frame_ms, 1000, 1100);
+}
+
 static void add_copies(struct farm *farm, const struct sim_job_spec *job, size_t count)
 {
     while (count-- > 0) {
@@ -378,6 +387,7 @@ int main(void)
         cmocka_unit_test_teardown(long_builds_and_tiles_are_left_alone, free_farm),
         cmocka_unit_test_teardown(a_crashing_scene_fails_after_few_tries_on_a_large_farm, free_farm),
         cmocka_unit_test_teardown(small_workers_cannot_fail_a_job_that_one_can_render, free_farm),
+        cmocka_unit_test_teardown(a_frame_that_opens_late_is_still_the_first_to_end, free_farm),
         cmocka_unit_test_teardown(a_job_passes_any_number_that_the_worker_cannot_cache, free_farm),
         cmocka_unit_test_teardown(slow_retries_take_a_small_share_and_cut_no_tile_short, free_farm),
         cmocka_unit_test_teardown(jobs_that_waited_for_room_all_end_once_there_is_some, free_farm),

@@ -61,6 +61,7 @@ static void on_frame_opened(struct world *world, const struct event *event)
     }
     frame->done = frame->done ? frame->done : rt_alloc(job->spec->tile_count, sizeof *frame->done);
     struct frame_plan plan = {.scene_id = frame->scene_id,
+                              .index = (uint32_t)(frame - job->frames),
                               .tile_count = job->spec->tile_count,
                               .coarse_count = frame->done_count == 0 ? job->spec->coarse_count : 0,
                               .scattered = job->spec->coarse_count > 0,
@@ -77,7 +78,8 @@ static void open_frame(struct world *world, struct sim_job *job)
     for (struct sim_frame *frame = job->frames; frame < job->frames + job->spec->frame_count; frame++) {
         if (!frame->is_open && !frame->is_complete) {
             frame->is_open = true;
-            schedule(world, job->spec->never_opens ? INFINITY : OPEN_MS,
+            schedule(world,
+                     job->spec->never_opens ? INFINITY : OPEN_MS + (frame == job->frames) * job->spec->first_open_ms,
                      (struct event){.happen = on_frame_opened, .subject = frame, .epoch = job->epoch});
             return;
         }
@@ -146,6 +148,7 @@ static void accept_tile(struct world *world, struct sim_frame *frame, uint32_t t
     if (frame->is_complete) {
         frame->is_open = false;
         job->complete_count++;
+        job->result->first_frame_ms = frame == job->frames ? world->now_ms : job->result->first_frame_ms;
         double encode_ms =
             queue_for(world, &world->encoders, job->spec->encode_ms / world->scenario->master.core_count);
         schedule(world, encode_ms, (struct event){.happen = on_frame_assembled, .subject = frame});

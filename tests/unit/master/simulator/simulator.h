@@ -25,9 +25,10 @@ struct sim_job_spec {
     uint32_t frame_count, tile_count, coarse_count;
     const float *tile_ms; /* for each tile of a frame */
     double tile_bytes;
-    double scene_bytes; /* fetched once by each worker */
-    double setup_ms;    /* for each change of scene */
-    double encode_ms;   /* of each frame, on one core */
+    double scene_bytes;   /* fetched once by each worker */
+    double setup_ms;      /* for each change of scene */
+    double encode_ms;     /* of each frame, on one core */
+    double first_open_ms; /* by which its first frame opens later than the others */
     bool frames_share_scene;
     bool is_large, is_poisoned; /* the last tile of a poisoned job crashes every renderer */
     bool is_bulky, is_heavy;
@@ -74,8 +75,9 @@ struct sim_scenario {
 };
 
 struct sim_job_result {
-    double ended_ms; /* 0 if it did not end */
-    double work_ms;  /* the listed time of its tiles that were new */
+    double ended_ms;       /* 0 if it did not end */
+    double work_ms;        /* the listed time of its tiles that were new */
+    double first_frame_ms; /* when that had all its tiles */
     bool failed;
     uint32_t failure_count, setup_count;
     uint32_t kill_count; /* of whole workers */
