@@ -4,12 +4,6 @@
 #include "common/codecs/decoding.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-bool rt_exr_matches(const void *data, size_t size)
-{
-    return size >= 4 && memcmp(data, "v/1\x01", 4) == 0;
-}
 
 bool rt_exr_decode(struct rt_exr_pixels *out, const void *data, size_t size, size_t pixels_max, struct rt_error *err)
 {

@@ -9,8 +9,6 @@ struct rt_exr_pixels {
     float *rgba; /* row by row from the top, as the file has them: not always finite. The caller frees it */
 };
 
-/* Whether the bytes start as an EXR file does. Loads nothing. */
-bool rt_exr_matches(const void *data, size_t size);
 /* The data window. Refuses one of over pixels_max pixels with RT_LIMIT, from the header. Y or a lone channel is grey.
  */
 bool rt_exr_decode(struct rt_exr_pixels *out, const void *data, size_t size, size_t pixels_max, struct rt_error *err);

@@ -95,6 +95,21 @@ bool rt_model_read(struct rt_scene *out, const char *path, const struct rt_sourc
     return true;
 }
 
+/* The meshes stay near zero, and the scene's own transform can cancel this shift exactly. */
+static void move_back(struct rt_scene *model, const struct rt_origin *origin)
+{
+    for (uint32_t index = 0; index < model->object_count; index++) {
+        struct rt_object *object = &model->objects[index];
+        for (int axis = 0; !object->node_index && axis < 3; axis++) {
+            object->world_from_object.m[axis][3] += (float)origin->at[axis];
+        }
+    }
+    /* In an animated model, the root of all nodes holds the shift. */
+    if (model->animation.node_count > 1) {
+        model->animation.nodes[1].translation = rt_vec3(0, 0, 0);
+    }
+}
+
 bool rt_model_read_part(struct rt_scene *out, const char *path, const struct rt_source *parent, struct rt_error *err)
 {
     struct rt_warnings warnings = {0};
@@ -103,11 +118,8 @@ bool rt_model_read_part(struct rt_scene *out, const char *path, const struct rt_
     source.warnings = &warnings;
     source.origin = &origin;
     bool ok = rt_model_read(out, path, &source, err);
-    /* The meshes stay near zero, and the scene's own transform can cancel this shift exactly. */
-    for (uint32_t index = 0; ok && index < out->object_count; index++) {
-        for (int axis = 0; axis < 3; axis++) {
-            out->objects[index].world_from_object.m[axis][3] += (float)origin.at[axis];
-        }
+    if (ok) {
+        move_back(out, &origin);
     }
     const char *texts = (const char *)warnings.texts.data;
     for (size_t at = 0; ok && at < warnings.texts.size; at += strlen(texts + at) + 1) {

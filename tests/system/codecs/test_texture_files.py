@@ -28,7 +28,7 @@ FROM_PILLOW = {
     "plain.gif": ("RGB", {}, 0.08), "plain.ppm": ("RGB", {}, BYTE),
 }
 FROM_OPENIMAGEIO = {
-    "deep.png": ("-d uint16", SHORT), "deep.tif": ("-d uint16", SHORT), "deep.ppm": ("-d uint16", SHORT),
+    "deep.png": ("-d uint16", SHORT), "deep.tif": ("-d uint16", SHORT),
     "planes.tif": ("-d uint16 --planarconfig separate --tile 16 16", SHORT),
     "float.tif": ("-d float --planarconfig contig --scanline", EXACT),
     "half.tif": ("-d half --attrib tiff:half 1", HALF), "runs.hdr": ("-d float", 1 / 128),
@@ -37,7 +37,7 @@ FROM_OPENIMAGEIO = {
     "tiles.exr": ("-d float --compression zip --tile 16 16", EXACT),
     "overscan.exr": ("--scanline --crop 50x50-3-4", EXACT),
 }
-TOLERANCES = {name: entry[-1] for name, entry in (FROM_PILLOW | FROM_OPENIMAGEIO).items()}
+TOLERANCES = {name: entry[-1] for name, entry in (FROM_PILLOW | FROM_OPENIMAGEIO).items()} | {"deep.ppm": SHORT}
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +46,8 @@ def folder(tmp_path_factory):
     for name, (mode, options, _) in FROM_PILLOW.items():
         BYTES.convert(mode).save(path / name, **options)
     (path / "source.pfm").write_bytes(b"PF\n%d %d\n-1\n" % (WIDTH, HEIGHT) + COLOURS[::-1].astype("<f4").tobytes())
+    shorts = numpy.round(COLOURS * 65535).astype(">u2")
+    (path / "deep.ppm").write_bytes(b"P6\n%d %d\n65535\n" % (WIDTH, HEIGHT) + shorts.tobytes())
     steps = " ".join(f"{options} -o {name}" for name, (options, _) in FROM_OPENIMAGEIO.items())
     subprocess.run(["oiiotool", "source.pfm", *shlex.split(steps)], cwd=path, check=True)
     return path
@@ -86,7 +88,7 @@ def test_a_file_that_is_cut_off_is_refused(folder, tmp_path, name):
 @pytest.mark.parametrize("name", ["plain.png", "plain.jpg", "tiles.exr", "deep.tif"])
 def test_a_damaged_file_is_refused(folder, tmp_path, name):
     data = bytearray((folder / name).read_bytes())
-    start = len(data) * 3 // 4 if name == "plain.jpg" else len(data) // 2
+    start = len(data) * 3 // 4
     data[start:start + 16] = b"\xff\xd3" * 8
     (tmp_path / name).write_bytes(data)
     assert "damaged" in refusal(tmp_path / name)

@@ -95,7 +95,6 @@ static void exr_keeps_linear_values_and_premultiplied_alpha(void **state)
     struct rt_buffer file = file_of(&camera, (float[]){0.1F, 1e6F, -2, NAN, 3, 4, 0.5F, 1}, 0);
     struct rt_exr_pixels pixels;
     struct rt_error err;
-    assert_true(rt_exr_matches(file.data, file.size));
     assert_true(rt_exr_decode(&pixels, file.data, file.size, 2, &err));
     assert_int_equal(pixels.width, 2);
     assert_memory_equal(pixels.rgba, ((float[]){0.2F, -4, 6, 0.5F, 2e6F, 0, 8, 1}), 8 * sizeof(float));
