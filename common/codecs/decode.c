@@ -34,8 +34,7 @@ static bool decode_by_content(struct rt_decoding *decoding)
     if (holds_at(decoding, 0, "#?", 2)) {
         return rt_decode_radiance(decoding);
     }
-    bool is_netpbm = decoding->size >= 2 && decoding->data[0] == 'P' && memchr("1234567fF", decoding->data[1], 9);
-    return is_netpbm ? rt_decode_netpbm(decoding) : rt_decode_with_stb(decoding);
+    return rt_is_netpbm(decoding->data, decoding->size) ? rt_decode_netpbm(decoding) : rt_decode_with_stb(decoding);
 }
 
 static size_t pixel_count(const struct rt_decoding *decoding)

@@ -7,6 +7,7 @@ struct rt_decoding rt_decoding_of(const void *data, size_t size, uint64_t pixels
 bool rt_decode_in_module(struct rt_decoding *decoding, const char *module_name);
 
 /* PBM, PGM, PPM, PAM and PFM. */
+bool rt_is_netpbm(const uint8_t *data, size_t size);
 bool rt_decode_netpbm(struct rt_decoding *decoding);
 bool rt_decode_radiance(struct rt_decoding *decoding);
 /* BMP, GIF and TGA. */

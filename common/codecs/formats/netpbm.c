@@ -164,6 +164,11 @@ static bool read_integers(struct reader *reader)
     return true;
 }
 
+bool rt_is_netpbm(const uint8_t *data, size_t size)
+{
+    return size >= 2 && data[0] == 'P' && data[1] && strchr("1234567fF", data[1]);
+}
+
 bool rt_decode_netpbm(struct rt_decoding *decoding)
 {
     struct reader reader = {.decoding = decoding,

@@ -169,7 +169,10 @@ bool rt_asset_find(struct rt_asset_files *out, const struct rt_source *source, s
     for (size_t index = 0; index < out->count; index++) {
         rt_inputs_add(source->inputs, out->items[index].path);
     }
-    return out->count || (!search.name[0] && rt_fail(err, RT_INVALID, "names no file"));
+    if (!search.name[0]) {
+        rt_fail(err, RT_INVALID, "names no file");
+    }
+    return out->count > 0;
 }
 
 char *rt_asset_find_one(const struct rt_source *source, struct rt_asset_search search, struct rt_error *err)

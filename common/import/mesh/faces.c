@@ -89,7 +89,7 @@ static uint32_t vertex_of(struct splitter *splitter, uint32_t triangle, int corn
         memcpy(&vertex.color, faces->face_colors[triangle], sizeof vertex.color);
     }
     uint32_t index = vertex.earlier = splitter->latest[vertex.position];
-    for (int step = 0; index != RT_NONE && step < SEARCH_STEPS_MAX; step++) {
+    for (int step = 0; index < splitter->count && step < SEARCH_STEPS_MAX; step++) {
         const struct vertex *other = &splitter->vertices[index];
         /* Files list equal coordinates once for each corner. */
         if (other->normal == vertex.normal && other->color == vertex.color &&

@@ -80,6 +80,11 @@ static float scale_of(const struct rt_transform *transform)
     return (float)rt_exp(step * round(rt_ln(fabs(rt_determinant(transform))) / 3 / step));
 }
 
+static bool same_bytes(const void *a, const void *b, size_t size)
+{
+    return memcmp(a, b, size) == 0;
+}
+
 /* Heights are in the world's units, so a model that is placed larger or smaller needs a material to match. */
 static uint32_t with_scaled_relief(struct rt_scene *scene, uint32_t material_index, float scale)
 {
@@ -93,7 +98,7 @@ static uint32_t with_scaled_relief(struct rt_scene *scene, uint32_t material_ind
         *map = scene->materials[index].textures[RT_SLOT_NORMAL];
         if (*map != RT_NONE && scene->textures[*map].strength == strength &&
             scene->textures[*map].image_index == scene->textures[original].image_index &&
-            memcmp((const char *)&material, &scene->materials[index], sizeof material) == 0) {
+            same_bytes(&material, &scene->materials[index], sizeof material)) {
             return index;
         }
     }

@@ -110,7 +110,7 @@ static double color_byte(struct reader *reader, double value, enum ply_type type
         reader->float_color_max = value;
     }
     double scaled = type >= PLY_FLOAT32 ? value * reader->float_color_scale : type == PLY_UINT16 ? value / 257 : value;
-    return scaled >= 255 ? 255 : scaled > 0 ? (uint8_t)(scaled + 0.5) : 0;
+    return scaled >= 255 ? 255 : scaled > 0 ? (type < PLY_UINT16 ? scaled : round(scaled)) : 0;
 }
 
 static bool fail_position(struct ply_cursor *cursor, enum ply_role role, double value)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from model_files import (BLACK, BLUE, CUBE_POINTS, GREEN, QUADRANTS, RED, WHITE, obj_text, picture, ply_text, png, quadrants,
-                         refusal, stl_bytes, stl_text, write)
+from model_files import (BLACK, BLUE, CUBE_POINTS, GREEN, QUADRANTS, RED, WHITE, obj_text, picture, ply_text, png,
+                         quadrants, refusal, stl_bytes, stl_text, write)
 
 FROM_THE_FRONT = ("--look-from", "0,0,10", "--look-at", "0,0,0", "--fov", 2 * math.degrees(math.atan(0.1)))
 SQUARE = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3 4/4\n"
@@ -62,7 +62,8 @@ def test_a_concave_face_keeps_its_notch(tmp_path):
 def test_a_survey_is_seen_in_its_own_coordinates(tmp_path):
     def seen_at(name, place):
         points = [tuple(np.add(point, place).round(3)) for point in 0.3 * np.array(CUBE_POINTS)]
-        view = ("--look-from", ",".join(map(str, np.add(place, (0.4, 0.3, 0.9)))), "--look-at", ",".join(map(str, place)))
+        eye, target = (",".join(map(str, point)) for point in (np.add(place, (0.4, 0.3, 0.9)), place))
+        view = ("--look-from", eye, "--look-at", target)
         return picture(write(tmp_path / name, obj_text(points)), *view, "--transparent", samples=1)[..., 3]
     near = seen_at("near.obj", (0, 0, 0))
     assert 0 < near.mean() < 255 and np.array_equal(seen_at("far.obj", (512345.1, 5412346.2, 310.3)), near)
