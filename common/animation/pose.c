@@ -7,6 +7,7 @@
 #include "common/scene/validate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct posing {
     struct rt_scene *out;
@@ -107,6 +108,21 @@ static bool pose_objects(struct posing *posing, struct rt_pool *pool, struct rt_
     return ok;
 }
 
+/* Tracks drive the first of a set of UDIM tiles. */
+static void follow_first_tiles(struct rt_scene *scene)
+{
+    for (const struct rt_texture *tile = scene->textures; tile < scene->textures + scene->texture_count; tile++) {
+        if (tile->next_tile) {
+            struct rt_texture *next = &scene->textures[tile->next_tile];
+            next->strength = tile->strength;
+            next->is_transformed = tile->is_transformed;
+            next->uv_rotation = tile->uv_rotation;
+            memcpy(next->uv_scale, tile->uv_scale, sizeof next->uv_scale);
+            memcpy(next->uv_offset, tile->uv_offset, sizeof next->uv_offset);
+        }
+    }
+}
+
 static bool drive_fields(struct posing *posing, struct rt_error *err)
 {
     struct rt_scene *out = posing->out;
@@ -130,6 +146,9 @@ static bool drive_fields(struct posing *posing, struct rt_error *err)
         }
     }
     free(light_numbers);
+    if (drives_textures) {
+        follow_first_tiles(out);
+    }
     return !drives_textures || rt_table_validate(out, RT_TABLE_TEXTURES, err);
 }
 
@@ -245,11 +264,15 @@ bool rt_pose_in_place(struct rt_scene *scene, struct rt_moment moment, struct rt
     return replace_by_pose(scene, moment, NULL, pool, err);
 }
 
-bool rt_pose_fixed_parts(struct rt_scene *scene, struct rt_pool *pool, struct rt_error *err)
+bool rt_pose_settle(struct rt_scene *scene, bool keeps_clips, struct rt_pool *pool, struct rt_error *err)
 {
+    if (rt_scene_is_animated(scene) && !rt_tables_validate(scene, err)) {
+        return false;
+    }
     struct rt_mobility mobility;
     rt_mobility_init(&mobility, scene);
-    bool ok = replace_by_pose(scene, RT_STORED_POSE, scene->animation.track_count ? &mobility : NULL, pool, err);
+    bool ok = replace_by_pose(scene, RT_STORED_POSE, keeps_clips && scene->animation.track_count ? &mobility : NULL,
+                              pool, err);
     rt_mobility_release(&mobility);
     return ok;
 }

@@ -18,6 +18,7 @@ bool rt_pose(struct rt_scene *out, const struct rt_scene *scene, struct rt_momen
 /* Replaces the scene with that still, unless it fails. */
 bool rt_pose_in_place(struct rt_scene *scene, struct rt_moment moment, struct rt_pool *pool, struct rt_error *err);
 
-/* For readers: poses for good all that no clip can change, so that a scene with no track becomes a still. A camera
- * that moves keeps its node, and gets its stored pose as its view. */
-bool rt_pose_fixed_parts(struct rt_scene *scene, struct rt_pool *pool, struct rt_error *err);
+/* A reader's last step, which validates the tables. Poses for good all that no clip can change, so that a scene with no
+ * track becomes a still, as does any whose clips are not kept. A camera that moves keeps its node, and gets its stored
+ * pose as its view. */
+bool rt_pose_settle(struct rt_scene *scene, bool keeps_clips, struct rt_pool *pool, struct rt_error *err);

@@ -72,16 +72,17 @@ static void play_track(struct rt_posture *posture, struct driven *driven, const 
 
 static double formula_value(const struct rt_formula *formula, double color)
 {
-    double degrees = formula->amount * (180 / RT_PI);
+    /* As a float, so that the native format's degrees can say the same. */
+    float degrees = (float)(formula->amount * (180 / RT_PI));
     switch ((enum rt_formula_kind)formula->kind) {
     case RT_FORMULA_PRODUCT:
         return color * formula->amount;
     case RT_FORMULA_ABSORPTION:
         return formula->amount > 0 && color < 1 ? -rt_ln(fmax(color, TRANSMITTANCE_MIN)) / formula->amount : 0;
     case RT_FORMULA_COSINE:
-        return rt_cos_degrees(degrees);
+        return rt_cos_degrees(fminf(degrees, 180));
     case RT_FORMULA_VIEW_ANGLE:
-        return rt_tan_degrees(fmin(degrees, 179.9) / 2);
+        return rt_tan_degrees(fminf(degrees, 179.99F) / 2.0);
     case RT_FORMULA_VIEW_HEIGHT:
         break;
     }
@@ -192,19 +193,17 @@ enum rt_presence rt_posture_place(const struct rt_posture *posture, const struct
     return has_area && rt_invert(&inverse, world_from_object) ? RT_PRESENT : RT_ABSENT;
 }
 
-static void look_from(struct rt_camera *camera, const struct rt_transform *world_from_node)
+static bool look_from(struct rt_camera *camera, const struct rt_transform *world_from_node)
 {
     struct rt_view *view = &camera->view;
     bool is_left_handed = rt_dot(rt_cross(view->forward, view->up), view->right) < 0;
     view->position = rt_transform_point(world_from_node, rt_vec3(0, 0, 0));
     view->forward = rt_unit(rt_transform_vector(world_from_node, rt_vec3(0, 0, -1)));
-    struct rt_vec3 right =
-        rt_unit(rt_cross(view->forward, rt_unit(rt_transform_vector(world_from_node, rt_vec3(0, 1, 0)))));
-    view->up = rt_unit(rt_cross(right, view->forward));
-    view->right = is_left_handed ? rt_scale(right, -1) : right;
+    struct rt_vec3 up = rt_unit(rt_transform_vector(world_from_node, rt_vec3(0, 1, 0)));
     /* An orbit of a level camera should turn about the world's upright, however far the camera looks down. */
-    bool is_level = view->up.y > 0.01F && fabsf(right.y) < 1e-4F;
-    camera->up_hint = is_level ? rt_vec3(0, 1, 0) : view->up;
+    bool is_level = up.y > 0.01F && fabsf(rt_cross(view->forward, up).y) < 1e-4F;
+    camera->up_hint = is_level ? rt_vec3(0, 1, 0) : up;
+    return rt_view_set_upright(view, camera->up_hint, is_left_handed);
 }
 
 bool rt_posture_aim(const struct rt_posture *posture, struct rt_camera *camera, struct rt_error *err)
@@ -224,9 +223,8 @@ bool rt_posture_aim(const struct rt_posture *posture, struct rt_camera *camera, 
     }
     struct rt_transform world_from_node;
     bool is_finite = rt_affine_round(&world_from_node, &posture->world_from_node[node_index]);
-    look_from(camera, &world_from_node);
     camera->node_index = 0;
-    if (!is_finite || rt_is_zero(camera->view.right)) {
+    if (!is_finite || !look_from(camera, &world_from_node)) {
         return rt_fail(err, RT_INVALID, "the camera's node is scaled to nothing, or is not at a finite place");
     }
     return rt_view_validate(&camera->view, err);

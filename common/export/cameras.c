@@ -143,6 +143,7 @@ void export_cameras(struct layout *json, const struct rt_scene *scene)
         const struct rt_camera *camera = &scene->cameras[index];
         layout_open(json, NULL, LAYOUT_BLOCK);
         layout_text(json, "_id", camera->name);
+        export_node_key(json, "Node", camera->node_index);
         export_view(json, camera);
         export_sampling(json, &camera->sampling);
         export_transport(json, &camera->transport);

@@ -25,11 +25,12 @@ bool rt_export(const struct rt_scene *scene, const char *path, struct rt_error *
     export_cameras(json, scene);
     export_lights(json, scene);
     export_materials(json, scene);
-    bool ok = export_textures(&exporter, err) && export_objects(&exporter, err);
+    bool ok = export_textures(&exporter, err) && export_animation(&exporter, err) && export_objects(&exporter, err);
     layout_close(json);
     layout_close(json);
     ok = ok && rt_write_file(path, json->text.data, json->text.size, RT_WRITE_FAST, err);
     rt_buffer_release(&json->text);
+    rt_map_release(&exporter.span_indices);
     free(exporter.side_folder);
     return ok;
 }

@@ -82,6 +82,7 @@ void export_lights(struct layout *json, const struct rt_scene *scene)
             if (scene->lights[index].kind == kind) {
                 layout_open(json, NULL, LAYOUT_RECORD);
                 export_id(json, "_id", index);
+                export_node_key(json, "Node", scene->lights[index].node_index);
                 export_light(json, &scene->lights[index]);
                 layout_close(json);
             }

@@ -10,12 +10,15 @@
 /* A mesh of up to this many triangles is written into the JSON. */
 enum { INLINE_TRIANGLES_MAX = 24 };
 
+/* The ids of the nodes' matrices follow those of the objects'. */
 static void export_transforms(struct layout *json, const struct rt_scene *scene)
 {
     layout_open(json, "Transformations", LAYOUT_BLOCK);
     layout_open(json, "Composite", LAYOUT_LIST);
-    for (uint32_t index = 0; index < scene->object_count; index++) {
-        const struct rt_transform *transform = &scene->objects[index].world_from_object;
+    for (uint32_t index = 0; index < scene->object_count + scene->animation.node_count; index++) {
+        const struct rt_transform *transform = index < scene->object_count
+                                                   ? &scene->objects[index].world_from_object
+                                                   : &scene->animation.nodes[index - scene->object_count].matrix;
         if (!rt_is_identity(transform)) {
             float rows[16] = {[15] = 1};
             memcpy(rows, transform->m, sizeof transform->m);
@@ -30,9 +33,11 @@ static void export_transforms(struct layout *json, const struct rt_scene *scene)
 }
 
 /* Leaves the object's record open. */
-static void open_object(struct layout *json, const struct rt_scene *scene, const struct rt_object *object,
-                        uint32_t index, uint32_t assumed_flags)
+static void open_object(struct exporter *exporter, const struct rt_object *object, uint32_t index,
+                        uint32_t assumed_flags)
 {
+    const struct rt_scene *scene = exporter->scene;
+    struct layout *json = &exporter->json;
     layout_open(json, NULL, LAYOUT_RECORD);
     export_id(json, "_id", index);
     export_name(json, scene, object->name);
@@ -48,6 +53,7 @@ static void open_object(struct layout *json, const struct rt_scene *scene, const
         layout_printf(json, "Transformations", "c%u", index + 1);
     }
     layout_vector_unless_zero(json, "MotionBlur", object->motion);
+    export_object_ties(exporter, object);
 }
 
 static void export_inline_mesh(struct layout *json, const struct rt_mesh *mesh)
@@ -75,8 +81,9 @@ static bool close_with_mesh(struct exporter *exporter, uint32_t mesh_index, stru
     const struct rt_mesh *mesh = exporter->scene->meshes[mesh_index];
     struct layout *json = &exporter->json;
     bool ok = true;
-    if (mesh->triangle_count <= INLINE_TRIANGLES_MAX && mesh->vertex_count <= 3 * INLINE_TRIANGLES_MAX &&
-        !mesh->colors && export_mesh_is_plain(mesh)) {
+    /* Only a file keeps the order of the vertices, by which skins and morphs go. */
+    if (!exporter->scene->animation.deformer_count && mesh->triangle_count <= INLINE_TRIANGLES_MAX &&
+        mesh->vertex_count <= 3 * INLINE_TRIANGLES_MAX && !mesh->colors && export_mesh_is_plain(mesh)) {
         export_inline_mesh(json, mesh);
     } else {
         if (export_mesh_is_plain(mesh)) {
@@ -114,11 +121,14 @@ static bool export_meshes(struct exporter *exporter, struct base *bases, uint32_
             continue;
         }
         bool is_hidden = index > *first_instance;
-        object.world_from_object = is_hidden ? RT_IDENTITY : object.world_from_object;
+        if (is_hidden) {
+            object.world_from_object = RT_IDENTITY;
+            object.node_index = object.deformer_index = 0;
+        }
         bases[object.mesh_index] =
             (struct base){true, !rt_is_identity(&object.world_from_object),
                           is_hidden ? scene->object_count + object.mesh_index : index, object.flags};
-        open_object(json, scene, &object, bases[object.mesh_index].index, RT_OBJECT_CULL_BACK);
+        open_object(exporter, &object, bases[object.mesh_index].index, RT_OBJECT_CULL_BACK);
         layout_flag(json, "_hidden", is_hidden);
         ok = close_with_mesh(exporter, object.mesh_index, err);
     }
@@ -126,15 +136,16 @@ static bool export_meshes(struct exporter *exporter, struct base *bases, uint32_
     return ok;
 }
 
-static void export_instances(struct layout *json, const struct rt_scene *scene, const struct base *bases,
-                             uint32_t first)
+static void export_instances(struct exporter *exporter, const struct base *bases, uint32_t first)
 {
+    const struct rt_scene *scene = exporter->scene;
+    struct layout *json = &exporter->json;
     layout_open(json, "MeshInstance", LAYOUT_LIST);
     for (uint32_t index = first; index < scene->object_count; index++) {
         const struct rt_object *object = &scene->objects[index];
         if (object->shape == RT_SHAPE_MESH) {
             const struct base *base = &bases[object->mesh_index];
-            open_object(json, scene, object, index, base->flags);
+            open_object(exporter, object, index, base->flags);
             export_id(json, "_baseMeshId", base->index);
             layout_flag(json, "_resetTransform", base->is_moved);
             layout_close(json);
@@ -143,15 +154,17 @@ static void export_instances(struct layout *json, const struct rt_scene *scene, 
     layout_close(json);
 }
 
-static void export_shapes(struct layout *json, const struct rt_scene *scene, enum rt_shape shape, const char *name)
+static void export_shapes(struct exporter *exporter, enum rt_shape shape, const char *name)
 {
+    const struct rt_scene *scene = exporter->scene;
+    struct layout *json = &exporter->json;
     layout_open(json, name, LAYOUT_LIST);
     for (uint32_t index = 0; index < scene->object_count; index++) {
         const struct rt_object *object = &scene->objects[index];
         if (object->shape != shape) {
             continue;
         }
-        open_object(json, scene, object, index, 0);
+        open_object(exporter, object, index, 0);
         layout_vector(json, shape == RT_SHAPE_PLANE ? "Point" : "Center", object->center);
         if (shape != RT_SHAPE_SPHERE) {
             layout_vector(json, shape == RT_SHAPE_PLANE ? "Normal" : "Axis", object->axis);
@@ -176,10 +189,10 @@ bool export_objects(struct exporter *exporter, struct rt_error *err)
     export_transforms(json, scene);
     layout_open(json, "Objects", LAYOUT_BLOCK);
     bool ok = export_meshes(exporter, bases, &first_instance, err);
-    export_instances(json, scene, bases, first_instance);
-    export_shapes(json, scene, RT_SHAPE_SPHERE, "Sphere");
-    export_shapes(json, scene, RT_SHAPE_CYLINDER, "Cylinder");
-    export_shapes(json, scene, RT_SHAPE_PLANE, "Plane");
+    export_instances(exporter, bases, first_instance);
+    export_shapes(exporter, RT_SHAPE_SPHERE, "Sphere");
+    export_shapes(exporter, RT_SHAPE_CYLINDER, "Cylinder");
+    export_shapes(exporter, RT_SHAPE_PLANE, "Plane");
     layout_close(json);
     free(bases);
     return ok;

@@ -7,14 +7,28 @@
 
 #include <stdlib.h>
 
-/* Takes the name and the content. */
-static bool write_side_file(const struct exporter *exporter, char *name, struct rt_buffer *content,
-                            struct rt_error *err)
+bool export_side_file(const struct exporter *exporter, const char *name, const struct rt_buffer *content,
+                      struct rt_error *err)
 {
     char *path = rt_format("%s/%s", exporter->side_folder, name);
     bool ok = rt_make_folder(exporter->side_folder, 0777, err) &&
               rt_write_file(path, content->data, content->size, RT_WRITE_FAST, err);
     free(path);
+    return ok;
+}
+
+void export_side_path(struct exporter *exporter, const char *key, const char *name)
+{
+    char *path = rt_format("%s/%s", rt_path_last_part(exporter->side_folder), name);
+    layout_text(&exporter->json, key, path);
+    free(path);
+}
+
+/* Takes the name and the content. */
+static bool write_side_file(const struct exporter *exporter, char *name, struct rt_buffer *content,
+                            struct rt_error *err)
+{
+    bool ok = export_side_file(exporter, name, content, err);
     free(name);
     rt_buffer_release(content);
     return ok;
@@ -23,9 +37,7 @@ static bool write_side_file(const struct exporter *exporter, char *name, struct 
 /* Returns the name. */
 static char *refer_to(struct exporter *exporter, const char *key, char *name)
 {
-    char *path = rt_format("%s/%s", rt_path_last_part(exporter->side_folder), name);
-    layout_text(&exporter->json, key, path);
-    free(path);
+    export_side_path(exporter, key, name);
     return name;
 }
 

@@ -13,22 +13,11 @@ bool rt_camera_aim(struct rt_camera *camera, struct rt_vec3 gaze, struct rt_vec3
     if (rt_is_zero(gaze) || !rt_is_finite(gaze)) {
         return rt_fail(err, RT_INVALID, "the view direction is %g %g %g, which points nowhere", gaze.x, gaze.y, gaze.z);
     }
-    struct rt_view *view = &camera->view;
-    view->forward = rt_keep_unit(gaze);
+    camera->view.forward = rt_keep_unit(gaze);
     camera->up_hint = rt_keep_unit(up);
-    /* In double, or an up that is nearly parallel would give a right that is not perpendicular. */
-    struct rt_vec3 f = view->forward, u = camera->up_hint;
-    struct rt_vec3 across = {(float)((double)f.y * u.z - (double)f.z * u.y),
-                             (float)((double)f.z * u.x - (double)f.x * u.z),
-                             (float)((double)f.x * u.y - (double)f.y * u.x)};
-    if (!(rt_length(across) > 1e-6)) {
-        return rt_fail(err, RT_INVALID, "the up vector %g %g %g is zero or parallel to the view direction %g %g %g",
-                       up.x, up.y, up.z, gaze.x, gaze.y, gaze.z);
-    }
-    struct rt_vec3 right = rt_unit(across);
-    view->up = rt_unit(rt_cross(right, view->forward));
-    view->right = is_left_handed ? rt_sub(rt_vec3(0, 0, 0), right) : right;
-    return true;
+    return rt_view_set_upright(&camera->view, camera->up_hint, is_left_handed) ||
+           rt_fail(err, RT_INVALID, "the up vector %g %g %g is zero or parallel to the view direction %g %g %g", up.x,
+                   up.y, up.z, gaze.x, gaze.y, gaze.z);
 }
 
 bool rt_camera_set_size(struct rt_camera *camera, double width, double height, struct rt_error *err)

@@ -12,8 +12,10 @@
 struct rt_importer;
 
 struct rt_import_options {
-    bool allow_missing;  /* a texture that cannot be read is left out with a warning, and is no error */
-    const char *variant; /* the glTF material variant to use, or NULL */
+    bool allow_missing;   /* a texture that cannot be read is left out with a warning, and is no error */
+    const char *variant;  /* the glTF material variant to use, or NULL */
+    bool keeps_animation; /* a scene comes unposed, with its clips, and not as the still of its stored pose */
+    bool is_part;         /* set for a model that a scene places, which need not have variants */
 };
 
 /* Borrows the pool, which may be NULL, and uses it only inside rt_import. */

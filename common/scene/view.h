@@ -16,3 +16,6 @@ struct rt_view {
     float focus_distance;
     uint32_t focus_along_ray; /* the sharp surface is a sphere round the eye, not a plane */
 };
+
+/* Sets `right` and `up` from `forward` and a unit upright. False if those two are parallel. */
+bool rt_view_set_upright(struct rt_view *view, struct rt_vec3 upright, bool is_left_handed);

@@ -87,7 +87,8 @@ static bool spares_inputs(const struct rt_importer *importer, const char *path, 
     DIR *listing = opendir(side_folder);
     for (const struct dirent *entry; ok && listing && (entry = readdir(listing));) {
         char *side_file = rt_format("%s/%s", side_folder, entry->d_name);
-        bool may_be_written = !strncmp(entry->d_name, "image_", 6) || !strncmp(entry->d_name, "mesh_", 5);
+        bool may_be_written = !strncmp(entry->d_name, "image_", 6) || !strncmp(entry->d_name, "mesh_", 5) ||
+                              !strncmp(entry->d_name, "tiles_", 6) || !strcmp(entry->d_name, "animation.bin");
         ok = !may_be_written || inputs_spare(&inputs, side_file, err);
         free(side_file);
     }
@@ -102,7 +103,9 @@ static bool spares_inputs(const struct rt_importer *importer, const char *path, 
 static bool convert(const struct options *options, const char *path, struct rt_error *err)
 {
     struct rt_importer *importer = rt_importer_new(NULL);
-    rt_importer_set_options(importer, options->reading.import);
+    struct rt_import_options import = options->reading.import;
+    import.keeps_animation = true;
+    rt_importer_set_options(importer, import);
     struct rt_scene scene = {0};
     char *folder = rt_path_folder(path);
     bool ok = rt_import(importer, &scene, options->input, err) &&

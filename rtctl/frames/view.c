@@ -43,6 +43,7 @@ static bool move(struct rt_camera *camera, const struct rt_scene *scene, const s
                        view->position.x, view->position.y, view->position.z, target.x, target.y, target.z);
     }
     aim(view, rt_unit(gaze), camera->up_hint);
+    camera->node_index = 0;
     view->clip_far = 0; /* It was set for the old view, and could hide the subject from this one. */
     view->clip_near = view->clip_near < rt_length(gaze) / 2 ? view->clip_near : 0;
     if (view->lens_side > 0) {
@@ -127,6 +128,7 @@ struct rt_vec3 view_begin_orbit(struct rt_camera *camera, const struct rt_scene 
 
 void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees)
 {
+    camera->node_index = 0;
     if (degrees == 0) {
         return; /* The first frame is the still, to the bit. */
     }

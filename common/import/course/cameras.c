@@ -237,6 +237,7 @@ void cameras_read(struct course *course)
         read_frame(reading, element, &camera);
         read_view(course, element, &camera);
         read_lens(reading, element, &camera.view);
+        camera.node_index = rig_node_of(course, element_find(element, "Node"));
         read_sampling(reading, element, &camera.sampling);
         read_transport(reading, element, depth, &camera);
         outputs_read(reading, element, &camera);

@@ -80,8 +80,8 @@ static bool fail_without_scene(const struct element *top, bool is_xml, struct rt
 static bool course_read(struct rt_scene *scene, const struct rt_source *source, bool is_xml, struct rt_error *err)
 {
     static void (*const STEPS[])(struct course *) = {
-        settings_read,  transforms_read, cameras_read,    textures_read,        lights_read,
-        materials_read, objects_read,    ray_offset_read, textures_load_images,
+        settings_read,  transforms_read, rig_read,     cameras_read,    textures_read,        lights_read,
+        materials_read, clips_read,      objects_read, ray_offset_read, textures_load_images, clips_finish,
     };
     struct rt_arena arena = {0};
     struct element *top = is_xml ? element_parse_xml(&arena, source->text, source->size, err)
@@ -99,6 +99,7 @@ static bool course_read(struct rt_scene *scene, const struct rt_source *source, 
     transforms_release(&course.transforms);
     textures_release(&course.textures);
     vertices_release(&course.vertices);
+    rig_release(&course.rig);
     ids_release(&course.material_ids);
     rt_map_release(&course.derived_materials);
     rt_map_release(&course.file_meshes);

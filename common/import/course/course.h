@@ -5,6 +5,7 @@
 
 #include "common/import/assets/images.h"
 #include "common/import/course/ids.h"
+#include "common/import/course/rig.h"
 #include "common/import/course/words.h"
 #include "common/import/mesh/mesh.h"
 
@@ -41,6 +42,7 @@ struct course {
     bool is_xml;
     struct transforms transforms;
     struct textures textures;
+    struct rig rig;
     struct ids material_ids;
     struct rt_map derived_materials; /* by their bytes */
     struct vertices vertices;
@@ -115,3 +117,30 @@ void placement_add(struct course *course, const struct element *element, const s
 void mesh_objects_read(struct course *course, const struct element *objects);
 void shapes_read(struct course *course, const struct element *objects);
 void models_read(struct course *course, const struct element *objects);
+
+/* Before all that can follow a node. */
+void rig_read(struct course *course);
+/* 0 if the id is absent, and after a fault. */
+uint32_t rig_node_of(struct course *course, const struct element *id);
+/* Zeroed if the owner names none. */
+struct rig_span rig_part_of(struct course *course, const struct element *owner, enum rig_part part);
+/* Whether the object's mesh must keep each vertex in its place. */
+bool rig_deforms(const struct element *object);
+uint32_t rig_deformer_of(struct course *course, const struct element *element, const struct rt_mesh *mesh);
+bool rig_has_room(struct course *course, const struct element *at, enum rt_table table, uint64_t count);
+void rig_release(struct rig *rig);
+
+void clips_read(struct course *course);
+/* The index of the clip of that name, made at least that long. Each clip with no name is a new one. */
+uint32_t clips_want_clip(struct course *course, const char *name, float length_s);
+void clips_add_track(struct course *course, uint32_t clip_index, const struct rt_track *track);
+/* The index for a target that is a texture. */
+uint32_t clips_want_map(struct course *course, uint32_t material_index, enum rt_texture_slot slot);
+/* After the images are loaded: fills the scene's tracks, and poses what they leave still. */
+void clips_finish(struct course *course);
+
+/* Once for a model that has been attached, and then after each time that its objects have been placed. */
+void model_clips_share(struct course *course, const struct element *at, const struct rt_scene *model,
+                       struct model_rows *rows);
+void model_clips_place(struct course *course, const struct element *element, const struct rt_scene *model,
+                       struct model_rows *rows, const struct rt_transform *parent_from_model);

@@ -172,6 +172,7 @@ void lights_read(struct course *course)
         FOR_EACH_CHILD(element, lights, LIGHT_ELEMENTS[kind]) {
             struct rt_light light = {.kind = kind, .falloff_power = 1, .image_index = RT_NONE};
             READERS[kind](course, element, &light);
+            light.node_index = rig_node_of(course, element_find(element, "Node"));
             rt_scene_add_light(scene, &light);
         }
     }

@@ -188,7 +188,8 @@ static struct rt_mesh *mesh_of_faces(struct reading *reading, const struct eleme
     lists.uv_shift = uv_offset - vertex_offset;
     lists.normals = shading == SHADING_FLAT ? NULL : lists.normals;
     void *triangles = rt_realloc(corners, count, sizeof *corners);
-    bool has_extras = vertices->owner == faces->parent && vertex_extras_are_given(vertices->owner);
+    bool has_extras =
+        vertices->owner == faces->parent && (vertex_extras_are_given(vertices->owner) || rig_deforms(vertices->owner));
     struct rt_mesh *mesh = has_extras ? mesh_of_whole_lists(&lists, triangles, count / 3)
                                       : rt_mesh_gather(&lists, triangles, count / 3, NULL);
     if (has_extras) {

@@ -12,9 +12,18 @@ enum { MODEL_VARIANT = 0x200 };
 /* The models that the scene holds so far. */
 struct attached {
     struct rt_map indices; /* by address */
-    struct rt_model_link *links;
+    struct model_rows *rows;
     size_t count, capacity;
 };
+
+static bool read_part(struct rt_scene *out, const char *path, const struct rt_source *source, struct rt_error *err)
+{
+    struct rt_import_options options = *source->options;
+    struct rt_source part = *source;
+    options.is_part = true;
+    part.options = &options;
+    return rt_model_read_part(out, path, &part, err);
+}
 
 static const struct rt_scene *load_model(struct reading *reading, const struct element *file)
 {
@@ -27,7 +36,7 @@ static const struct rt_scene *load_model(struct reading *reading, const struct e
     char *path = rt_asset_path(source, file->text, &cause);
     struct rt_asset *asset = path ? rt_asset_cache_find(source->cache, path, MODEL_VARIANT) : NULL;
     struct rt_scene model = {0};
-    if (asset && !asset->model && rt_model_read_part(&model, path, source, &cause)) {
+    if (asset && !asset->model && read_part(&model, path, source, &cause)) {
         asset->model = rt_alloc(1, sizeof model);
         *asset->model = model;
     }
@@ -50,15 +59,19 @@ static float white_of(const struct rt_scene *scene)
     return 255;
 }
 
-static struct rt_model_link attach(struct rt_scene *scene, const struct rt_scene *model, struct attached *attached)
+static struct model_rows *attach(struct course *course, const struct element *element, const struct rt_scene *model,
+                                 struct attached *attached)
 {
     uint32_t *index = rt_map_entry(&attached->indices, &model, sizeof model);
-    attached->links = rt_grow(attached->links, &attached->capacity, attached->count + 1, sizeof *attached->links);
+    attached->rows = rt_grow(attached->rows, &attached->capacity, attached->count + 1, sizeof *attached->rows);
     if (*index == RT_NONE) {
+        float white = white_of(course->scene);
         *index = (uint32_t)attached->count++;
-        attached->links[*index] = rt_model_attach(scene, model, white_of(scene));
+        attached->rows[*index] =
+            (struct model_rows){.link = rt_model_attach(course->scene, model, white), .white = white};
+        model_clips_share(course, element, model, &attached->rows[*index]);
     }
-    return attached->links[*index];
+    return &attached->rows[*index];
 }
 
 static void read_model(struct course *course, const struct element *element, struct attached *attached)
@@ -75,8 +88,14 @@ static void read_model(struct course *course, const struct element *element, str
         return;
     }
     const struct rt_scene *model = reading->has_failed || is_hidden ? NULL : load_model(reading, file);
+    if (!model) {
+        return;
+    }
+    struct model_rows *rows = attach(course, element, model, attached);
     struct rt_error cause;
-    if (model && !rt_model_place(course->scene, model, attach(course->scene, model, attached), &placement, &cause)) {
+    if (rt_model_place(course->scene, model, rows->link, &placement, &cause)) {
+        model_clips_place(course, element, model, rows, &placement.world_from_model);
+    } else {
         reading_fail_with(reading, element, &cause);
     }
 }
@@ -89,5 +108,9 @@ void models_read(struct course *course, const struct element *objects)
         read_model(course, element, &attached);
     }
     rt_map_release(&attached.indices);
-    free(attached.links);
+    for (size_t index = 0; index < attached.count; index++) {
+        free(attached.rows[index].formula_indices);
+        free(attached.rows[index].map_indices);
+    }
+    free(attached.rows);
 }

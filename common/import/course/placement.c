@@ -63,5 +63,10 @@ void placement_add(struct course *course, const struct element *element, const s
         reading_warn(&course->reading, element, "its Transformations flatten it or are too large, so it is not drawn");
         return;
     }
-    rt_scene_add_object(course->scene, object);
+    struct rt_object tied = *object;
+    tied.node_index = rig_node_of(course, element_find(element, "Node"));
+    if (tied.shape == RT_SHAPE_MESH) {
+        tied.deformer_index = rig_deformer_of(course, element, course->scene->meshes[tied.mesh_index]);
+    }
+    rt_scene_add_object(course->scene, &tied);
 }

@@ -77,22 +77,13 @@ static void read_image_keys(struct reading *reading, const struct element *eleme
     read_coordinates(reading, element, texture);
 }
 
-static const struct texture_use *find_use(const char *word)
-{
-    const struct texture_use *use = TEXTURE_USES;
-    while (use->word && strcasecmp(use->word, word) != 0) {
-        use++;
-    }
-    return use->word ? use : NULL;
-}
-
 static struct texture_purpose read_purpose(struct reading *reading, const struct element *mode)
 {
     if (!mode || strcasecmp(mode->text, "replace_background") == 0) {
         return (struct texture_purpose){.is_given = mode != NULL};
     }
     bool is_pair = strcasecmp(mode->text, "metal_roughness") == 0;
-    const struct texture_use *use = find_use(is_pair ? "roughness" : mode->text);
+    const struct texture_use *use = texture_use_of(is_pair ? "roughness" : mode->text);
     if (!use) {
         struct rt_buffer words = {0};
         for (use = TEXTURE_USES; use->word; use++) {

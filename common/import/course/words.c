@@ -1,5 +1,7 @@
 #include "common/import/course/words.h"
 
+#include <strings.h>
+
 const struct texture_use TEXTURE_USES[] = {
     {"replace_kd", RT_SLOT_DIFFUSE, RT_DIFFUSE_REPLACE},
     {"blend_kd", RT_SLOT_DIFFUSE, RT_DIFFUSE_BLEND},
@@ -92,3 +94,12 @@ const char *const LIGHT_ELEMENTS[] = {
     [RT_LIGHT_DISC] = "DiscLight",
     NULL,
 };
+
+const struct texture_use *texture_use_of(const char *word)
+{
+    const struct texture_use *use = TEXTURE_USES;
+    while (use->word && strcasecmp(use->word, word) != 0) {
+        use++;
+    }
+    return use->word ? use : NULL;
+}

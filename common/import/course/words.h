@@ -27,5 +27,8 @@ extern const struct layer_key LAYER_KEYS[];
 extern const struct flag_key LAYER_FLAGS[], OBJECT_FLAGS[];
 extern const char *const ALPHA_MODES[], *const TEXTURE_WRAPS[], *const TEXTURE_PARTS[], *const LIGHT_ELEMENTS[];
 
+/* By its word in any letter case; or NULL. */
+const struct texture_use *texture_use_of(const char *word);
+
 /* A mesh file is these bytes, and then a mesh as common/scene/stored_assets.h reads it. */
 #define MESH_FILE_MAGIC "rtmesh1\n"

@@ -142,7 +142,9 @@ void gltf_fit_extent(struct gltf_reader *reader, uint32_t root_index)
         meshes[index] = extent_of_mesh(scene->meshes[index]);
     }
     struct extent whole = extent_of_model(&posture, meshes);
-    if (isfinite(whole.lo[0] + whole.lo[1] + whole.lo[2] + whole.hi[0] + whole.hi[1] + whole.hi[2])) {
+    /* A part gets its origin back through its objects' transforms, which those of moving ones cannot take. */
+    bool may_move = !reader->gltf->source->options->is_part || !reader->gltf->animations.count;
+    if (may_move && isfinite(whole.lo[0] + whole.lo[1] + whole.lo[2] + whole.hi[0] + whole.hi[1] + whole.hi[2])) {
         rt_origin_choose(origin, whole.lo, whole.hi);
     }
     struct rt_vec3 shift = {(float)(0 - origin->at[0]), (float)(0 - origin->at[1]), (float)(0 - origin->at[2])};

@@ -2,7 +2,6 @@
 #include "common/base/memory.h"
 #include "common/import/gltf/reader.h"
 #include "common/import/model/model.h"
-#include "common/scene/validate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +9,7 @@
 static uint32_t choose_variant(struct gltf *gltf)
 {
     const char *wanted = gltf->source->options->variant;
-    if (!wanted) {
+    if (!wanted || (!gltf->variants.count && gltf->source->options->is_part)) {
         return RT_NONE;
     }
     uint32_t chosen = RT_NONE;
@@ -69,5 +68,5 @@ bool rt_read_gltf(struct rt_scene *scene, const struct rt_source *source, struct
     bool ok = gltf_open(&gltf, source, err) && read_unposed(&reader);
     release_reader(&reader);
     gltf_release(&gltf);
-    return ok && rt_tables_validate(scene, err) && rt_pose_in_place(scene, RT_STORED_POSE, source->pool, err);
+    return ok && rt_pose_settle(scene, source->options->keeps_animation, source->pool, err);
 }

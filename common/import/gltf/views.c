@@ -1,5 +1,7 @@
 /* Cameras and lights. */
+#include "common/animation/posture.h"
 #include "common/base/memory.h"
+#include "common/import/camera.h"
 #include "common/import/gltf/reader.h"
 #include "common/import/studio/staging.h"
 #include "common/math/elementary.h"
@@ -46,11 +48,13 @@ static void add_camera(struct gltf_reader *reader, const cJSON *node, uint32_t n
 
     char owner[GLTF_POINTER_BYTES];
     snprintf(owner, sizeof owner, "/cameras/%u/%s", index, kind);
-    gltf_apply_formula(&reader->bindings, reader->scene, &camera, owner, NULL, size_key,
-                       (struct rt_formula){is_orthographic ? RT_FORMULA_VIEW_HEIGHT : RT_FORMULA_VIEW_ANGLE,
-                                           RT_TARGET(CAMERA, node_index, struct rt_camera, view.y_top),
-                                           {1, 1, 1},
-                                           (float)size});
+    struct rt_formula zoom = {is_orthographic ? RT_FORMULA_VIEW_HEIGHT : RT_FORMULA_VIEW_ANGLE,
+                              RT_TARGET(CAMERA, node_index, struct rt_camera, view.y_top),
+                              {1, 1, 1},
+                              (float)size};
+    gltf_apply_formula(&reader->bindings, reader->scene, &camera, owner, NULL, size_key, zoom);
+    /* Rounded once, as for a FovY in the native format. */
+    rt_camera_set_window(&camera, rt_formula_change(&zoom).values[0]);
     gltf_bind_field(&reader->bindings, owner, "znear", RT_TARGET(CAMERA, node_index, struct rt_camera, view.clip_near));
     gltf_bind_field(&reader->bindings, owner, "zfar", RT_TARGET(CAMERA, node_index, struct rt_camera, view.clip_far));
     rt_scene_add_camera(reader->scene, &camera);

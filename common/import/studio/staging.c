@@ -1,5 +1,6 @@
 #include "common/import/studio/staging.h"
 
+#include "common/animation/pose.h"
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
@@ -42,7 +43,7 @@ void rt_stage_free(struct rt_stage *stage)
     }
 }
 
-void rt_stage_survey(struct rt_stage *stage, const struct rt_scene *model)
+static void survey_still(struct rt_stage *stage, const struct rt_scene *model)
 {
     framing_add(&stage->framing, model);
     if (model->camera_count && !stage->has_own_camera) {
@@ -51,6 +52,16 @@ void rt_stage_survey(struct rt_stage *stage, const struct rt_scene *model)
     }
     stage->is_lit = stage->is_lit || studio_is_lit(model);
     stage->brightest_paper = fmax(stage->brightest_paper, studio_meter(model));
+}
+
+void rt_stage_survey(struct rt_stage *stage, const struct rt_scene *model)
+{
+    struct rt_scene still = {0};
+    struct rt_error unused;
+    /* Where the stored pose hides everything, the unposed objects give at least a size. */
+    bool is_posed = rt_scene_is_animated(model) && rt_pose(&still, model, RT_STORED_POSE, NULL, &unused);
+    survey_still(stage, is_posed && still.object_count ? &still : model);
+    rt_scene_release(&still);
 }
 
 static float largest(struct rt_vec3 vector)

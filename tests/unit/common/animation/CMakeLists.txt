@@ -1,0 +1,1 @@
+rt_unit_tests(rt_animation rt_import rt_export rt_proto)
