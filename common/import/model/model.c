@@ -100,13 +100,9 @@ static void move_back(struct rt_scene *model, const struct rt_origin *origin)
 {
     for (uint32_t index = 0; index < model->object_count; index++) {
         struct rt_object *object = &model->objects[index];
-        for (int axis = 0; !object->node_index && axis < 3; axis++) {
+        for (int axis = 0; axis < 3; axis++) {
             object->world_from_object.m[axis][3] += (float)origin->at[axis];
         }
-    }
-    /* In an animated model, the root of all nodes holds the shift. */
-    if (model->animation.node_count > 1) {
-        model->animation.nodes[1].translation = rt_vec3(0, 0, 0);
     }
 }
 
