@@ -237,13 +237,14 @@ static bool has_alpha(const struct rt_image *image)
 /* MTL has no agreed keyword for a normal map, and Blender writes one as a bump map. Its flat colour gives it away. */
 static bool is_normal_map(const struct rt_image *image)
 {
-    enum { SAMPLE_COUNT = 4096 };
+    enum { SAMPLES_MAX = 4096 };
+    size_t count = (size_t)image->width * image->height, sample_count = RT_MIN(count, SAMPLES_MAX);
     double blue_excess = 0;
-    for (uint64_t sample = 0; sample < SAMPLE_COUNT; sample++) {
-        size_t pixel = sample * 2654435761U % ((size_t)image->width * image->height);
+    for (uint64_t sample = 0; sample < sample_count; sample++) {
+        size_t pixel = sample * 2654435761U % count;
         blue_excess += texel_part(image, pixel, 2) - (texel_part(image, pixel, 0) + texel_part(image, pixel, 1)) / 2;
     }
-    return blue_excess > 0.2 * SAMPLE_COUNT;
+    return blue_excess > 0.2 * (double)sample_count;
 }
 
 /* The length on the mesh of one unit of the map's coordinates. */
