@@ -1,6 +1,7 @@
 """Small model files, and pictures of them."""
 
 import io
+import json
 import math
 import struct
 import sys
@@ -23,9 +24,9 @@ CUBE_QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 
 CUBE_TRIANGLES = [corners for a, b, c, d in CUBE_QUADS for corners in ((a, b, c), (a, c, d))]
 
 
-def png(rows, scale=1):
+def png(rows, scale=1, kind="PNG"):
     data = io.BytesIO()
-    Image.fromarray(np.array(rows, np.uint8).repeat(scale, 0).repeat(scale, 1)).save(data, "PNG")
+    Image.fromarray(np.array(rows, np.uint8).repeat(scale, 0).repeat(scale, 1)).save(data, kind, lossless=True)
     return data.getvalue()
 
 
@@ -96,3 +97,19 @@ def refusal(path):
     said = programs.run("rtctl", "check", path, status=1).stderr
     assert len(said.splitlines()) == 1 and path.name in said, said
     return said
+
+
+def converted(path):
+    """The file as a native scene."""
+    out = path.with_suffix(".json")
+    programs.run("rtctl", "convert", path, "-o", out)
+    return json.loads(out.read_text())["Scene"]
+
+
+def accessor(gltf, rows, dtype="<f4", **keys):
+    """Of any component type. Rows of 16 numbers are matrices."""
+    array = np.array(rows, dtype)
+    kind = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}[array.size // len(array)]
+    component = 5120 + ["b", "B", "h", "H", "", "I", "f"].index(array.dtype.char)
+    return gltf.add("accessors", {"bufferView": gltf.view(array.tobytes()), "componentType": component,
+                                  "count": len(array), "type": kind, **keys})

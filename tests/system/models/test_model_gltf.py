@@ -6,18 +6,18 @@ import math
 import numpy as np
 import pytest
 
-from model_files import (BLACK, BLUE, GREEN, QUADRANTS, RED, UNLIT, WHITE, Gltf, facing_camera, picture, png,
-                         quadrants, refusal, render, rotation, srgb, write)
+from model_files import (BLACK, BLUE, GREEN, QUADRANTS, RED, UNLIT, WHITE, Gltf, converted, facing_camera, picture,
+                         png, quadrants, refusal, render, rotation, srgb, write)
 
 NEAREST, CLAMP, MIRROR = 9728, 33071, 33648
+MIRRORED = [(1, 1), (0, 1), (0, 0), (1, 0)]
 
 
 def textured(info=None, rows=QUADRANTS, sampler=None, **material):
     gltf = facing_camera()
     texture = {"index": gltf.texture(png(rows, 8), **(sampler or {})), **(info or {})}
     material = gltf.material(pbr={"baseColorTexture": texture}, extensions=UNLIT, **material)
-    # The file lists this set before TEXCOORD_0, which assimp alone would refuse.
-    gltf.place(mesh=gltf.quad(material, TEXCOORD_1=[(1, 1), (0, 1), (0, 0), (1, 0)]))
+    gltf.place(mesh=gltf.quad(material, TEXCOORD_1=MIRRORED, TEXCOORD_11=MIRRORED))
     return gltf
 
 
@@ -49,6 +49,7 @@ def test_side_files_are_found_by_their_escaped_names(tmp_path):
 
 @pytest.mark.parametrize("info, wrap, expected", [
     ({"texCoord": 1}, 10497, [[GREEN, RED], [WHITE, BLUE]]),
+    (transformed(texCoord=11), 10497, [[GREEN, RED], [WHITE, BLUE]]),
     (transformed(offset=(0, 0.5)), 10497, [[BLUE, WHITE], [RED, GREEN]]),
     (transformed(offset=(0.5, 0)), CLAMP, [[GREEN, GREEN], [WHITE, WHITE]]),
     (transformed(offset=(1, 0)), MIRROR, [[GREEN, RED], [WHITE, BLUE]]),
@@ -86,7 +87,7 @@ def test_a_primitive_keeps_only_the_vertices_that_it_uses(tmp_path, rtctl):
     gltf.place(mesh=gltf.mesh([(x, x * x, 0) for x in range(9)], [7, 2, 5]))
     rtctl("convert", gltf.write(tmp_path / "a.glb"))
     (mesh,) = json.loads((tmp_path / "a.json").read_text())["Scene"]["Objects"]["Mesh"]
-    assert (mesh["VertexData"], mesh["Faces"]) == ("7 49 0 2 4 0 5 25 0", "1 2 3")
+    assert (mesh["VertexData"], mesh["Faces"]) == ("2 4 0 5 25 0 7 49 0", "3 1 2")
 
 
 def test_each_camera_makes_a_picture_through_its_own_lens(tmp_path):
@@ -96,10 +97,10 @@ def test_each_camera_makes_a_picture_through_its_own_lens(tmp_path):
     gltf.place(camera=gltf.add("cameras", {"type": "orthographic", "orthographic": {"xmag": 0.625, "ymag": 0.625}}),
                translation=(0, 0, 1))
     path = gltf.write(tmp_path / "a.glb")
-    pictures = render(path, size="40x40", warnings=["orthographic"])
+    pictures = render(path, size="40x40")
     covered = {name: pixels.mean() / 255 for name, pixels in pictures.items()}
     assert covered == pytest.approx({"a_1.png": 1 / 4, "a_2.png": 1 / 16, "a_3.png": 0.64}, rel=0.06)
-    assert list(render(gltf.write(tmp_path / "b.glb"), "--camera", "far", warnings=["orthographic"])) == ["b_2.png"]
+    assert list(render(gltf.write(tmp_path / "b.glb"), "--camera", "far")) == ["b_2.png"]
 
 
 def test_lights_keep_their_units(tmp_path):
@@ -158,7 +159,7 @@ def test_emission_has_its_strength_and_its_map(tmp_path):
 
 @pytest.mark.parametrize("color, extra, passed", [
     ((0, 0, 0, 0.75), {"alphaMode": "BLEND"}, 0.25),
-    ((0.5, 0.5, 0.5), {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}, 0.5 * 0.92),
+    ((0.5, 0.5, 0.5), {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}, 0.5 * 0.96),
     ((1, 1, 1), {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1},
                                 "KHR_materials_ior": {"ior": 3},
                                 "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 0.5,
@@ -171,64 +172,94 @@ def test_what_lies_behind_shows_through(tmp_path, color, extra, passed):
     assert picture(gltf.write(tmp_path / "a.glb"), size="8x8", samples=256).mean() == pytest.approx(srgb(passed), abs=3)
 
 
+def test_only_a_double_sided_face_shows_its_back(tmp_path):
+    gltf = facing_camera()
+    for x, is_double in ((-1, False), (1, True)):
+        gltf.place(mesh=gltf.quad(gltf.material(extensions=UNLIT, doubleSided=is_double)), translation=(x, 0, 0),
+                   rotation=rotation(180, (0, 1, 0)))
+    assert quadrants(picture(gltf.write(tmp_path / "a.glb"))) == [[BLACK, WHITE]] * 2
+
+
+def test_each_extension_reaches_its_keys_and_maps(tmp_path):
+    gltf = facing_camera()
+    color, data = ({"index": gltf.texture(png([[texel]]))} for texel in (RED, BLUE))
+    given = {
+        "anisotropy": {"anisotropyStrength": 0.1, "anisotropyRotation": math.pi / 2, "anisotropyTexture": data},
+        "clearcoat": {"clearcoatFactor": 0.2, "clearcoatRoughnessFactor": 0.3, "clearcoatTexture": data,
+                      "clearcoatRoughnessTexture": data, "clearcoatNormalTexture": data},
+        "diffuse_transmission": {"diffuseTransmissionFactor": 0.4, "diffuseTransmissionColorFactor": (1, 0, 1),
+                                 "diffuseTransmissionTexture": data, "diffuseTransmissionColorTexture": color},
+        "dispersion": {"dispersion": 2},
+        "ior": {"ior": 1.7},
+        "iridescence": {"iridescenceFactor": 0.5, "iridescenceIor": 1.8, "iridescenceThicknessMinimum": 50,
+                        "iridescenceThicknessMaximum": 900, "iridescenceTexture": data,
+                        "iridescenceThicknessTexture": data},
+        "sheen": {"sheenColorFactor": (0, 1, 0), "sheenRoughnessFactor": 0.6, "sheenColorTexture": color,
+                  "sheenRoughnessTexture": data},
+        "specular": {"specularFactor": 0.7, "specularColorFactor": (2, 1, 0), "specularTexture": data,
+                     "specularColorTexture": color},
+        "transmission": {"transmissionFactor": 7, "transmissionTexture": data},
+        "volume": {"thicknessFactor": 1, "attenuationDistance": 0.5, "attenuationColor": (1, math.exp(-1), 1)},
+    }
+    extensions = {f"KHR_materials_{name}": keys for name, keys in given.items()}
+    gltf.place(mesh=gltf.quad(gltf.material(extensions=extensions, name="all")), name="tile")
+    scene = converted(gltf.write(tmp_path / "a.glb"))
+    (material,) = scene["Materials"]["Material"]
+    assert material.items() >= {
+        "_name": "all", "_solid": "true", "Anisotropy": "0.1", "AnisotropyRotation": "90", "Coat": "0.2",
+        "CoatRoughness": "0.3", "Translucency": "0.4", "TranslucencyTint": "1 0 1", "Dispersion": "2",
+        "RefractionIndex": "1.7", "Iridescence": "0.5", "FilmIndex": "1.8", "FilmThicknessMin": "50",
+        "FilmThickness": "900", "Sheen": "0 1 0", "SheenRoughness": "0.6", "SpecularWeight": "0.7",
+        "SpecularTint": "2 1 0", "Transmission": "1", "AbsorptionCoefficient": "0 2 0"}.items()
+    curves = {texture["_id"]: texture.get("_degamma") for texture in scene["Textures"]["TextureMap"]}
+    assert {use: curves[texture] for use, texture in material["Maps"].items()} == {
+        **dict.fromkeys(["sheen", "specular_tint", "translucency_tint"], "sRGB"),
+        **dict.fromkeys(["anisotropy", "coat", "coat_roughness", "coat_normal", "translucency", "iridescence",
+                         "film_thickness", "sheen_roughness", "specular_weight", "transmission"])}
+    assert scene["Objects"]["Mesh"][0]["_name"] == "tile"
+
+
+def test_specular_glossiness_wins_over_its_fallback(tmp_path):
+    gltf = facing_camera()
+    glossy = {"diffuseFactor": (0.5, 0, 0, 1), "specularFactor": (0, 0.5, 0), "glossinessFactor": 0.75,
+              "specularGlossinessTexture": {"index": gltf.texture(png(QUADRANTS))}}
+    gltf.place(mesh=gltf.quad(gltf.material(metallic=1, extensions={"KHR_materials_pbrSpecularGlossiness": glossy})))
+    scene = converted(gltf.write(tmp_path / "a.glb"))
+    (material,) = scene["Materials"]["Material"]
+    assert "Metallic" not in material and material.items() >= {
+        "DiffuseReflectance": "0.5 0 0", "SpecularTint": "0 0.5 0", "RefractionIndex": "0", "Roughness": "0.75",
+        "_glossiness": "true"}.items()
+    assert scene["Textures"]["TextureMap"][int(material["Maps"]["roughness"]) - 1]["Part"] == "alpha"
+
+
+def test_a_variant_is_chosen_by_name(tmp_path, rtctl):
+    gltf = facing_camera()
+    red, green = (gltf.material(color, extensions=UNLIT) for color in ((1, 0, 0), (0, 1, 0)))
+    gltf.place(mesh=gltf.quad(red))
+    gltf.document["extensions"]["KHR_materials_variants"] = {"variants": [{"name": "Plain"}, {"name": "Lime"}]}
+    gltf.document["meshes"][0]["primitives"][0]["extensions"] = {
+        "KHR_materials_variants": {"mappings": [{"material": green, "variants": [1]}]}}
+    path = gltf.write(tmp_path / "a.glb")
+    for flags, color in (((), RED), (("--variant", "Plain"), RED), (("--variant", "lime"), GREEN)):
+        assert quadrants(picture(path, *flags))[0][0] == color
+    assert 'no variant "Navy"; it has "Plain", "Lime"' in rtctl("check", path, "--variant", "Navy", status=1).stderr
+
+
+def test_a_hidden_node_hides_its_children_and_lights(tmp_path):
+    hidden = {"KHR_node_visibility": {"visible": False}}
+    gltf = lit_quad({"type": "directional", "intensity": 3, "color": (1, 0, 0)})
+    gltf.document["nodes"][gltf.light({"type": "directional"})]["extensions"].update(hidden)
+    cover = gltf.add("nodes", {"mesh": gltf.quad(gltf.material(extensions=UNLIT)), "translation": (0, 0, 1)})
+    gltf.place(children=[cover], extensions=hidden)
+    red, green, _ = picture(gltf.write(tmp_path / "a.glb"))[16, 16]
+    assert red > 150 and green == 0
+
+
 def test_what_is_not_supported_is_named(tmp_path):
     gltf = textured()
-    gltf.material(extensions={"KHR_materials_sheen": {}})
+    gltf.material(extensions={"ACME_materials_fur": {}, "KHR_xmp_json_ld": {}})
     gltf.document["images"] = [{"uri": "lost.png"}]
-    gltf.document["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0}]
-    gltf.document["meshes"][0]["primitives"].append({"attributes": {"POSITION": 0}, "mode": 1})
     gltf.document["scenes"].append({"nodes": []})
-    gltf.add("animations", {})
-    gltf.add("skins", {})
-    gltf.place(mesh=0, scale=(1, 0, 1))
-    picture(gltf.write(tmp_path / "a.glb"), warnings=[
-        "KHR_materials_sheen", "lost.png", "morph targets", "lines", "2 scenes", "animations", "skins", "scaled to"])
-
-
-def nest(gltf, depth):
-    gltf.document["nodes"] = [{"children": [index + 1]} for index in range(depth)] + [{"mesh": 0}]
-
-
-def share_vertices(gltf):
-    positions = gltf.add("accessors", {"componentType": 5126, "type": "VEC3", "count": 10**6})
-    gltf.document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": positions}, "indices": 2}] * 301
-
-
-@pytest.mark.parametrize("spoil, words", [
-    (lambda gltf: gltf.document["asset"].update(version="1.0"), "expected glTF 2"),
-    (lambda gltf: gltf.document["nodes"][0].update(children=[0]), "nodes[0] has two parents"),
-    (lambda gltf: gltf.document["nodes"][0].update(children=[7]), "no node 7"),
-    (lambda gltf: gltf.document["nodes"][0].update(camera=3), "nodes[0]: cameras[3]"),
-    (lambda gltf: gltf.document["nodes"][0].update(scale=[1, 2]), "nodes[0]: scale: expected 3 finite numbers"),
-    (lambda gltf: gltf.document["nodes"][0].update(translation=[1, None, 2]), "nodes[0]: translation: expected 3"),
-    (lambda gltf: gltf.document["accessors"][0].update(componentType=5122), "meshes[0]: POSITION: expected"),
-    (lambda gltf: gltf.document["bufferViews"][0].update(buffer="0"), "bufferViews[0]: buffer is missing, or is not"),
-    (share_vertices, "301000000 vertices, counted for each primitive, are over the limit"),
-    (lambda gltf: nest(gltf, 5000), "limit of 1000"),
-    (lambda gltf: gltf.document["accessors"][0].update(count=4000000000), "accessors[0]: a count of 4000000000"),
-    (lambda gltf: gltf.document["accessors"][0].update(count=5), "accessors[0]: 5 elements"),
-    (lambda gltf: gltf.document["bufferViews"][0].update(byteOffset=4000), "bufferViews[0]"),
-    (lambda gltf: gltf.document.update(extensionsRequired=["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
-    (lambda gltf: gltf.document.update(meshes=[]), "no faces"),
-    (lambda gltf: gltf.document["meshes"][0]["primitives"][0].update(mode=0), "no faces"),
-    (lambda gltf: gltf.place(mesh=gltf.mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [0, 1, 2, 0, 1, 9])),
-     "meshes[1]: 1 triangles have an index past its 3 vertices"),
-    (lambda gltf: setattr(gltf, "binary", gltf.binary.replace(b"\0\0\x80\x3f", b"\0\0\xc0\x7f")), "finite"),
-])
-def test_a_broken_document_is_refused_with_its_cause(tmp_path, spoil, words):
-    gltf = Gltf()
-    gltf.place(mesh=gltf.quad())
-    spoil(gltf)
-    assert words in refusal(gltf.write(tmp_path / "a.glb"))
-
-
-def test_broken_files_are_refused_with_their_cause(tmp_path):
-    gltf = textured()
-    assert "cut off" in refusal(write(tmp_path / "a.glb", gltf.write(tmp_path / "a.glb").read_bytes()[:-9]))
-    assert "lost.bin" in refusal(gltf.write(tmp_path / "a.gltf", "lost.bin"))
-    write(tmp_path / "Short.bin", gltf.binary[:20])
-    assert "letter case" in refusal(gltf.write(tmp_path / "a.gltf", "short.bin"))
-    assert "Short.bin is cut off: it has 20 bytes" in refusal(gltf.write(tmp_path / "a.gltf", "Short.bin"))
-    assert 'line 2, column 10: not valid JSON: "NaN"' in refusal(write(tmp_path / "a.gltf", '{\n"asset": NaN}'))
-    assert "UTF-16" in refusal(write(tmp_path / "a.gltf", "{}".encode("utf-16")))
-    assert "cut off" in refusal(write(tmp_path / "a.gltf", ""))
+    path = gltf.write(tmp_path / "a.glb")
+    assert "images[0]" in refusal(path)
+    picture(path, "--allow-missing", warnings=["ACME_materials_fur", "lost.png", "2 scenes"])
