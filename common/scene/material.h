@@ -28,7 +28,9 @@ enum rt_material_flag {
     RT_LAYERS_SOLID = 1 << 3,      /* transmitted light enters a volume; without this the surface is a thin wall */
     RT_LAYERS_UNLIT = 1 << 4,      /* the hit returns its base colour and nothing else */
     RT_LAYERS_GLOSSINESS = 1 << 5, /* `roughness` times its texture is one minus the roughness */
-    RT_MATERIAL_FLAGS_ALL = (1 << 6) - 1,
+    RT_LAYERS_BURLEY = 1 << 6,     /* the base is Burley's diffuse, and no layer dims it, as in Blender before 4.0 */
+    RT_LAYERS_SINGLE_SCATTER = 1 << 7, /* light that bounces more than once among the facets is lost */
+    RT_MATERIAL_FLAGS_ALL = (1 << 8) - 1,
 };
 
 /* From RT_SLOT_EMISSION on, a texture multiplies the value of that name. One that gives a single number takes it from

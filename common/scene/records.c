@@ -183,7 +183,7 @@ static const struct rt_field CAMERA_FIELDS[] = {
     AMOUNT(23, sampling.noise_target, "noise target", 0),
     CHOICE(24, transport.integrator, "integrator", RT_INTEGRATOR_PATH),
     COUNT(25, transport.depth_max, "bounces", 0, RT_DEPTH_MAX),
-    CHOICE(26, transport.path_options, "set of path options", 2 * RT_PATH_ROULETTE - 1),
+    CHOICE(26, transport.path_options, "set of path options", 2 * RT_PATH_LIMITS - 1),
     COUNT(27, transport.roulette_depth, "bounces", 0, RT_DEPTH_MAX),
     COUNT(28, transport.splitting, "split rays", 1, RT_SPLITTING_MAX),
     WORDS(29, number, "frame number", RT_NONE),
@@ -195,6 +195,12 @@ static const struct rt_field CAMERA_FIELDS[] = {
     WORDS(35, playing, "choice of clips", 0),
     NUMBER(36, time_s, "time", 0),
     AMOUNT(37, shutter_s, "shutter time", 0),
+    COUNT(60, transport.diffuse_max, "diffuse bounces", 0, RT_DEPTH_MAX),
+    COUNT(61, transport.glossy_max, "glossy bounces", 0, RT_DEPTH_MAX),
+    COUNT(62, transport.transmission_max, "transmission bounces", 0, RT_DEPTH_MAX),
+    AMOUNT(63, transport.direct_clamp, "direct light's cap", 0),
+    AMOUNT(64, transport.indirect_clamp, "indirect light's cap", 0),
+    AMOUNT(65, transport.glossy_blur, "glossy blur", 0),
 };
 const struct rt_record_kind RT_CAMERA_RECORD = KIND("camera", CAMERA_FIELDS);
 #undef RECORD

@@ -22,6 +22,8 @@ enum rt_path_option {
     RT_PATH_NEXT_EVENT = 1 << 1,
     RT_PATH_MIS = 1 << 2,
     RT_PATH_ROULETTE = 1 << 3,
+    /* As in Cycles: depth_max and the limits by kind hold with roulette too, and one ray past them finds what glows. */
+    RT_PATH_LIMITS = 1 << 4,
 };
 
 struct rt_sampling {
@@ -34,9 +36,13 @@ struct rt_sampling {
 };
 
 struct rt_transport {
-    uint32_t integrator;     /* enum rt_integrator */
-    uint32_t depth_max;      /* bounces after the camera ray */
-    uint32_t path_options;   /* enum rt_path_option bits */
-    uint32_t roulette_depth; /* the first depth at which roulette applies */
-    uint32_t splitting;      /* bounce rays at the camera ray's hit, at least 1 */
+    uint32_t integrator;                                /* enum rt_integrator */
+    uint32_t depth_max;                                 /* bounces after the camera ray */
+    uint32_t path_options;                              /* enum rt_path_option bits */
+    uint32_t roulette_depth;                            /* the first depth at which roulette applies */
+    uint32_t splitting;                                 /* bounce rays at the camera ray's hit, at least 1 */
+    uint32_t diffuse_max, glossy_max, transmission_max; /* bounces of each kind, under RT_PATH_LIMITS */
+    /* These three are Cycles' own, for the path tracer, and 0 turns each off. */
+    float direct_clamp, indirect_clamp; /* cap on the mean channel of each light that a path finds */
+    float glossy_blur;                  /* roughens layered surfaces behind a bounce of lower density than this */
 };

@@ -48,7 +48,11 @@ void studio_add_pass(struct studio *studio, enum rt_channel channel)
 
 void studio_trace_paths(struct studio *studio, uint32_t options, uint32_t depth_max, uint32_t samples)
 {
-    studio->camera.transport = (struct rt_transport){RT_INTEGRATOR_PATH, depth_max, options, 2, 1};
+    studio->camera.transport = (struct rt_transport){.integrator = RT_INTEGRATOR_PATH,
+                                                     .depth_max = depth_max,
+                                                     .path_options = options,
+                                                     .roulette_depth = 2,
+                                                     .splitting = 1};
     studio->camera.sampling.count = samples;
 }
 
