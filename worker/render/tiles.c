@@ -119,6 +119,10 @@ static void render_block(void *context, size_t block_index, unsigned thread_inde
 bool render_tiles(struct render_scene *scene, const struct render_request *request, struct render_control *control)
 {
     struct rt_pool *pool = scene->renderer->pool;
+    if (request->camera->transport.glossy_blur > 0 && scene->stage.solids.count) {
+        /* Blur makes smooth glass rough. */
+        scene->renderer->kernel->fill_albedos(scene->renderer->albedos, ALBEDOS_OF_GLASS);
+    }
     struct run run = {
         .scene = scene,
         .request = request,

@@ -31,12 +31,14 @@ static int32_t layer_traits(const struct rt_material *material)
                   material->textures[RT_SLOT_SPECULAR_WEIGHT] != RT_NONE ||
                   material->textures[RT_SLOT_SPECULAR_TINT] != RT_NONE;
     return trait_if(material_is_solid(material), TRAIT_SOLID) | trait_if(tinted, TRAIT_TINTED) |
+           trait_if(material->flags & RT_LAYERS_BURLEY, TRAIT_BURLEY) |
+           trait_if(material->flags & RT_LAYERS_SINGLE_SCATTER, TRAIT_SINGLE_SCATTER) |
            trait_if(layers->transmission > 0, TRAIT_TRANSMITS) | trait_if(layers->coat > 0, TRAIT_COAT) |
            trait_if(!rt_is_zero(layers->sheen), TRAIT_SHEEN) | trait_if(layers->anisotropy > 0, TRAIT_ANISOTROPIC) |
            trait_if(layers->iridescence > 0, TRAIT_FILM) | trait_if(layers->translucency > 0, TRAIT_TRANSLUCENT);
 }
 
-int32_t traits_of(const struct rt_scene *scene, const struct rt_object *object)
+static int32_t shading_traits(const struct rt_scene *scene, const struct rt_object *object)
 {
     const struct rt_material *material = &scene->materials[object->material_index];
     int32_t glows = trait_if(!rt_is_zero(material->emission), TRAIT_GLOWS);
@@ -53,6 +55,13 @@ int32_t traits_of(const struct rt_scene *scene, const struct rt_object *object)
     }
     return sides | glows | brdf_traits(material) | trait_if(material->kind != RT_MATERIAL_PLAIN, TRAIT_SPECULAR) |
            trait_if(material_is_clear(material), TRAIT_CLEAR);
+}
+
+int32_t traits_of(const struct rt_scene *scene, const struct rt_object *object)
+{
+    return shading_traits(scene, object) |
+           trait_if(scene->materials[object->material_index].alpha_mode == RT_ALPHA_BLEND, TRAIT_BLENDS) |
+           trait_if(object->flags & ~(RT_OBJECT_CULL_BACK | RT_OBJECT_TWO_SIDED | RT_OBJECT_THIN), TRAIT_CHOOSY);
 }
 
 unsigned albedo_tables_of(const struct rt_scene *scene)

@@ -63,11 +63,16 @@ static void path_keys_count_only_for_the_path_tracer(void **state)
 {
     (void)state;
     const struct rt_camera *camera = CAMERA_WITH(PATH_KEYS ", 'Renderer': 'PathTracing'");
-    struct rt_transport path = {RT_INTEGRATOR_PATH, 9, RT_PATH_MIS | RT_PATH_NEXT_EVENT, 2, 4};
+    struct rt_transport path = {.integrator = RT_INTEGRATOR_PATH,
+                                .depth_max = 9,
+                                .path_options = RT_PATH_MIS | RT_PATH_NEXT_EVENT,
+                                .roulette_depth = 2,
+                                .splitting = 4};
     assert_memory_equal(&camera->transport, &path, sizeof path);
     assert_near(camera->sampling.value_max, 10, 0);
     camera = CAMERA_WITH(PATH_KEYS);
-    assert_memory_equal(&camera->transport, (&(struct rt_transport){RT_INTEGRATOR_WHITTED, 9, 0, 9, 1}), sizeof path);
+    assert_memory_equal(&camera->transport,
+                        (&(struct rt_transport){.depth_max = 9, .roulette_depth = 9, .splitting = 1}), sizeof path);
     assert_near(camera->sampling.value_max, 0, 0);
 }
 

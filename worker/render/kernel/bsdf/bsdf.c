@@ -1,27 +1,5 @@
 #include "worker/render/kernel/bsdf/bsdf.h"
 
-void bsdf_prepare(struct bsdf *bsdf, const struct stage *stage, const struct surface_packet *surface,
-                  const struct vvec3 *direction, enum bounce_style style)
-{
-    vmask layered = surface_has(surface, TRAIT_LAYERED);
-    bsdf->surface = surface;
-    bsdf->is_course = surface->hit & vnot(layered);
-    bsdf->is_layered = layered & surface->lit;
-    bsdf->takes_light = bsdf->transmits = vmask_if(false);
-    if (vany(bsdf->is_course)) {
-        course_prepare(&bsdf->course, stage->scene, surface, direction, bsdf->is_course, style);
-        bsdf->takes_light = bsdf->course.reflects;
-    }
-    if (vany(bsdf->is_layered)) {
-        layered_prepare(&bsdf->layered, stage->albedos, surface, direction, bsdf->is_layered, style);
-        bsdf->takes_light |= bsdf->layered.takes_light;
-        bsdf->transmits = bsdf->layered.transmits;
-    }
-    vmask specular = surface_has(surface, TRAIT_SPECULAR);
-    bsdf->scatters = bsdf->takes_light | specular | bsdf->is_layered;
-    bsdf->forks = specular | (bsdf->is_layered & vmask_if(style == BOUNCE_FORKED));
-}
-
 void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample)
 {
     vmask layered = lanes & bsdf->is_layered, course = lanes & bsdf->is_course;

@@ -10,23 +10,19 @@
 /* A packet's materials as its rays see them, ready for any number of lights. */
 struct bsdf {
     const struct surface_packet *surface;
-    vmask takes_light;     /* a light sample may give something */
-    vmask transmits;       /* and may do so from behind the surface */
-    vmask scatters, forks; /* bsdf_sample_ray, and bsdf_fork_rays, may have a ray */
+    bool has_layers;   /* some lane is_layered */
+    vmask takes_light; /* a light sample may give something */
+    vmask transmits;   /* and may do so from behind the surface */
     vmask is_course, is_layered;
     struct course course;
     struct layered layered;
 };
 
-#define bsdf_prepare ISA_NAME(bsdf_prepare)
 #define bsdf_sample_ray ISA_NAME(bsdf_sample_ray)
 #define bsdf_fork_rays ISA_NAME(bsdf_fork_rays)
 #define bsdf_albedo ISA_NAME(bsdf_albedo)
 #define bsdf_pane_tint ISA_NAME(bsdf_pane_tint)
 
-/* Borrows the surface. The direction is that of the rays which hit it. */
-void bsdf_prepare(struct bsdf *bsdf, const struct stage *stage, const struct surface_packet *surface,
-                  const struct vvec3 *direction, enum bounce_style style);
 /* One ray for each of the lanes. Not for BOUNCE_FORKED. */
 void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample);
 /* The two rays of BOUNCE_FORKED. */
@@ -35,6 +31,47 @@ void bsdf_fork_rays(const struct bsdf *bsdf, const struct sampler *sampler, vmas
 struct vvec3 bsdf_albedo(const struct bsdf *bsdf);
 /* What is left of light that goes straight through. */
 struct vvec3 bsdf_pane_tint(const struct bsdf *bsdf);
+
+/* Borrows the surface. The direction is that of the rays which hit it. */
+LANE_INLINE void bsdf_prepare(struct bsdf *bsdf, const struct stage *stage, const struct surface_packet *surface,
+                              const struct vvec3 *direction, enum bounce_style style)
+{
+    bsdf->surface = surface;
+    bsdf->has_layers = false;
+    bsdf->is_course = surface->hit;
+    bsdf->is_layered = bsdf->takes_light = bsdf->transmits = vmask_if(false);
+    if (stage->traits & TRAIT_LAYERED) {
+        vmask layered = surface_has(surface, TRAIT_LAYERED);
+        bsdf->is_course &= vnot(layered);
+        bsdf->is_layered = layered & surface->lit;
+        bsdf->has_layers = vany(bsdf->is_layered);
+    }
+    if (vany(bsdf->is_course)) {
+        course_prepare(&bsdf->course, stage->scene, surface, direction, bsdf->is_course, style);
+        bsdf->takes_light = bsdf->course.reflects;
+    }
+    if (bsdf->has_layers) {
+        layered_prepare(&bsdf->layered, stage->albedos, surface, direction, bsdf->is_layered, style);
+        bsdf->takes_light |= bsdf->layered.takes_light;
+        bsdf->transmits = bsdf->layered.transmits;
+    }
+}
+
+/* The lanes that bsdf_sample_ray may have a ray for. */
+LANE_INLINE vmask bsdf_scatters(const struct bsdf *bsdf)
+{
+    return bsdf->takes_light | surface_has(bsdf->surface, TRAIT_SPECULAR) | bsdf->is_layered;
+}
+
+/* And those of bsdf_fork_rays. */
+LANE_INLINE vmask bsdf_forks(const struct bsdf *bsdf)
+{
+    vmask lanes = surface_has(bsdf->surface, TRAIT_SPECULAR);
+    if (bsdf->has_layers && bsdf->layered.forks) {
+        lanes |= bsdf->is_layered;
+    }
+    return lanes;
+}
 
 /* What the surface emits, less what its coat holds back. */
 LANE_INLINE struct vvec3 bsdf_glow(const struct bsdf *bsdf)
@@ -46,16 +83,20 @@ LANE_INLINE struct vvec3 bsdf_glow(const struct bsdf *bsdf)
 /* The lanes that may take light which comes at this cosine to the normal. A coat has a horizon of its own. */
 LANE_INLINE vmask bsdf_faces(const struct bsdf *bsdf, vfloat cosine)
 {
-    return bsdf->takes_light & (vabove_zero(cosine) | bsdf->transmits | surface_has(bsdf->surface, TRAIT_COAT));
+    vmask faces = vabove_zero(cosine);
+    if (bsdf->has_layers) {
+        faces |= bsdf->transmits | bsdf->layered.has_coat;
+    }
+    return bsdf->takes_light & faces;
 }
 
 /* For lanes that face the light, which is a unit vector with that cosine. Sharp lobes give nothing. */
 LANE_INLINE struct bsdf_value bsdf_evaluate(const struct bsdf *bsdf, struct vvec3 light, vfloat cosine, vmask lanes)
 {
-    vmask layered = lanes & bsdf->is_layered, course = lanes & bsdf->is_course;
-    if (!vany(layered)) {
-        return course_evaluate(&bsdf->course, light, cosine, course);
+    if (!bsdf->has_layers || !vany(lanes & bsdf->is_layered)) {
+        return course_evaluate(&bsdf->course, light, cosine, lanes);
     }
+    vmask layered = lanes & bsdf->is_layered, course = lanes & bsdf->is_course;
     struct vvec3 towards = light;
     struct bsdf_value value;
     layered_evaluate(&bsdf->layered, &towards, &value);
@@ -65,4 +106,13 @@ LANE_INLINE struct bsdf_value bsdf_evaluate(const struct bsdf *bsdf, struct vvec
     struct bsdf_value other = course_evaluate(&bsdf->course, light, cosine, course);
     return (struct bsdf_value){v3_select(layered, value.value, other.value),
                                vselect(layered, value.density, other.density), v3_only(layered, value.forked)};
+}
+
+/* Of the lanes that were evaluated, those that are worth a shadow ray. */
+LANE_INLINE vmask bsdf_gives(const struct bsdf *bsdf, const struct bsdf_value *value)
+{
+    if (!bsdf->has_layers) {
+        return bsdf->is_course;
+    }
+    return bsdf->is_course | vabove_zero(v3_magnitude(value->value));
 }

@@ -14,10 +14,10 @@
 
 /* What the steps of preparing pass on. */
 struct making {
-    vmask lanes;
+    vmask lanes, scatters; /* the second are those whose facets bounce light more than once */
     struct facet_albedo view, mean;
-    vfloat varnish_scattered; /* what a dielectric's facets return of the light that one bounce loses */
-    vfloat to_base;           /* the share of the view's light that the diffuse base gets */
+    vfloat varnish_scattered;     /* what a dielectric's facets return of the light that one bounce loses */
+    vfloat to_base, to_scattered; /* the shares of the view's light that the base and further bounces get */
     vfloat per_diffuse, per_scattered;
 };
 
@@ -84,7 +84,8 @@ LANE_INLINE void prepare_facets(struct layered *layered, struct making *making, 
     layered->row = facet_row_of(vonly(vnot(layered->sharp), layered->roughness));
     making->view = albedo_towards(layered, layered->facets.view);
     making->mean = facet_albedo_mean(layered->albedos, layered->row);
-    making->per_scattered = making->view.lost / (PI * vmax(making->mean.lost, vsplat(DIVISOR_MIN)));
+    making->to_scattered = vonly(making->scatters, making->view.lost);
+    making->per_scattered = making->to_scattered / (PI * vmax(making->mean.lost, vsplat(DIVISOR_MIN)));
 }
 
 /* What facets with Schlick's Fresnel term return, in further bounces, of the light that the first one loses. */
@@ -149,9 +150,9 @@ static void prepare_covers(struct layered *layered, const struct vvec3 *view)
     layered_cover(layered, &layered->facets.view.z, &layered->coat.facets.view.z, &layered->view_cover);
 }
 
-/* The share of even light that reaches the base through its covers and film, by Gauss's rule for the cosine's weight.
+/* The share of even light that reaches the base through a coat and a film, by Gauss's rule for the cosine's weight.
  */
-static vfloat mean_under_covers(const struct layered *layered)
+static vfloat mean_at_base(const struct layered *layered)
 {
     static const float cosines[] = {0.2123405F, 0.5905331F, 0.9114120F},
                        weights[] = {0.1396540F, 0.4584822F, 0.4018638F};
@@ -160,7 +161,7 @@ static vfloat mean_under_covers(const struct layered *layered)
         vfloat cosine = vsplat(cosines[index]);
         struct cover cover;
         layered_cover(layered, &cosine, &cosine, &cover);
-        mean += weights[index] * cover.all *
+        mean += weights[index] * cover.coat *
                 share_underneath(layered, facet_albedo_at(layered->albedos, layered->row, cosine));
     }
     return mean;
@@ -179,19 +180,25 @@ LANE_INLINE void prepare_base(struct layered *layered, struct making *making, st
         struct vvec3 own = view;
         prepare_covers(layered, &own);
     }
-    vmask curved = layered->has_coat | layered->has_sheen | layered->has_film;
+    vmask curved = layered->has_coat | layered->has_film;
     if (vany(curved)) {
-        mean = vselect(curved, mean_under_covers(layered), mean);
+        mean = vselect(curved, mean_at_base(layered), mean);
     }
     making->to_base = vpositive(1.0F - layered->metallic - layered->glass.share) *
-                      share_underneath(layered, making->view) * layered->view_cover.all;
+                      share_underneath(layered, making->view) * layered->view_cover.coat;
     making->per_diffuse = making->to_base / (PI * vmax(mean, vsplat(DIVISOR_MIN)));
+    layered->has_burley = having(layered, making, TRAIT_BURLEY);
+    if (vany(layered->has_burley)) {
+        vfloat share = vpositive(1.0F - layered->metallic - layered->glass.share);
+        making->to_base = vselect(layered->has_burley, share, making->to_base);
+        making->per_diffuse = vselect(layered->has_burley, share * (1 / PI), making->per_diffuse);
+    }
     layered->diffuse = layered->surface->finish.diffuse;
 }
 
 /* All that a rough solid's facets lose, on both sides, is pooled, and each direction gets back what it put in. Returns
  * about how much of the view's light goes back, and how much through. */
-static void pool_solid_losses(struct layered *layered, struct lobe_chances *shares)
+static void pool_solid_losses(struct layered *layered, const struct making *making, struct lobe_chances *shares)
 {
     vfloat eta = layered->glass.eta, roughness = layered->roughness;
     vmask inside = vlt(eta, vsplat(1));
@@ -199,8 +206,8 @@ static void pool_solid_losses(struct layered *layered, struct lobe_chances *shar
     vfloat back = glass_loss_mean(layered->albedos, near, roughness);
     vfloat through = eta * eta * glass_loss_mean(layered->albedos, glass_index_of(eta, vnot(inside)), roughness);
     vfloat lost = glass_loss_at(layered->albedos, near, roughness, layered->facets.view.z);
-    vfloat scale =
-        vonly(layered->has_rough_solid, layered->glass.share * lost / vmax(back + through, vsplat(DIVISOR_MIN)));
+    vfloat scale = vonly(layered->has_rough_solid & making->scatters,
+                         layered->glass.share * lost / vmax(back + through, vsplat(DIVISOR_MIN)));
     layered->glass.scattered = v3_scale(layered->surface->finish.diffuse, scale * (1 / PI));
     scale *= v3_magnitude(layered->surface->finish.diffuse);
     shares->diffuse += vonly(layered->has_rough_solid, scale * back);
@@ -219,9 +226,9 @@ static struct lobe_chances prepare_far_side(struct layered *layered, const struc
     layered->diffuse_through = v3_scale(tint, making->per_diffuse);
     layered->scattered_through = v3_scale(scattered, making->per_scattered);
     struct lobe_chances shares = {.through = v3_magnitude(tint) * making->to_base +
-                                             v3_magnitude(scattered) * making->view.lost};
+                                             v3_magnitude(scattered) * making->to_scattered};
     if (vany(layered->has_rough_solid)) {
-        pool_solid_losses(layered, &shares);
+        pool_solid_losses(layered, making, &shares);
     }
     return shares;
 }
@@ -231,7 +238,8 @@ LANE_INLINE void weigh_lobes(struct layered *layered, const struct making *makin
 {
     const struct layers *layers = &layered->surface->layers;
     struct facet_albedo albedo = making->view;
-    shares.diffuse += v3_magnitude(layered->diffuse) * making->to_base + v3_largest(layered->scattered) * albedo.lost;
+    shares.diffuse +=
+        v3_magnitude(layered->diffuse) * making->to_base + v3_largest(layered->scattered) * making->to_scattered;
     if (vany(layered->has_sheen)) {
         /* Even where its albedo is small, a smooth sheen is bright towards the horizon. */
         shares.diffuse +=
@@ -263,6 +271,7 @@ void layered_prepare(struct layered *layered, const struct albedos *albedos, con
 {
     struct making making;
     making.lanes = lanes;
+    making.scatters = vnot(vhas_bits(surface->traits, TRAIT_SINGLE_SCATTER));
     layered->albedos = albedos;
     layered->surface = surface;
     layered->forks = style == BOUNCE_FORKED;

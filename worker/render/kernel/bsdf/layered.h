@@ -2,7 +2,8 @@
  *
  * From the top: a clear coat, a sheen, GGX facets that are metal, glass or the varnish of a diffuse base, and that
  * base. Light that bounces more than once among the facets comes back diffusely (Kulla and Conty 2017), and the base
- * gets all that nothing above it reflects. So the material is reciprocal, and a white one keeps its energy.
+ * gets all that nothing above it reflects. So the material is reciprocal, and a white one keeps its energy, but for
+ * what the sheen's specification takes.
  *
  * layered.c prepares it, layered_shares.c says what passes each layer, and layered_rays.c evaluates and samples it.
  * Each optional part is skipped unless a lane has it, and its fields hold only in the lanes of its mask. */
@@ -31,7 +32,7 @@ struct layered {
     bool forks;
     vmask takes_light, transmits;
     vmask sharp; /* the facets are a mirror, and glass is clear */
-    vmask has_grain, has_glass, has_solid, has_rough_solid, has_film, has_coat, has_sheen;
+    vmask has_grain, has_glass, has_solid, has_rough_solid, has_film, has_coat, has_sheen, has_burley;
 
     struct basis frame;
     struct facets facets;
@@ -62,7 +63,7 @@ struct layered {
         vfloat roughness, view_shadowing, view_albedo;
     } sheen;
     struct cover {
-        vfloat coat, all; /* the light that passes the coat, and the sheen too */
+        vfloat coat, sheen; /* the light that passes each */
     } view_cover;
 };
 

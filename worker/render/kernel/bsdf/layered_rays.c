@@ -122,6 +122,12 @@ static void add_coat(const struct layered *layered, const struct vvec3 *light, v
     value->density += vonly(lanes, glint.density * layered->chances.coat);
 }
 
+/* Light on the facets pays for each cover once, at the worse of its two angles: a mirror keeps its energy so. */
+LANE_INLINE vfloat open_to_both(const struct cover *a, const struct cover *b)
+{
+    return vmin(a->coat, b->coat) * vmin(a->sheen, b->sheen);
+}
+
 LANE_INLINE struct cover cover_towards(const struct layered *layered, const struct vvec3 *light, vfloat cosine)
 {
     struct cover cover = {vsplat(1), vsplat(1)};
@@ -132,6 +138,14 @@ LANE_INLINE struct cover cover_towards(const struct layered *layered, const stru
         cover = found;
     }
     return cover;
+}
+
+/* Over Lambert's: Burley, "Extending the Disney BRDF to a BSDF with Integrated Subsurface Scattering", 2015. */
+LANE_INLINE vfloat burley_factor(const struct layered *layered, struct vvec3 upper)
+{
+    vfloat light = schlick_ramp(upper.z), view = schlick_ramp(layered->facets.view.z);
+    vfloat retro = vclamp(layered->surface->finish.roughness, 0, 1) * (1.0F + v3_dot(upper, layered->facets.view));
+    return (1.0F - 0.5F * light) * (1.0F - 0.5F * view) + retro * (light + view + light * view * (retro - 1.0F));
 }
 
 void layered_evaluate(const struct layered *layered, const struct vvec3 *light, struct bsdf_value *value)
@@ -154,10 +168,13 @@ void layered_evaluate(const struct layered *layered, const struct vvec3 *light, 
         vfloat own = cosine;
         scattered = v3_add(scattered, scattered_by_solid(layered, &own, below));
     }
-    /* Light on the facets pays for the covers once, at the worse of its two angles: a mirror keeps its energy so. */
-    vfloat open = vmin(cover.all, layered->view_cover.all);
-    struct vvec3 matte =
-        v3_add_scaled(v3_scale(scattered, open), diffuse, share_underneath(layered, albedo) * cover.all);
+
+    vfloat open = open_to_both(&cover, &layered->view_cover);
+    vfloat to_base = share_underneath(layered, albedo) * cover.coat * vmin(cover.sheen, layered->view_cover.sheen);
+    if (vany(layered->has_burley)) {
+        to_base = vselect(layered->has_burley, burley_factor(layered, upper), to_base);
+    }
+    struct vvec3 matte = v3_add_scaled(v3_scale(scattered, open), diffuse, to_base);
     value->value = v3_add_scaled(v3_scale(matte, cosine), gloss.value, open);
     value->density =
         gloss.density + vselect(below, layered->chances.through, layered->chances.diffuse) * cosine * (1 / PI);
@@ -211,11 +228,12 @@ LANE_INLINE void weigh_sharp(const struct layered *layered, const struct split *
                              struct drawn *drawn)
 {
     struct vvec3 direction = drawn->direction;
-    vfloat open = layered->view_cover.all;
+    vfloat open = layered->view_cover.coat * layered->view_cover.sheen;
     vmask bent = drawn->through & layered->has_solid;
     if (vany(bent)) {
         vfloat cosine = vabs(v3_dot(direction, layered->frame.w));
-        open = vselect(bent, vmin(cover_towards(layered, &direction, cosine).all, open), open);
+        struct cover cover = cover_towards(layered, &direction, cosine);
+        open = vselect(bent, open_to_both(&cover, &layered->view_cover), open);
     }
     drawn->sharp_weight = v3_scale(v3_select(drawn->through, split->passed, split->reflected), open / chance);
 }
@@ -335,6 +353,7 @@ void layered_fork(const struct layered *layered, const struct sampler *sampler, 
 
 struct vvec3 layered_pane_tint(const struct layered *layered)
 {
-    struct vvec3 passed = v3_scale(split_at(layered, layered->facets.view.z).passed, layered->view_cover.all);
+    struct vvec3 passed = v3_scale(split_at(layered, layered->facets.view.z).passed,
+                                   layered->view_cover.coat * layered->view_cover.sheen);
     return v3_only(layered->has_glass & layered->sharp & vnot(layered->has_solid), passed);
 }

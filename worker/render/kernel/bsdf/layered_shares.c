@@ -6,15 +6,15 @@
 void layered_cover(const struct layered *layered, const vfloat *cosine, const vfloat *coat_cosine, struct cover *cover)
 {
     const struct layers *layers = &layered->surface->layers;
-    cover->coat = cover->all = vsplat(1);
+    cover->coat = cover->sheen = vsplat(1);
     if (vany(layered->has_coat)) {
         struct facet_albedo albedo = facet_albedo_at(layered->albedos, layered->coat.row, *coat_cosine);
         vfloat reflected = COAT_HEAD_ON * (1.0F - albedo.lost - albedo.bias) + albedo.bias;
-        cover->coat = cover->all = 1.0F - vonly(layered->has_coat, vmin(layers->coat, vsplat(1)) * reflected);
+        cover->coat = 1.0F - vonly(layered->has_coat, vmin(layers->coat, vsplat(1)) * reflected);
     }
     if (vany(layered->has_sheen)) {
         vfloat albedo = vmin(sheen_albedo_at(layered->albedos, layered->sheen.roughness, *cosine), vsplat(1));
-        cover->all *= 1.0F - vonly(layered->has_sheen, vclamp(v3_largest(layers->sheen), 0, 1) * albedo);
+        cover->sheen = 1.0F - vonly(layered->has_sheen, vclamp(v3_largest(layers->sheen), 0, 1) * albedo);
     }
 }
 

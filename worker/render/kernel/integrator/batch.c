@@ -83,6 +83,9 @@ static void trace_camera_rays(struct batch *batch, const struct batch_plan *plan
         group->paths[packet].slot = vlane_index() + (int32_t)slot;
     }
     camera_start_paths(&batch->rig, samples, group->paths, packet_count);
+    for (int packet = 0; group->rules->path_words > PATH_WORDS_WITH_CONE && packet < packet_count; packet++) {
+        path_start_rest(&group->paths[packet]);
+    }
     integrator_step(group, count, &batch->queue);
     for (int packet = 0; packet < packet_count; packet++) {
         uint32_t slot = first_slot + (uint32_t)packet * LANES;

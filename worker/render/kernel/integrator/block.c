@@ -262,6 +262,10 @@ static bool render_block(void *memory, const struct block *block, uint64_t *ray_
     batch->group.ray_count = 0;
     batch->group.cancelled = false;
 
+    for (int packet = 0; packet < GROUP_PACKETS; packet++) {
+        path_start_rest(&batch->group.paths[packet]);
+    }
+
     float *planes[PLANE_COUNT];
     find_tile_planes(block->tile, planes);
     list_pixels(scratch, block->rect);

@@ -9,7 +9,7 @@ void bounce_paths(const struct group *group, int packet, struct queue *queue)
     const struct path_packet *paths = &group->paths[packet];
     const struct bsdf *bsdf = &group->bsdfs[packet];
     vmask lanes =
-        (bsdf->scatters & (group_may_continue(group, packet) | bsdf->transmits)) | group_buried(group, packet);
+        (bsdf_scatters(bsdf) & (group_may_continue(group, packet) | bsdf->transmits)) | group_buried(group, packet);
     if (!vany(lanes)) {
         return;
     }

@@ -30,7 +30,7 @@ LANE_INLINE vmask weigh(const struct group *group, int packet, const struct ligh
             *gain = v3_mul(sample->irradiance, v3_add_scaled(scattered.value, scattered.forked, share - 1.0F));
         }
     }
-    return lanes & vabove_zero(v3_magnitude(*gain));
+    return lanes & bsdf_gives(bsdf, &scattered);
 }
 
 LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int packet, const struct light_sample *sample)

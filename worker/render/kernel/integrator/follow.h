@@ -1,7 +1,7 @@
 /* worker/render/kernel/integrator/follow.h: the path that goes on from a hit along a sample. */
 #pragma once
 
-#include "worker/render/kernel/integrator/group.h"
+#include "worker/render/kernel/integrator/limits.h"
 #include "worker/render/kernel/surface/terminator.h"
 
 /* A rough bounce widens the cone to this share of the angle that its density stands for. */
@@ -16,6 +16,9 @@ LANE_INLINE vmask crosses_freely(const struct group *group, int packet, const st
 /* The lanes whose sample may be followed. */
 LANE_INLINE vmask within_limits(const struct group *group, int packet, const struct bsdf_sample *sample)
 {
+    if (group->rules->path_words <= PATH_WORDS_WITH_HISTORY) {
+        return group_may_continue(group, packet);
+    }
     vmask free = crosses_freely(group, packet, sample);
     vmask has_crossings = vilt(group->paths[packet].state & PATH_CROSSINGS, visplat(CROSSINGS_MAX * PATH_ONE_CROSSING));
     return (free & has_crossings) | (vnot(free) & group_may_continue(group, packet));
@@ -34,13 +37,17 @@ LANE_INLINE void pass_buried_faces(const struct group *group, int packet, struct
 }
 
 /* The ray's kind. Only what shows a sharp picture of the camera's view goes on overlooking single-sided backs. */
-LANE_INLINE vint passes_after(vint state, const struct bsdf_sample *sample)
+LANE_INLINE vint passes_after(const struct stage *stage, vint state, const struct bsdf_sample *sample)
 {
+    vint culls = sample->medium >> 31 & RT_OBJECT_CULL_BACK;
+    if (!(stage->traits & TRAIT_CHOOSY)) {
+        return culls;
+    }
     vint kind =
         viselect(vhas_bits(sample->lobe, LOBE_DIFFUSE), visplat(RT_OBJECT_NO_DIFFUSE), visplat(RT_OBJECT_NO_GLOSSY));
     kind = viselect(vhas_bits(sample->lobe, LOBE_THROUGH), visplat(RT_OBJECT_NO_TRANSMISSION), kind);
     kind = viselect(vhas_bits(sample->lobe, LOBE_SHARP), kind | (state & RT_OBJECT_SINGLE_SIDED), kind);
-    return viselect(vilt(sample->medium, visplat(0)), kind | RT_OBJECT_CULL_BACK, kind);
+    return kind | culls;
 }
 
 /* Behind a pane, a bounce ray still shares its lights with the shadow rays that crossed the pane. */
@@ -86,7 +93,7 @@ LANE_INLINE void follow(const struct group *group, int packet, const struct bsdf
         seed_for(parent->sampler.seed ^ (vuint)viselect(through, visplat(-1), visplat(0)), DRAW_CHILD);
     child->slot = parent->slot;
     child->depth = parent->depth + 1;
-    child->state = (parent->state & ~PATH_PASSES) | passes_after(parent->state, sample);
+    child->state = (parent->state & ~PATH_PASSES) | passes_after(rules->stage, parent->state, sample);
     child->medium = sample->medium;
     child->bounce_density = sample->density;
     child->bounce_cosine = vonly(rough, v3_dot(sample->direction, surface->normal));
@@ -94,7 +101,10 @@ LANE_INLINE void follow(const struct group *group, int packet, const struct bsdf
         child->cone_width = surface->footprint;
         child->cone_spread = parent->cone_spread + vonly(rough, vmin(CONE_SHARE / vsqrt(sample->density), vsplat(1)));
     }
-    if (rules->path_words > PATH_WORDS_WITH_CONE) {
+    if (rules->path_words > PATH_WORDS_WITH_HISTORY) {
         follow_through_glass(group, packet, sample, child);
+    }
+    if (rules->path_words > PATH_WORDS_WITH_CONE) {
+        limit_bounces(rules, parent, sample, vnot(crosses_freely(group, packet, sample)), child);
     }
 }

@@ -28,7 +28,8 @@ void fork_paths(const struct group *group, int packet, struct queue *queue)
     const struct rules *rules = group->rules;
     const struct path_packet *paths = &group->paths[packet];
     const struct bsdf *bsdf = &group->bsdfs[packet];
-    vmask lanes = (bsdf->forks & (group_may_continue(group, packet) | bsdf->transmits)) | group_buried(group, packet);
+    vmask lanes =
+        (bsdf_forks(bsdf) & (group_may_continue(group, packet) | bsdf->transmits)) | group_buried(group, packet);
     if (!vany(lanes)) {
         return;
     }
@@ -66,7 +67,7 @@ void fork_paths(const struct group *group, int packet, struct queue *queue)
 
 void fork_show_background(struct group *group, int packet)
 {
-    vmask lanes = group->bsdfs[packet].forks & vnot(group_may_continue(group, packet));
+    vmask lanes = bsdf_forks(&group->bsdfs[packet]) & vnot(group_may_continue(group, packet));
     if (vany(lanes)) {
         struct bsdf_fork fork;
         bsdf_fork_rays(&group->bsdfs[packet], &group->paths[packet].sampler, lanes, &fork);

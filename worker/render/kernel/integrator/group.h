@@ -12,12 +12,14 @@
 struct rules {
     const struct stage *stage;
     const struct rt_view *view;
+    const struct rt_transport *transport;
     struct sky sky;
     bool bounces;        /* diffuse and glossy surfaces send rays on, and a path never forks */
     bool samples_lights; /* every hit sends shadow rays */
     bool picks_source;   /* one of many lights is sampled, rather than each */
     bool mis;
-    bool disperses; /* some solid does, and there are samples enough for its colours */
+    bool disperses;             /* some solid does, and there are samples enough for its colours */
+    bool limits, clamps, blurs; /* the transport's, as limits.h has them */
     enum bounce_style style;
     int path_words; /* how much of a path the scene needs */
     int32_t depth_max, roulette_depth;

@@ -5,6 +5,7 @@
 #include "worker/render/kernel/integrator/direct.h"
 #include "worker/render/kernel/integrator/emission.h"
 #include "worker/render/kernel/integrator/fork.h"
+#include "worker/render/kernel/integrator/limits.h"
 #include "worker/render/kernel/integrator/media.h"
 
 /* A path tracer with more lights than this samples one of them at each hit. */
@@ -12,14 +13,18 @@ enum { SOURCES_SAMPLED_EACH_MAX = 4 };
 /* An eighth of a grey level of a white surface. */
 #define FAINT_WEIGHT_DROPPED 0x1p-11F
 
-static int path_words_of(const struct stage *stage)
+static int path_words_of(const struct stage *stage, bool needs_history)
 {
     if (stage->solids.count) {
         return PATH_WORDS;
     }
-    return stage->traits & TRAIT_TRANSMITS ? PATH_WORDS_WITH_PANES
-           : stage->texturing.has_levels   ? PATH_WORDS_WITH_CONE
-                                           : PATH_WORDS_PLAIN;
+    if (stage->traits & TRAIT_TRANSMITS) {
+        return PATH_WORDS_WITH_PANES;
+    }
+    if (needs_history) {
+        return PATH_WORDS_WITH_HISTORY;
+    }
+    return stage->texturing.has_levels ? PATH_WORDS_WITH_CONE : PATH_WORDS_PLAIN;
 }
 
 struct rules rules_of(const struct stage *stage, const struct rt_camera *camera)
@@ -28,9 +33,11 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera)
     bool path = transport->integrator == RT_INTEGRATOR_PATH;
     uint32_t options = path ? transport->path_options : RT_PATH_NEXT_EVENT, samples = camera->sampling.count;
     bool mis = options & RT_PATH_MIS && options & RT_PATH_NEXT_EVENT, roulette = options & RT_PATH_ROULETTE;
+    bool limits = options & RT_PATH_LIMITS, blurs = path && transport->glossy_blur > 0;
     return (struct rules){
         .stage = stage,
         .view = &camera->view,
+        .transport = transport,
         .sky = sky_of(&stage->lighting.environment, mis),
         .bounces = path,
         .samples_lights = options & RT_PATH_NEXT_EVENT,
@@ -40,8 +47,13 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera)
         .style = !path                          ? BOUNCE_FORKED
                  : options & RT_PATH_IMPORTANCE ? BOUNCE_BY_COSINE
                                                 : BOUNCE_EVEN,
-        .path_words = path_words_of(stage),
-        .depth_max = roulette ? RT_DEPTH_MAX : (int32_t)transport->depth_max,
+        .limits = limits,
+        .clamps = path && (transport->direct_clamp > 0 || transport->indirect_clamp > 0),
+        .blurs = blurs,
+        .path_words = path_words_of(stage, limits || blurs),
+        .depth_max = limits     ? RT_DEPTH_MAX + 1
+                     : roulette ? RT_DEPTH_MAX
+                                : (int32_t)transport->depth_max,
         .roulette_depth = roulette ? (int32_t)transport->roulette_depth : INT32_MAX,
         /* Growing with the root of the count keeps roulette's noise near a third of a grey level. */
         .faint_weight = samples < 16 ? FAINT_WEIGHT_DROPPED : fminf(sqrtf((float)samples) / 256, 0.125F),
@@ -62,7 +74,9 @@ static void trace_paths(struct group *group, uint32_t ray_count)
         ray->time = paths->time;
         ray->active = vilt(vlane_index(), visplat((int32_t)ray_count - packet * LANES));
         ray->passes = paths->state & PATH_PASSES;
-        ray->seed = path_alpha_seed(paths, DRAW_CHILD);
+        if (group->rules->stage->traits & TRAIT_BLENDS) {
+            ray->seed = path_alpha_seed(paths, DRAW_CHILD);
+        }
     }
     trace_closest(group->rules->stage->world, group->rays, group->packet_count, group->spread, group->hits);
     group->ray_count += ray_count;
@@ -80,6 +94,23 @@ LANE_INLINE void end_rays(struct group *group, int packet)
     }
     group->radiance[packet] = vany(misses) ? emission_of_misses(group->rules, paths, misses) : v3_zero();
     group->hit_packets |= (unsigned)vany(hit) << packet;
+}
+
+LANE_INLINE void prepare_hits(struct group *group, int packet)
+{
+    const struct rules *rules = group->rules;
+    const struct path_packet *paths = &group->paths[packet];
+    struct bsdf *bsdf = &group->bsdfs[packet];
+    if (rules->stage->solids.count) {
+        media_find_boundaries(group, packet);
+    }
+    if (rules->blurs) {
+        limit_sharpness(rules, paths, &group->surfaces[packet]);
+    }
+    bsdf_prepare(bsdf, rules->stage, &group->surfaces[packet], &paths->direction, rules->style);
+    if (rules->limits) {
+        bsdf->takes_light &= group_may_continue(group, packet);
+    }
 }
 
 /* All that a surface gives without a further ray. */
@@ -107,26 +138,27 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
     }
     surface_find(rules->stage, group->paths, group->hits, group->hit_packets, group->surfaces);
     FOR_EACH_LANE(packet, group->hit_packets) {
-        if (rules->stage->solids.count) {
-            media_find_boundaries(group, (int)packet);
-        }
-        bsdf_prepare(&group->bsdfs[packet], rules->stage, &group->surfaces[packet], &group->paths[packet].direction,
-                     rules->style);
+        prepare_hits(group, (int)packet);
         add_own_light(group, (int)packet);
     }
     for (int packet = 0; rules->stage->lighting.has_visible_lamps && packet < group->packet_count; packet++) {
         group->radiance[packet] = v3_add(group->radiance[packet], emission_of_lamps(group, packet));
     }
+    for (int packet = 0; rules->clamps && packet < group->packet_count; packet++) {
+        group->radiance[packet] = limit_gain(rules, &group->paths[packet], 1, group->radiance[packet]);
+    }
     if (rules->samples_lights) {
         direct_add_light(group);
     }
     FOR_EACH_LANE(packet, rules->stage->scene->settings.flags & RT_BACKGROUND_IN_REFLECTIONS ? group->hit_packets : 0) {
-        fork_show_background(group, (int)packet);
+        if (vany(vnot(group_may_continue(group, (int)packet)))) {
+            fork_show_background(group, (int)packet);
+        }
     }
     FOR_EACH_LANE(packet, group->hit_packets) {
         if (rules->bounces) {
             bounce_paths(group, (int)packet, queue);
-        } else if (vany(group->bsdfs[packet].forks | group_buried(group, (int)packet))) {
+        } else if (vany(bsdf_forks(&group->bsdfs[packet]) | group_buried(group, (int)packet))) {
             fork_paths(group, (int)packet, queue);
         }
     }

@@ -1,5 +1,6 @@
 #include "worker/render/kernel/integrator/shadows.h"
 
+#include "worker/render/kernel/integrator/limits.h"
 #include "worker/render/kernel/integrator/media.h"
 #include "worker/render/kernel/surface/terminator.h"
 
@@ -8,13 +9,18 @@ unsigned shadows_start(struct shadows *shadows, const struct group *group)
     unsigned lit_packets = 0;
     for (int packet = 0; packet < group->packet_count; packet++) {
         struct ray_packet *ray = &shadows->rays[packet];
-        *ray = group->rays[packet];
+
         ray->active = vmask_if(false);
+        ray->origin = group->rays[packet].origin;
+        ray->direction = group->rays[packet].direction;
+        ray->t_max = vsplat(0);
+        ray->time = group->rays[packet].time;
+        ray->passes = visplat(RT_OBJECT_NO_SHADOW);
+        ray->seed = group->rays[packet].seed ^ 0x55555555;
         if (group->hit_packets >> packet & 1 && vany(group->bsdfs[packet].takes_light)) {
             ray->origin = shadows->starts[packet] =
                 v3_add(group->surfaces[packet].position, group->surfaces[packet].lift);
-            ray->passes = visplat(RT_OBJECT_NO_SHADOW);
-            ray->seed = path_alpha_seed(&group->paths[packet], DRAW_LIGHTS);
+
             lit_packets |= 1U << packet;
         }
     }
@@ -99,6 +105,7 @@ void shadows_cast(struct shadows *shadows, struct group *group, enum ray_spread 
         if (has_panes && vany(arrives & veiled[packet])) {
             gain = v3_mul(gain, tint_of_panes(group, &shadows->rays[packet], arrives & veiled[packet]));
         }
+        gain = limit_gain(group->rules, &group->paths[packet], 0, gain);
         group->radiance[packet] = v3_add(group->radiance[packet], v3_only(arrives, gain));
     }
 }

@@ -18,6 +18,9 @@ enum path_state {
     PATH_CROSSINGS = CROSSINGS_MAX * PATH_ONE_CROSSING,
 };
 
+/* Added to the depth of a ray that is past a limit of RT_PATH_LIMITS: it finds what glows, and no more. */
+enum { DEPTH_SPENT = 128 };
+
 enum { SOLIDS_MAX = 4, NO_SOLID = INT32_MAX };
 
 struct path_packet {
@@ -36,6 +39,9 @@ struct path_packet {
     /* The rest is queued only in scenes that need it. */
     vfloat cone_width, cone_spread; /* the ray's footprint at its origin, and what a unit of length adds to it */
 
+    vint bounces_by_kind; /* a byte each for the diffuse, the glossy and the transmitted */
+    vfloat least_density; /* of its bounces so far */
+
     vfloat since_bounce;     /* how far the ray had come, through panes, when it reached its origin */
     vint solids[SOLIDS_MAX]; /* the layered solids that the ray is in, in rising order, then NO_SOLID */
     vfloat wavelength;       /* in nanometres, once a solid has dispersed the path; else 0 */
@@ -43,19 +49,28 @@ struct path_packet {
 
 enum {
     PATH_WORDS_PLAIN = offsetof(struct path_packet, cone_width) / sizeof(vfloat),
-    PATH_WORDS_WITH_CONE = offsetof(struct path_packet, since_bounce) / sizeof(vfloat),
+    PATH_WORDS_WITH_CONE = offsetof(struct path_packet, bounces_by_kind) / sizeof(vfloat),
+    PATH_WORDS_WITH_HISTORY = offsetof(struct path_packet, since_bounce) / sizeof(vfloat),
     PATH_WORDS_WITH_PANES = offsetof(struct path_packet, solids) / sizeof(vfloat),
     PATH_WORDS = sizeof(struct path_packet) / sizeof(vfloat),
 };
 
-/* Sets all of a camera's path but its ray, sampler, slot and cone. */
+/* Sets the plain words of a camera's path, but for its ray, sampler and slot. */
 LANE_INLINE void path_start(struct path_packet *paths)
 {
     paths->weight = v3_all(vsplat(1));
-    paths->time = paths->bounce_density = paths->bounce_cosine = paths->since_bounce = paths->wavelength = vsplat(0);
+    paths->time = paths->bounce_density = paths->bounce_cosine = vsplat(0);
     paths->depth = visplat(0);
     paths->state = visplat(RT_OBJECT_NO_CAMERA | RT_OBJECT_CULL_BACK | RT_OBJECT_SINGLE_SIDED);
     paths->medium = visplat(-1);
+}
+
+/* Sets the words after the cone. */
+LANE_INLINE void path_start_rest(struct path_packet *paths)
+{
+    paths->bounces_by_kind = visplat(0);
+    paths->least_density = vsplat(INFINITY);
+    paths->since_bounce = paths->wavelength = vsplat(0);
     for (int place = 0; place < SOLIDS_MAX; place++) {
         paths->solids[place] = visplat(NO_SOLID);
     }

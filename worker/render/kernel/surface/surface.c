@@ -93,7 +93,7 @@ LANE_INLINE void add_anchor(const struct object_hits *on, const struct shape_nor
     put3(&truth->size, size, on->lanes, first);
 }
 
-LANE_INLINE void add_object(const struct object_hits *on, bool first, struct surface_packet *surface,
+LANE_INLINE void add_object(const struct object_hits *on, bool first, bool has_layers, struct surface_packet *surface,
                             struct true_surface *truth)
 {
     const struct rt_material *material = &on->scene->materials[on->object->material_index];
@@ -109,9 +109,10 @@ LANE_INLINE void add_object(const struct object_hits *on, bool first, struct sur
 
     struct shape_normals normals = shape_normals_at(on);
     put3(&surface->normal, world_normal(placement, normals.smooth), lanes, first);
-    bool layered = placement->traits & TRAIT_LAYERED;
+    bool layered = has_layers && placement->traits & TRAIT_LAYERED;
     if (layered || on->scene->settings.flags & RT_OFFSET_BY_GEOMETRY) {
         put3(&truth->normal, world_normal(placement, normals.flat), lanes, first);
+        put(&truth->extent, normals.extent * placement->stretch, lanes, first);
     }
     if (layered) {
         put(&finish->metallic, vsplat(material->metallic), lanes, first);
@@ -120,9 +121,8 @@ LANE_INLINE void add_object(const struct object_hits *on, bool first, struct sur
     } else {
         put3(&finish->specular, v3_splat(material->specular), lanes, first);
         put(&finish->exponent, vsplat(material->exponent), lanes, first);
-        put(&truth->extent, normals.extent * placement->stretch, lanes, first);
     }
-    if (placement->traits & TRAITS_OF_LAYERS) {
+    if (layered && placement->traits & TRAITS_OF_LAYERS) {
         add_layers(&material->layers, placement->traits, lanes, surface);
     }
     if (placement->mapped) {
@@ -145,7 +145,7 @@ LANE_INLINE void take_object(const struct stage *stage, vmask hit, unsigned *res
 }
 
 LANE_INLINE void add_objects(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
-                             struct surface_packet *surface, struct true_surface *truth)
+                             bool has_layers, struct surface_packet *surface, struct true_surface *truth)
 {
     vfloat t = vonly(surface->hit, hits->t);
     surface->position = v3_add_scaled(paths->origin, paths->direction, t);
@@ -161,10 +161,10 @@ LANE_INLINE void add_objects(const struct stage *stage, const struct path_packet
     };
     unsigned rest = vbits(surface->hit);
     take_object(stage, surface->hit, &rest, &on);
-    add_object(&on, true, surface, truth);
+    add_object(&on, true, has_layers, surface, truth);
     while (rest) {
         take_object(stage, surface->hit, &rest, &on);
-        add_object(&on, false, surface, truth);
+        add_object(&on, false, has_layers, surface, truth);
     }
 }
 
@@ -205,15 +205,15 @@ LANE_INLINE void face_view(struct vvec3 direction, struct vvec3 flat, vmask lane
     }
 }
 
-/* Layered ones go by the true normal. The hit is put back on the surface, so the way that the ray came adds little. */
-LANE_INLINE void choose_layered_side(const struct rt_settings *settings, const struct true_surface *truth,
-                                     struct vvec3 direction, vfloat distance, vmask lanes,
-                                     struct surface_packet *surface)
+/* Layered ones go by the true normal, and are left by their own rounding error, whatever the scene's ray_epsilon. The
+ * hit is put back on the surface, so the way that the ray came adds little. */
+LANE_INLINE void choose_layered_side(const struct true_surface *truth, struct vvec3 direction, vfloat distance,
+                                     vmask lanes, struct surface_packet *surface)
 {
     struct vvec3 flat = v3_unit_of_any(truth->normal);
     vmask from_behind = lanes & vabove_zero(v3_dot(direction, flat));
     flat = surface->flat = v3_negate_where(from_behind, flat);
-    vfloat height = vmax((v3_dot(v3_abs(flat), truth->size) + distance) * HIT_ERROR, vsplat(settings->ray_epsilon));
+    vfloat height = (v3_dot(v3_abs(flat), truth->size) + distance) * HIT_ERROR;
     struct vvec3 settled =
         v3_add_scaled(surface->position, flat, v3_dot(v3_sub(truth->point, surface->position), flat));
     surface->position = v3_select(lanes, settled, surface->position);
@@ -229,26 +229,37 @@ LANE_INLINE void choose_layered_side(const struct rt_settings *settings, const s
     }
 }
 
-void surface_find(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
-                  unsigned packets, struct surface_packet *surfaces)
+LANE_INLINE void find(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
+                      unsigned packets, bool has_layers, struct surface_packet *surfaces)
 {
     const struct rt_settings *settings = &stage->scene->settings;
     struct true_surface truths[GROUP_PACKETS];
     FOR_EACH_LANE(packet, packets) {
-        add_objects(stage, &paths[packet], &hits[packet], &surfaces[packet], &truths[packet]);
+        add_objects(stage, &paths[packet], &hits[packet], has_layers, &surfaces[packet], &truths[packet]);
     }
     FOR_EACH_LANE(packet, packets) {
         surfaces[packet].normal = v3_unit_of_any(surfaces[packet].normal);
     }
     FOR_EACH_LANE(packet, packets) {
         struct surface_packet *surface = &surfaces[packet];
-        vmask layered = surface_has(surface, TRAIT_LAYERED), course = surface->hit & vnot(layered);
+        vmask layered = surface_has(surface, TRAIT_LAYERED) & vmask_if(has_layers),
+              course = surface->hit & vnot(layered);
         surface->lit = vmask_if(false);
-        if (vany(course)) {
+        if (!has_layers || vany(course)) {
             choose_course_side(settings, &truths[packet], paths[packet].direction, hits[packet].t, course, surface);
         }
-        if (vany(layered)) {
-            choose_layered_side(settings, &truths[packet], paths[packet].direction, hits[packet].t, layered, surface);
+        if (has_layers && vany(layered)) {
+            choose_layered_side(&truths[packet], paths[packet].direction, hits[packet].t, layered, surface);
         }
+    }
+}
+
+void surface_find(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
+                  unsigned packets, struct surface_packet *surfaces)
+{
+    if (stage->traits & TRAIT_LAYERED) {
+        find(stage, paths, hits, packets, true, surfaces);
+    } else {
+        find(stage, paths, hits, packets, false, surfaces);
     }
 }

@@ -81,6 +81,23 @@ static void sheen_shows_towards_the_horizon(void **state)
     assert_near(studio_mean_of(studio, 1), 0, 0);
 }
 
+static void old_blender_materials_keep_their_flaws(void **state)
+{
+    struct studio *studio = *state;
+    add_plane(studio, chalk(1), GREY(0), UP);
+    studio->scene.materials[0].flags = RT_LAYERS_BURLEY;
+    struct rt_light *light = add_light(studio, RT_LIGHT_DIRECTIONAL, GREY(0), (float)M_PI);
+    light->direction = rt_vec3(-0.96F, 0, -0.28F);
+    assert_shows(studio, 0.28 * (1 + pow(0.72, 5) * (1.28 - 0.5)), 1e-4);
+
+    light->kind = RT_LIGHT_ENVIRONMENT;
+    light->color = GREY(1);
+    studio->scene.materials[0] = layered(1, 1, 1);
+    studio->scene.materials[0].flags = RT_LAYERS_SINGLE_SCATTER;
+    studio_trace_paths(studio, BEST, 1, 4096);
+    assert_near(studio_mean(studio), 1 - M_LN2, 0.003);
+}
+
 static void a_leaf_is_lit_from_behind(void **state)
 {
     struct studio *studio = *state;
@@ -191,7 +208,6 @@ static void a_coarse_mesh_is_lit_as_far_as_its_normals_say(void **state)
 static void a_small_part_on_a_vast_floor_casts_its_shadow(void **state)
 {
     struct studio *studio = *state;
-    studio->scene.settings.ray_epsilon = 0;
     studio->camera.transport.depth_max = 0;
     add_quad(studio, chalk(1), rt_vec3(-5000, -5000, 0), rt_vec3(10000, 0, 0), rt_vec3(0, 10000, 0));
     add_box(studio, chalk(0), rt_vec3(0.002F, -1, 0), rt_vec3(1, 1, 0.0002F));
@@ -210,7 +226,6 @@ static void no_surface_shades_itself(void **state)
         studio_close(state);
         studio_open(state);
         struct studio *studio = *state;
-        studio->scene.settings.ray_epsilon = 0;
         float size = powf(100, (float)(index % 4) - 1), away = index / 4 % 2 ? 300 * size : 0,
               near = index / 8 % 2 ? size / 100 : size;
         struct rt_transform turn =
@@ -247,6 +262,7 @@ int main(void)
         studio_test(head_on_reflectance_follows_index_tint_metal_and_coat),
         studio_test(film_interferes_by_its_thickness),
         studio_test(sheen_shows_towards_the_horizon),
+        studio_test(old_blender_materials_keep_their_flaws),
         studio_test(a_leaf_is_lit_from_behind),
         studio_test(lamps_shine_through_clear_panes_and_no_others),
         studio_test(rough_glass_takes_light_from_behind),

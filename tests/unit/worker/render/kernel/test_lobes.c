@@ -7,6 +7,7 @@
 /* A material on the plane z = 0, seen from one side. */
 struct swatch {
     struct stage stage;
+    struct derived_cache cache;
     struct surface_packet surface;
     struct bsdf bsdf;
 };
@@ -27,7 +28,7 @@ static struct rt_layers *add_specimen(const char *name, struct rt_material mater
     return &specimens[specimen_count++].material.layers;
 }
 
-/* All are white. The wider bounds are for what is fitted, and for facets under a cover, which lose a little. */
+/* All are white. The wider bounds are for what is fitted, and for what a cover dims by the worse of two angles. */
 static void make_specimens(void)
 {
     albedos_fill(&albedos, ALBEDOS_OF_FACETS | ALBEDOS_OF_GLASS | ALBEDOS_OF_SHEEN);
@@ -46,7 +47,7 @@ static void make_specimens(void)
     add_specimen("translucency", white, 0.99, 1.01)->translucency = 0.6F;
     add_specimen("anisotropy", layered(1, 1, 1), 0.95, 1.05)->anisotropy = 0.7F;
     add_specimen("anisotropic plastic", white, 0.95, 1.05)->anisotropy = 0.7F;
-    add_specimen("sheen", bare, 0.95, 1.02)->sheen = GREY(1);
+    add_specimen("sheen", bare, 0.85, 1.02)->sheen = GREY(1);
     add_specimen("coat", bare, 0.99, 1.01)->coat = 1;
     add_specimen("coat on metal", layered(1, 1, 1), 0.93, 1.01)->coat = 1;
     add_specimen("film", white, 0.9, 1.01)->iridescence = 1;
@@ -71,7 +72,7 @@ static void look_at(struct swatch *swatch, struct studio *studio, struct rt_mate
     }
     studio->scene.materials[0] = material;
     stage_release(&swatch->stage);
-    assert_true(stage_init(&swatch->stage, &studio->scene, NULL));
+    assert_true(stage_init(&swatch->stage, &studio->scene, &swatch->cache, NULL, NULL));
     swatch->stage.albedos = &albedos;
     struct path_packet path = {.origin = v3_splat(view), .direction = v3_negate(v3_splat(view))};
     struct hit_packet hit = {.t = vsplat(1)};

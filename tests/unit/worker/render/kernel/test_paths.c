@@ -63,12 +63,17 @@ static void white_layered_glass_vanishes_in_the_furnace(void **state)
     }
 }
 
-static void closed_glowing_room_sums_the_geometric_series(void **state)
+static void build_glowing_room(struct studio *studio)
 {
-    struct studio *studio = *state;
     struct rt_material wall = lambert(0.5F);
     wall.emission = GREY(1);
     add_sphere(studio, wall, GREY(0), 8)->flags = RT_OBJECT_TWO_SIDED;
+}
+
+static void closed_glowing_room_sums_the_geometric_series(void **state)
+{
+    struct studio *studio = *state;
+    build_glowing_room(studio);
     studio_trace_paths(studio, RT_PATH_IMPORTANCE, 2, 16);
     assert_near(studio_mean(studio), 1.75, 1e-4);
     studio_trace_paths(studio, RT_PATH_IMPORTANCE | RT_PATH_NEXT_EVENT, 2, 4096);
@@ -78,6 +83,57 @@ static void closed_glowing_room_sums_the_geometric_series(void **state)
     studio->camera.sampling.count = 1024;
     studio->camera.transport.splitting = 7;
     assert_near(studio_mean(studio), 2, 0.02);
+}
+
+/* The camera sees 1, direct light adds a half, and each bounce half as much again. */
+static void limits_count_bounces_by_kind_as_cycles_does(void **state)
+{
+    struct studio *studio = *state;
+    struct rt_transport *transport = &studio->camera.transport;
+    build_glowing_room(studio);
+    studio_trace_paths(studio, BEST | RT_PATH_ROULETTE | RT_PATH_LIMITS, 2, 8192);
+    assert_near(studio_mean(studio), 1.5, 0.005);
+    transport->diffuse_max = 1;
+    assert_near(studio_mean(studio), 1.75, 0.005);
+    transport->diffuse_max = 9;
+    assert_near(studio_mean(studio), 1.875, 0.01);
+    add_sphere(studio, layered(1, 1, 0), GREY(0), 0.01F);
+    assert_near(studio_mean(studio), 1, 1e-4);
+    transport->glossy_max = 1;
+    assert_near(studio_mean(studio), 1.75, 0.01);
+}
+
+static void clamps_cap_direct_and_indirect_light_apart(void **state)
+{
+    struct studio *studio = *state;
+    build_glowing_room(studio);
+    studio_trace_paths(studio, RT_PATH_IMPORTANCE, 3, 16);
+    studio->camera.transport.indirect_clamp = 0.2F;
+    assert_near(studio_mean(studio), 1 + 0.5 + 0.2 + 0.125, 1e-4);
+    studio->camera.transport.direct_clamp = 0.3F;
+    assert_near(studio_mean(studio), 0.3 + 0.3 + 0.2 + 0.125, 1e-4);
+    studio->scene.materials[0].emission = GREY(0);
+    add_light(studio, RT_LIGHT_POINT, GREY(0), 1e6F);
+    studio->camera.transport.path_options = BEST;
+    assert_near(studio_mean(studio), 0.3 + 3 * 0.2, 1e-4);
+}
+
+/* No ray can find a point lamp in a sharp mirror. */
+static void blur_lets_a_lamp_light_the_floor_by_a_mirror(void **state)
+{
+    struct studio *studio = *state;
+    add_plane(studio, lambert(1), GREY(0), rt_vec3(0, 0, 1));
+    add_plane(studio, layered(1, 1, 0), rt_vec3(0, 0, 6), rt_vec3(0, 0, -1));
+    struct rt_light *spot = add_light(studio, RT_LIGHT_SPOT, rt_vec3(0, 0, 1), 121 * (float)M_PI);
+    spot->direction = rt_vec3(0, 0, 1);
+    studio_trace_paths(studio, BEST, 1, 4096);
+    assert_near(studio_mean(studio), 0, 0);
+    studio->camera.transport.glossy_blur = 1e6F;
+    double blurred = studio_mean(studio);
+    studio->camera.transport.glossy_blur = 0;
+    studio->scene.materials[1].roughness = (float)M_SQRT1_2;
+    assert_true(blurred > 1);
+    assert_near(blurred, studio_mean(studio), 1e-3);
 }
 
 static void build_still_life(struct studio *studio)
@@ -245,6 +301,9 @@ int main(void)
         studio_test(white_layers_and_glass_vanish_in_the_furnace),
         studio_test(white_layered_glass_vanishes_in_the_furnace),
         studio_test(closed_glowing_room_sums_the_geometric_series),
+        studio_test(limits_count_bounces_by_kind_as_cycles_does),
+        studio_test(clamps_cap_direct_and_indirect_light_apart),
+        studio_test(blur_lets_a_lamp_light_the_floor_by_a_mirror),
         studio_test(estimators_agree_within_their_noise),
         studio_test(estimators_agree_under_either_kind_of_sky),
         studio_test(estimators_agree_on_both_sides_of_glass),

@@ -45,6 +45,7 @@ static void add_any_layers(struct rt_material *material)
     material->kind = RT_MATERIAL_LAYERED;
     material->flags = below(2) * RT_LAYERS_SOLID;
     material->flags |= below(8) ? 0 : below(2) ? RT_LAYERS_UNLIT : RT_LAYERS_GLOSSINESS;
+    material->flags |= below(4) ? 0 : below(4) * RT_LAYERS_BURLEY;
     material->diffuse = any_vector(0.3F, 1);
     material->refraction_index = below(6) ? material->refraction_index : (float)below(2);
     material->metallic = sometimes(1);
@@ -136,6 +137,12 @@ static void build_any_scene(struct studio *studio, unsigned short seed)
     if (seed & 1) {
         studio_trace_paths(studio, below(16), 5, 1);
         studio->camera.transport.splitting = 1 + below(2);
+        if (seed % 8 == 5) {
+            struct rt_transport *transport = &studio->camera.transport;
+            transport->path_options |= RT_PATH_LIMITS;
+            transport->diffuse_max = transport->glossy_max = transport->transmission_max = 2;
+            transport->direct_clamp = transport->indirect_clamp = transport->glossy_blur = 1;
+        }
     }
     studio->camera.sampling = (struct rt_sampling){.count = counts[seed % 5], .noise_target = seed % 3 ? 0 : 0.1F};
     studio->camera.sampling.pattern = below(3);

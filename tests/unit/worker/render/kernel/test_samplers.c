@@ -10,6 +10,7 @@ struct sampled {
     vfloat (*density)(const struct sampled *sampled, struct vvec3 direction);
     struct sky sky;
     struct stage stage;
+    struct derived_cache cache;
 };
 
 static struct vvec3 draw_sampled(const void *context, uint32_t first_draw)
@@ -54,8 +55,8 @@ static void sky_samples_match_their_density(void **state)
     for (int index = 0; index < 4; index++) {
         struct sampled sampled = {.draw = draw_sky, .density = sky_density};
         studio->scene.lights[0].mapping = index % 2 ? RT_MAPPING_PROBE : RT_MAPPING_LATLONG;
-        assert_true(stage_init(&sampled.stage, &studio->scene, NULL));
-        sampled.sky = sky_of(&sampled.stage.environment, index >= 2);
+        assert_true(stage_init(&sampled.stage, &studio->scene, &sampled.cache, NULL, NULL));
+        sampled.sky = sky_of(&sampled.stage.lighting.environment, index >= 2);
         bool matches = matches_density(&sampled);
         stage_release(&sampled.stage);
         assert_true(matches);
@@ -69,7 +70,7 @@ static const struct receiver at_origin = {&origin, &origin, &time_zero};
 static struct vvec3 draw_source(const struct sampled *sampled, struct draw draw)
 {
     struct light_sample sample;
-    source_sample(&sampled->stage, &sampled->stage.sources[0], &at_origin, &draw, &sample);
+    source_sample(&sampled->stage, &sampled->stage.lighting.sources[0], &at_origin, &draw, &sample);
     return sample.direction;
 }
 
@@ -82,15 +83,15 @@ static vfloat traced_source_density(const struct sampled *sampled, struct vvec3 
     if (!vany(lanes)) {
         return vsplat(0);
     }
-    return vonly(lanes, source_density(&sampled->stage, &sampled->stage.sources[0], &at_origin, &direction, hit.t,
-                                       &hit.part, lanes));
+    return vonly(lanes, source_density(&sampled->stage, &sampled->stage.lighting.sources[0], &at_origin, &direction,
+                                       hit.t, &hit.part, lanes));
 }
 
 static bool source_matches_density(const struct studio *studio)
 {
     struct sampled sampled = {.draw = draw_source, .density = traced_source_density};
     struct world_builder *builder = world_builder_new(NULL, RENDER_ISA_PORTABLE);
-    assert_true(stage_init(&sampled.stage, &studio->scene, NULL));
+    assert_true(stage_init(&sampled.stage, &studio->scene, &sampled.cache, NULL, NULL));
     sampled.stage.world = world_new(builder, &studio->scene, NULL);
     bool matches = matches_density(&sampled);
     world_free(sampled.stage.world);

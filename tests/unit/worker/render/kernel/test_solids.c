@@ -19,7 +19,6 @@ static struct rt_object *add_slab(struct studio *studio, struct rt_material mate
 
 static void add_wall(struct studio *studio)
 {
-    studio->scene.settings.ray_epsilon = 0;
     add_plane(studio, glowing(1), rt_vec3(0, 0, -4), rt_vec3(0, 0, 1));
 }
 
