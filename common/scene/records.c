@@ -225,7 +225,7 @@ const struct rt_record_kind RT_OUTPUT_RECORD = KIND("output", OUTPUT_FIELDS);
 
 #define TABLE(tag, name, record, count_max, array, stem)                                                               \
     {                                                                                                                  \
-        tag, name, &(record), count_max, offsetof(struct rt_scene, array), offsetof(struct rt_scene, stem##_count),    \
+        tag, count_max, name, &(record), offsetof(struct rt_scene, array), offsetof(struct rt_scene, stem##_count),    \
             offsetof(struct rt_scene, stem##_capacity)                                                                 \
     }
 

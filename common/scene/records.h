@@ -39,9 +39,9 @@ enum { RT_TARGET_MESHES = RT_TABLE_COUNT, RT_TARGET_IMAGES, RT_TARGET_NAME, RT_T
 
 struct rt_table_kind {
     uint32_t tag; /* of its stored section; never reused */
+    uint32_t count_max;
     const char *name;
     const struct rt_record_kind *record;
-    uint32_t count_max;
     size_t records_offset, count_offset, capacity_offset; /* in struct rt_scene */
 };
 

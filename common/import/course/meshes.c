@@ -204,8 +204,7 @@ static struct rt_mesh *mesh_of_faces(struct reading *reading, const struct eleme
 static struct rt_mesh *load_ply(const char *path, enum shading shading, bool has_colors, struct rt_pool *pool,
                                 struct rt_error *err)
 {
-    bool has_painted_faces;
-    struct rt_mesh *mesh = rt_ply_load(path, pool, &has_painted_faces, err);
+    struct rt_mesh *mesh = rt_ply_load_mesh(path, pool, err);
     if (mesh && shading == SHADING_SMOOTH) {
         rt_mesh_smooth(mesh);
     } else if (mesh) {

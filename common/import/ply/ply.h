@@ -15,10 +15,3 @@ struct rt_mesh *rt_ply_parse(const char *data, size_t size, struct rt_pool *pool
 struct rt_mesh *rt_ply_load_mesh(const char *path, struct rt_pool *pool, struct rt_error *err);
 /* The bytes, once the header of a huge file has been checked. */
 bool rt_ply_read_file(struct rt_buffer *out, const char *path, struct rt_error *err);
-
-static inline struct rt_mesh *rt_ply_load(const char *path, struct rt_pool *pool, bool *is_painted,
-                                          struct rt_error *err)
-{
-    *is_painted = false;
-    return rt_ply_load_mesh(path, pool, err);
-}
