@@ -1,5 +1,5 @@
 # Each folder calls only those after it.
-rt_library(rt_ctl FOLDERS commands check farm frames local files terminal
+rt_library(rt_ctl FOLDERS commands check farm frames local video files terminal
            LINKS rt_cli rt_export rt_import rt_render rt_film rt_proto PACKAGES libcjson)
 # Only its header is used: a shared library would add to the start-up time of every render.
 pkg_check_modules(xxhash REQUIRED QUIET libxxhash)

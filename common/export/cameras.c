@@ -84,6 +84,25 @@ static void export_transport(struct layout *json, const struct rt_transport *tra
     layout_count_unless(json, "SplittingFactor", transport->splitting, 1);
 }
 
+static void export_time(struct layout *json, const struct rt_scene *scene, const struct rt_camera *camera)
+{
+    if (camera->playing >= RT_PLAY_CLIP && camera->playing - RT_PLAY_CLIP < scene->animation.clip_count) {
+        uint32_t index = camera->playing - RT_PLAY_CLIP, name = scene->animation.clips[index].name;
+        if (name) {
+            layout_text(json, "Clip", rt_scene_name(scene, name));
+        } else {
+            export_id(json, "Clip", index);
+        }
+    }
+    layout_float_unless(json, "Time", camera->time_s, camera->playing == RT_PLAY_DEFAULT ? -1 : 0);
+    layout_float_unless(json, "ShutterTime", camera->shutter_s, 0);
+    layout_float_unless(json, "FrameRate", camera->frame_rate, 0);
+    if (camera->range.count) {
+        layout_printf(json, "Frames", "%u %u", camera->range.first, camera->range.first + camera->range.count - 1);
+        layout_count_unless(json, "FrameAtZero", camera->range.number_at_zero, 1);
+    }
+}
+
 static void export_tonemap(struct layout *json, const struct rt_tonemap *tonemap)
 {
     static const char *const operators[] = {[RT_TONE_LINEAR] = "Linear",
@@ -145,6 +164,7 @@ void export_cameras(struct layout *json, const struct rt_scene *scene)
         layout_text(json, "_id", camera->name);
         export_node_key(json, "Node", camera->node_index);
         export_view(json, camera);
+        export_time(json, scene, camera);
         export_sampling(json, &camera->sampling);
         export_transport(json, &camera->transport);
         export_outputs(json, camera);

@@ -172,7 +172,7 @@ static bool import_staged(struct rt_importer *importer, struct rt_scene *out, co
     if (!rt_import_model(importer, out, path, &(struct rt_origin){0}, err)) {
         return false;
     }
-    struct rt_stage *stage = rt_stage_new(path, rt_vec3(0, 0, 0), true);
+    struct rt_stage *stage = rt_stage_new(path, rt_vec3(0, 0, 0), RT_FLOOR_USUAL);
     rt_stage_survey(stage, out);
     bool ok = rt_stage_dress(stage, out, path, err);
     rt_stage_free(stage);

@@ -10,6 +10,13 @@ struct rt_rect {
     uint32_t x, y, width, height;
 };
 
+enum { RT_FRAME_RATE_USUAL = 24 };
+
+/* The frames that a scene asks of a camera. Frame n is at (n - number_at_zero) / rate. A count of 0 is no range. */
+struct rt_frame_range {
+    uint32_t first, count, number_at_zero;
+};
+
 struct rt_camera {
     char name[RT_NAME_BYTES];
     uint32_t number; /* of the frame, as users know it. RT_NONE where only its place in the job is known */
@@ -23,6 +30,8 @@ struct rt_camera {
     uint32_t node_index;
     uint32_t playing;        /* RT_PLAY_NOTHING, RT_PLAY_DEFAULT or one clip */
     float time_s, shutter_s; /* when the shutter opens, and for how long */
+    float frame_rate;        /* of the film that it is a part of, a second; 0 if none is known */
+    struct rt_frame_range range;
     uint32_t output_count;
     struct rt_output outputs[RT_OUTPUTS_MAX];
 };

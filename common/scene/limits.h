@@ -24,6 +24,8 @@ enum {
     RT_ANIMATION_ROWS_MAX = 500000000, /* morph deltas, joints' weights or numbers of keys */
     RT_POSE_STEPS_MAX = 2000000000,    /* vertices, weights, joints and deltas, counted for each deformed copy */
     RT_CAMERAS_MAX = 100000,
+    RT_FRAME_NUMBER_MAX = 10000000,
+    RT_FRAME_RATE_MAX = 10000,
     RT_OUTPUTS_MAX = 12, /* files of one camera */
     RT_NAME_BYTES = 256, /* with the terminator */
     RT_TILE_SIDE_MAX = 1024,

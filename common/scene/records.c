@@ -201,6 +201,10 @@ static const struct rt_field CAMERA_FIELDS[] = {
     AMOUNT(63, transport.direct_clamp, "direct light's cap", 0),
     AMOUNT(64, transport.indirect_clamp, "indirect light's cap", 0),
     AMOUNT(65, transport.glossy_blur, "glossy blur", 0),
+    RANGE(66, frame_rate, "frame rate", 0, 0, RT_FRAME_RATE_MAX),
+    CHOICE(67, range.first, "first frame", RT_FRAME_NUMBER_MAX),
+    COUNT(68, range.count, "frames", 0, RT_FRAME_NUMBER_MAX),
+    CHOICE(69, range.number_at_zero, "frame at time 0", RT_FRAME_NUMBER_MAX),
 };
 const struct rt_record_kind RT_CAMERA_RECORD = KIND("camera", CAMERA_FIELDS);
 #undef RECORD

@@ -43,6 +43,13 @@ static void describe_contents(struct table *table, const cJSON *report, const ch
         table_add(table_label(table, "bounds"), COLOR_NONE, "%s to %s", point_text(bounds, "min").text,
                   point_text(bounds, "max").text);
     }
+    const cJSON *clip;
+    cJSON_ArrayForEach(clip, json_member(report, "clips")) {
+        const char *name = json_text(clip, "name");
+        table_add(table_label(table, json_count(clip, "number") == 1 ? "clips" : ""), COLOR_NONE, "%.0f: %s, %.4g s%s",
+                  json_number(clip, "number"), *name ? name : "no name", json_number(clip, "length_s"),
+                  cJSON_IsTrue(json_member(clip, "plays_by_default")) ? " (plays by default)" : "");
+    }
     table_add(table_label(table, "frames"), COLOR_NONE, "%d", cJSON_GetArraySize(json_member(report, "frames")));
 }
 

@@ -74,6 +74,34 @@ static void add_bounds(cJSON *report, const struct rt_scene *scene, const double
     cJSON_AddItemToObject(bounds, "max", point_json(box.hi, origin));
 }
 
+/* Of an animated scene, as its first frame has it. */
+static bool add_first_bounds(struct check *check, const struct rt_scene *scene, const double origin[3],
+                             struct rt_error *err)
+{
+    struct rt_scene unposed = *scene, pose = {0};
+    struct rt_moment moment =
+        scene->camera_count ? (struct rt_moment){scene->cameras->playing, scene->cameras->time_s} : RT_STORED_POSE;
+    unposed.camera_count = 0;
+    bool is_animated = rt_scene_is_animated(scene);
+    bool ok = !is_animated || rt_pose(&pose, &unposed, moment, check->source->renderer->pool, err);
+    add_bounds(check->report, is_animated ? &pose : scene, origin);
+    rt_scene_release(&pose);
+    return ok;
+}
+
+static void add_clips(cJSON *report, const struct frame_source *source)
+{
+    cJSON *clips = cJSON_AddArrayToObject(report, "clips");
+    for (uint32_t index = 0; index < source->clip_count; index++) {
+        cJSON *clip = cJSON_CreateObject();
+        cJSON_AddItemToArray(clips, clip);
+        set_number(clip, "number", index + 1);
+        cJSON_AddStringToObject(clip, "name", source->clips[index].name);
+        set_number(clip, "length_s", source->clips[index].length_s);
+        cJSON_AddBoolToObject(clip, "plays_by_default", source->clips[index].plays_by_default);
+    }
+}
+
 static void add_frame(struct check *check, const struct scene_file *file, const struct rt_camera *camera)
 {
     struct rt_origin origin = sequences_origin(&check->source->sequences, file);
@@ -82,6 +110,9 @@ static void add_frame(struct check *check, const struct scene_file *file, const 
     cJSON_AddStringToObject(frame, "scene", file->path);
     cJSON_AddStringToObject(frame, "camera", camera->name);
     set_number(frame, "number", camera->number);
+    if (camera->playing != RT_PLAY_NOTHING) {
+        set_number(frame, "time_s", camera->time_s);
+    }
     set_number(frame, "width", camera->region.width);
     set_number(frame, "height", camera->region.height);
     set_number(frame, "samples", camera->sampling.count);
@@ -102,7 +133,7 @@ static bool is_first_middle_or_last(size_t index, size_t count)
     return index == 0 || index == count / 2 || index + 1 == count;
 }
 
-static void probe_scene(struct check *check, const struct rt_scene *scene, size_t scene_index)
+static bool probe_scene(struct check *check, const struct rt_scene *scene, size_t scene_index, struct rt_error *err)
 {
     size_t scene_count = check->source->scenes.count;
     for (uint32_t index = 0; index < scene->camera_count; index++) {
@@ -110,13 +141,17 @@ static void probe_scene(struct check *check, const struct rt_scene *scene, size_
         bool stands_for_rest = scene_count > 1 ? !index && is_first_middle_or_last(scene_index, scene_count)
                                                : is_first_middle_or_last(index, scene->camera_count);
         if (is_first || stands_for_rest) {
-            struct estimate estimate = estimate_frame(check->renderer, scene, &scene->cameras[index]);
+            struct estimate estimate;
+            if (!estimate_frame(&estimate, check->renderer, scene, &scene->cameras[index], err)) {
+                return false;
+            }
             check->first = is_first ? estimate : check->first;
             check->probed_sample_count += footprint_samples(&scene->cameras[index]);
             check->probed_s += estimate.frame_s;
             check->probed_ray_count += estimate.ray_count;
         }
     }
+    return true;
 }
 
 static bool check_scene(struct check *check, size_t scene_index, struct rt_error *err)
@@ -130,17 +165,13 @@ static bool check_scene(struct check *check, size_t scene_index, struct rt_error
     const struct scene_file *file = &check->source->scenes.files[scene_index];
     struct rt_origin origin = sequences_origin(&check->source->sequences, file);
     count_contents(check->report, &scene);
-    if (scene_index == 0) {
-        add_bounds(check->report, &scene, origin.at);
-    }
+    bool ok = scene_index > 0 || add_first_bounds(check, &scene, origin.at, err);
     for (uint32_t index = 0; index < scene.camera_count; index++) {
         add_frame(check, file, &scene.cameras[index]);
     }
-    if (check->renderer) {
-        probe_scene(check, &scene, scene_index);
-    }
+    ok = ok && (!check->renderer || probe_scene(check, &scene, scene_index, err));
     rt_scene_release(&scene);
-    return true;
+    return ok || rt_wrap(err, "%s", file->path);
 }
 
 static void add_estimate(struct check *check)
@@ -171,6 +202,7 @@ static bool make_report(struct check *check, struct rt_error *err)
             return false;
         }
     }
+    add_clips(check->report, check->source);
     add_estimate(check);
     if (!frame_source_finish(check->source, err)) {
         return false;

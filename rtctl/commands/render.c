@@ -71,7 +71,10 @@ static void on_progress(void *context, double frame_share)
 static bool render_frame(struct render *render, const struct rt_camera *frame, struct rt_error *err)
 {
     render->frame = frame;
-    struct rt_film *film = local_renderer_render(&render->renderer, frame, render->options.tile_side);
+    struct rt_film *film = local_renderer_render(&render->renderer, frame, render->options.tile_side, err);
+    if (!film) {
+        return rt_wrap(err, "%s", frame->outputs[0].name);
+    }
     render->done_count++;
     render->done_sample_count += footprint_samples(frame);
     struct rt_pool *pool = render->renderer.pool;
@@ -101,6 +104,9 @@ static bool render_scenes(struct render *render, struct rt_error *err)
             continue;
         }
         local_renderer_load(&render->renderer, scene);
+        if (!local_renderer_prepare(&render->renderer, scene->cameras, err)) {
+            return rt_wrap(err, "%s", scene->cameras->outputs[0].name);
+        }
         if (loaded) {
             rt_scene_release(loaded);
         }

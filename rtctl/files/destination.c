@@ -21,6 +21,11 @@ static int find_extension(const char *path, const char *const *names)
     return -1;
 }
 
+int format_of_name(const char *name)
+{
+    return find_extension(name, format_names);
+}
+
 bool destination_init(struct destination *destination, const char *typed, struct rt_error *err)
 {
     static const char *const foreign_names[] = {"jpg", "jpeg", "tif", "tiff", "tga", "gif", "webp", NULL};
@@ -28,7 +33,7 @@ bool destination_init(struct destination *destination, const char *typed, struct
     struct stat status = {0};
     bool exists = stat(typed, &status) == 0, is_folder = exists && S_ISDIR(status.st_mode);
     bool is_descriptor = strcmp(typed, "/dev/stdout") == 0 || strncmp(typed, "/dev/fd/", 8) == 0;
-    int format = is_folder ? -1 : find_extension(typed, format_names);
+    int format = is_folder ? -1 : format_of_name(typed);
     bool names_file = format >= 0 || is_descriptor || (exists && !is_folder && !S_ISREG(status.st_mode));
     *destination = (struct destination){typed, names_file ? rt_path_folder(typed) : rt_strdup(typed), names_file,
                                         format, names_file && format < 0};
@@ -56,7 +61,7 @@ bool destination_fit(struct destination *destination, size_t frame_count, size_t
         return rt_fail(err, RT_INVALID, "-o %s names one file, but there are several images; for a folder, add a slash",
                        typed);
     }
-    return destination->format < 0 || destination->format == find_extension(first_name, format_names) ||
+    return destination->format < 0 || destination->format == format_of_name(first_name) ||
            rt_fail(err, RT_INVALID, "-o %s: the image is %s, which is of another format", typed, first_name);
 }
 

@@ -8,6 +8,9 @@
 /* File extensions without the dot, by enum rt_file_format, ending in NULL. */
 extern const char *const format_names[];
 
+/* The enum rt_file_format that a name ends in, or -1. */
+int format_of_name(const char *name);
+
 struct destination {
     const char *typed; /* "." without -o */
     char *folder;

@@ -19,6 +19,7 @@ enum {
     KEY_LOOK_AT,
     KEY_FOV,
     KEY_UP,
+    KEY_DRAFT,
     KEY_SAMPLES,
     KEY_NOISE,
     KEY_INTEGRATOR,
@@ -42,12 +43,14 @@ static const struct argp_option option_table[] = {
     {"orbit", KEY_ORBIT, "N", 0, "Make an N-frame turntable about the upright axis", 0},
     {"region", KEY_REGION, "X,Y,W,H", 0, "Only these pixels, counted from the top left", 0},
     {0, 0, 0, 0, "The view:", 11},
-    {"resolution", KEY_RESOLUTION, "WxH", 0, "Pixels across and down; another aspect widens the view", 0},
+    {"resolution", KEY_RESOLUTION, "WxH", 0,
+     "Pixels across and down, or a share of the scene's such as 50%; another aspect widens the view", 0},
     {"look-from", KEY_LOOK_FROM, "X,Y,Z", 0, "Put the camera here", 0},
     {"look-at", KEY_LOOK_AT, "X,Y,Z", 0, "Aim the camera at this point", 0},
     {"fov", KEY_FOV, "DEGREES", 0, "Vertical field of view", 0},
     {"up", KEY_UP, "x|y|z", 0, "Which axis points up, for the camera and an orbit; -x, -y and -z also work", 0},
     {0, 0, 0, 0, "Quality:", 12},
+    {"draft", KEY_DRAFT, 0, 0, "A quick look: half the size, at most 640 pixels a side and 8 samples", 0},
     {"samples", KEY_SAMPLES, "N", 0, "Samples a pixel", 0},
     {"noise", KEY_NOISE, "T", 0, "Stop a pixel early once its relative error is under T, such as 0.01", 0},
     {"integrator", KEY_INTEGRATOR, "whitted|path", 0, "Direct light with mirrors and glass, or path tracing", 0},
@@ -100,8 +103,17 @@ static void read_point(struct argp_state *state, const char *flag, const char *t
 static void read_resolution(struct argp_state *state, const char *text, struct view_options *view)
 {
     double sides[2] = {0};
+    char *end;
+    double percent = strtod(text, &end);
+    if (strcmp(end + strspn(end, " "), "%") == 0 && percent > 0 && percent <= 100.0 * RT_IMAGE_SIDE_MAX) {
+        view->scale = percent / 100;
+        view->width = view->height = 0;
+        return;
+    }
+    view->scale = 0;
     if (!read_numbers(text, "xX,", sides, 2) || !is_pixel_count(sides[0], 1) || !is_pixel_count(sides[1], 1)) {
-        argp_error(state, "--resolution takes a size such as 1920x1080, within the limit of %d a side, not '%s'",
+        argp_error(state,
+                   "--resolution takes a size such as 1920x1080 or 50%%, within the limit of %d a side, not '%s'",
                    RT_IMAGE_SIDE_MAX, text);
     }
     if (sides[0] * sides[1] > RT_IMAGE_PIXELS_MAX) {
@@ -195,6 +207,9 @@ static error_t on_quality_option(int key, const char *text, struct argp_state *s
     static const char *const integrators[] = {"whitted", "path", NULL};
     static const char *const patterns[] = {"jittered", "grid", "random", NULL};
     switch (key) {
+    case KEY_DRAFT:
+        options->draft = true;
+        return 0;
     case KEY_SAMPLES:
         options->samples = (uint32_t)rt_option_integer(state, "--samples", text, 1, RT_SAMPLES_MAX);
         return 0;
@@ -226,6 +241,7 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         *options = (struct frame_options){.seed = FROM_SCENE, .pattern = FROM_SCENE, .noise = FROM_SCENE};
         options->integrator = options->output.format = options->output.tone_operator = FROM_SCENE;
         state->child_inputs[0] = &options->reading;
+        state->child_inputs[1] = &options->time;
         return 0;
     case 'o':
         if (!*text) {
@@ -262,6 +278,7 @@ static error_t on_option(int key, char *text, struct argp_state *state)
     }
 }
 
-const struct argp frame_options_argp = {.options = option_table,
-                                        .parser = on_option,
-                                        .children = (const struct argp_child[]){{.argp = &reading_options_argp}, {0}}};
+const struct argp frame_options_argp = {
+    .options = option_table,
+    .parser = on_option,
+    .children = (const struct argp_child[]){{.argp = &reading_options_argp}, {.argp = &time_options_argp}, {0}}};

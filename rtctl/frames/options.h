@@ -5,6 +5,7 @@
 #include "common/scene/camera.h"
 #include "rtctl/frames/reading.h"
 #include "rtctl/frames/selection.h"
+#include "rtctl/frames/timing.h"
 
 /* A choice that the user left to the scene. */
 enum { FROM_SCENE = -1 };
@@ -15,6 +16,7 @@ struct view_options {
     struct rt_vec3 up;               /* zero keeps the camera's */
     double fov_degrees;              /* 0 keeps the camera's */
     uint32_t width, height;
+    double scale; /* of the scene's own size; 0 if not given */
     uint32_t orbit_count;
 };
 
@@ -38,7 +40,10 @@ struct frame_options {
     int64_t seed;                /* or FROM_SCENE, as are the next three */
     int pattern, integrator;
     double noise;
+    bool draft;
+    const char *video; /* the command's --video, or NULL */
     struct reading_options reading;
+    struct time_options time;
     struct view_options view;
     struct output_options output;
 };

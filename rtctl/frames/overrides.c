@@ -1,12 +1,13 @@
 #include "rtctl/frames/overrides.h"
 
+#include "common/base/memory.h"
 #include "rtctl/frames/outputs.h"
 #include "rtctl/frames/relight.h"
 #include "rtctl/frames/view.h"
 
 #include <string.h>
 
-enum { PATH_ROULETTE_DEPTH = 3 };
+enum { PATH_ROULETTE_DEPTH = 3, DRAFT_SIDE_MAX = 640, DRAFT_SAMPLES_MAX = 8 };
 
 void override_scene(struct rt_scene *scene, const struct frame_options *options)
 {
@@ -38,8 +39,10 @@ bool override_picks_camera(const struct rt_camera *camera, const struct frame_op
 static void override_quality(struct rt_camera *camera, const struct frame_options *options)
 {
     struct rt_sampling *sampling = &camera->sampling;
-    if (options->samples && options->samples != sampling->count) {
-        sampling->count = options->samples;
+    uint32_t usual = options->draft ? RT_MIN(sampling->count, DRAFT_SAMPLES_MAX) : sampling->count;
+    uint32_t count = options->samples ? options->samples : usual;
+    if (count != sampling->count) {
+        sampling->count = count;
         sampling->grid_side = 0;
         sampling->pattern = sampling->pattern == RT_PATTERN_GRID ? RT_PATTERN_JITTERED : sampling->pattern;
     }
@@ -69,6 +72,10 @@ bool override_camera(struct rt_camera *camera, const struct rt_scene *scene, con
                      struct rt_error *err)
 {
     override_quality(camera, options);
-    return view_override(camera, scene, &options->view, err) && outputs_override(camera, &options->output, err) &&
-           override_region(camera, options->region, err);
+    bool ok = view_override(camera, scene, &options->view, err) && outputs_override(camera, &options->output, err) &&
+              override_region(camera, options->region, err);
+    if (ok && options->draft) {
+        view_scale(camera, fmin(0.5, (double)DRAFT_SIDE_MAX / RT_MAX(camera->width, camera->height)));
+    }
+    return ok;
 }

@@ -68,3 +68,14 @@ bool selection_holds(struct selection selection, size_t number)
     }
     return !selection.text;
 }
+
+size_t selection_last_named(struct selection selection)
+{
+    size_t last = 0;
+    struct range range;
+    for (const char *text = selection.text; text && read_range(&text, &range); take(&text, ',')) {
+        size_t named = range.last == ULONG_MAX ? range.first : range.last;
+        last = named > last ? named : last;
+    }
+    return last;
+}

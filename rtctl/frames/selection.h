@@ -12,3 +12,5 @@ struct selection {
 /* Borrows the text. False if it is malformed. */
 bool selection_parse(struct selection *out, const char *text);
 bool selection_holds(struct selection selection, size_t number);
+/* The highest number that is written out as a frame or the end of a range; 0 if there is none. */
+size_t selection_last_named(struct selection selection);

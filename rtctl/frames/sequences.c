@@ -1,28 +1,21 @@
 #include "rtctl/frames/sequences.h"
 
+#include "common/animation/clips.h"
 #include "common/base/memory.h"
 #include "common/import/model/model.h"
 #include "common/import/studio/staging.h"
-#include "common/scene/validate.h"
 #include "rtctl/frames/exposure.h"
 #include "rtctl/frames/overrides.h"
+#include "rtctl/frames/shot.h"
 
 #include <stdlib.h>
-
-/* The brightest of these sets the exposure, so that a fade from or to black stays a fade. */
-enum { METERED_FILES_MAX = 5 };
-
-/* For each output of a camera. A log average of 0 is no reading. */
-struct readings {
-    float log_averages[RT_OUTPUTS_MAX], whites[RT_OUTPUTS_MAX];
-};
 
 struct sequence {
     struct rt_list files;
     struct rt_origin origin;
     struct rt_stage *stage;
     bool is_metered;
-    struct readings *cameras;
+    struct exposure *cameras;
     size_t camera_count, camera_capacity;
 };
 
@@ -58,7 +51,22 @@ static bool fail_surveying(const struct sequences *sequences, struct rt_error *e
 
 static struct rt_stage *stage_for(const struct sequences *sequences, const char *path)
 {
-    return rt_stage_new(path, sequences->options->view.up, !sequences->options->output.transparent);
+    return rt_stage_new(path, sequences->options->view.up,
+                        sequences->options->output.transparent ? RT_FLOOR_NONE : RT_FLOOR_USUAL);
+}
+
+static bool survey_model(const struct sequences *sequences, struct rt_stage *stage, const struct rt_scene *model,
+                         const char *path, struct rt_error *err)
+{
+    const struct time_options *time = &sequences->options->time;
+    if (!timeline_moves_scene(time, model)) {
+        rt_stage_survey(stage, model);
+        return true;
+    }
+    uint32_t playing;
+    return (rt_clips_choose(model, time->clip, &playing, err) &&
+            rt_stage_survey_clips(stage, model, playing, sequences->renderer->pool, err)) ||
+           rt_wrap(err, "%s", path);
 }
 
 /* In order, since the first model chooses the origin. */
@@ -74,8 +82,11 @@ static bool survey(struct sequences *sequences, struct sequence *sequence, struc
             return fail_surveying(sequences, err);
         }
         sequence->stage = sequence->stage ? sequence->stage : stage_for(sequences, path);
-        rt_stage_survey(sequence->stage, &model);
+        bool ok = survey_model(sequences, sequence->stage, &model, path, err);
         rt_scene_release(&model);
+        if (!ok) {
+            return fail_surveying(sequences, err);
+        }
     }
     return true;
 }
@@ -90,10 +101,8 @@ static bool read_model(struct sequences *sequences, struct rt_importer *importer
         return false;
     }
     struct rt_stage *own = is_alone ? stage_for(sequences, file->path) : NULL;
-    if (own) {
-        rt_stage_survey(own, out);
-    }
-    bool ok = rt_stage_dress(own ? own : sequence->stage, out, file->path, err);
+    bool ok = (!own || survey_model(sequences, own, out, file->path, err)) &&
+              rt_stage_dress(own ? own : sequence->stage, out, file->path, err);
     rt_stage_free(own);
     return ok;
 }
@@ -126,21 +135,25 @@ struct frame_options sequences_options(const struct sequences *sequences, const 
     return options;
 }
 
-static void keep_brighter(struct sequence *sequence, uint32_t camera_index, const struct rt_camera *camera)
+static struct exposure *exposure_of(struct sequence *sequence, uint32_t camera_index)
 {
     sequence->cameras =
         rt_grow(sequence->cameras, &sequence->camera_capacity, camera_index + 1, sizeof *sequence->cameras);
     while (sequence->camera_count <= camera_index) {
-        sequence->cameras[sequence->camera_count++] = (struct readings){0};
+        sequence->cameras[sequence->camera_count++] = (struct exposure){0};
     }
-    struct readings *readings = &sequence->cameras[camera_index];
-    for (uint32_t index = 0; index < camera->output_count; index++) {
-        const struct rt_tonemap *tonemap = &camera->outputs[index].tonemap;
-        if (tonemap->fixed_log_average > readings->log_averages[index]) {
-            readings->log_averages[index] = tonemap->fixed_log_average;
-            readings->whites[index] = tonemap->fixed_white;
-        }
-    }
+    return &sequence->cameras[camera_index];
+}
+
+static bool meter_camera(struct exposure *brightest, struct shot *shot, const struct local_renderer *renderer,
+                         struct rt_error *err)
+{
+    struct rt_camera frame;
+    bool ok = shot_prepare(shot, renderer, err) && (!exposure_follows_frame(&shot->camera) ||
+                                                    (shot_frame(shot, shot->timeline.first, &frame, err) &&
+                                                     exposure_meter(brightest, &frame, shot->scene, renderer, err)));
+    shot_release(shot);
+    return ok;
 }
 
 static bool meter_file(struct sequences *sequences, const struct scene_file *file, struct rt_error *err)
@@ -152,15 +165,10 @@ static bool meter_file(struct sequences *sequences, const struct scene_file *fil
     bool ok = true;
     struct frame_options options = sequences_options(sequences, file);
     for (uint32_t index = 0; ok && index < scene.camera_count; index++) {
-        struct rt_camera camera = scene.cameras[index];
-        if (!override_picks_camera(&camera, &options)) {
-            continue;
-        }
-        ok = override_camera(&camera, &scene, &options, err) && rt_camera_validate(&camera, err);
-        if (ok && exposure_follows_frame(&camera)) {
-            exposure_fix(&camera, &scene, sequences->renderer);
-            keep_brighter(&sequences->items[file->sequence], index, &camera);
-        }
+        struct shot shot;
+        ok = !override_picks_camera(&scene.cameras[index], &options) ||
+             (shot_init(&shot, &scene.cameras[index], &scene, &options, err) &&
+              meter_camera(exposure_of(&sequences->items[file->sequence], index), &shot, sequences->renderer, err));
     }
     rt_scene_release(&scene);
     return ok || rt_wrap(err, "%s", file->path);
@@ -170,7 +178,7 @@ bool sequences_expose(struct sequences *sequences, const struct scene_file *file
                       struct rt_camera *camera, struct rt_error *err)
 {
     struct sequence *sequence = &sequences->items[file->sequence];
-    size_t count = sequence->files.count, metered_count = RT_MIN(count, METERED_FILES_MAX);
+    size_t count = sequence->files.count, metered_count = RT_MIN(count, EXPOSURE_READINGS_MAX);
     if (count < 2 || !exposure_follows_frame(camera)) {
         return true;
     }
@@ -180,12 +188,6 @@ bool sequences_expose(struct sequences *sequences, const struct scene_file *file
         }
     }
     sequence->is_metered = true;
-    for (uint32_t index = 0; camera_index < sequence->camera_count && index < camera->output_count; index++) {
-        struct rt_output *output = &camera->outputs[index];
-        if (exposure_follows_output(output)) {
-            output->tonemap.fixed_log_average = sequence->cameras[camera_index].log_averages[index];
-            output->tonemap.fixed_white = sequence->cameras[camera_index].whites[index];
-        }
-    }
+    exposure_fix(exposure_of(sequence, camera_index), camera);
     return true;
 }

@@ -1,8 +1,12 @@
 #include "rtctl/frames/source.h"
 
+#include "common/animation/clips.h"
+#include "common/animation/pose.h"
+#include "common/base/log.h"
 #include "common/base/memory.h"
 #include "rtctl/frames/cameras.h"
 #include "rtctl/frames/numbering.h"
+#include "rtctl/frames/timeline.h"
 
 #include <stdlib.h>
 
@@ -24,7 +28,8 @@ static bool fail_no_scene(const struct frame_source *source, struct rt_error *er
 static bool pick_scenes(struct frame_source *source, struct rt_error *err)
 {
     struct selection frames = source->options.frames;
-    source->frames_pick_scenes = source->all.count > 1 && !source->options.view.orbit_count;
+    source->frames_pick_scenes =
+        source->all.count > 1 && !source->options.view.orbit_count && !source->options.time.animate;
     source->scenes.files = rt_alloc(source->all.count, sizeof *source->scenes.files);
     for (const struct scene_file *file = source->all.files; file < source->all.files + source->all.count; file++) {
         if (!source->frames_pick_scenes || !frames.text ||
@@ -46,15 +51,20 @@ bool frame_source_init(struct frame_source *source, const struct frame_options *
     if (options->output.format == FROM_SCENE && source->destination.format >= 0) {
         source->options.output.format = source->destination.format;
     }
+    source->options.reading.import.keeps_animation = true;
+    source->options.time.animate_if_possible =
+        (options->frames.text || options->video) && source->all.count == 1 && !options->view.orbit_count;
     numbering_apply(&source->all);
     sequences_init(&source->sequences, &source->all, &source->options, renderer);
     source->importer = rt_importer_new(renderer->pool);
-    rt_importer_set_options(source->importer, options->reading.import);
+    rt_importer_set_options(source->importer, source->options.reading.import);
     return pick_scenes(source, err);
 }
 
 void frame_source_release(struct frame_source *source)
 {
+    free(source->clips);
+    reel_release(&source->reel);
     inputs_release(&source->inputs);
     rt_list_free_items(&source->warnings);
     existing_release(&source->existing);
@@ -68,6 +78,44 @@ void frame_source_release(struct frame_source *source)
     *source = (struct frame_source){0};
 }
 
+static void note_clips(struct frame_source *source, const struct rt_scene *scene, const char *path)
+{
+    source->clip_count = scene->animation.clip_count;
+    source->clips = rt_alloc(source->clip_count, sizeof *source->clips);
+    bool *plays = rt_clips_playing(scene, RT_PLAY_DEFAULT);
+    for (uint32_t index = 0; index < source->clip_count; index++) {
+        const struct rt_clip *clip = &scene->animation.clips[index];
+        source->clips[index] = (struct clip_summary){.length_s = clip->length_s, .plays_by_default = plays[index]};
+        snprintf(source->clips[index].name, RT_NAME_BYTES, "%s", rt_scene_name(scene, clip->name));
+    }
+    free(plays);
+    struct time_options deliberate = source->options.time;
+    deliberate.clip = NULL;
+    deliberate.shutter = 0;
+    if (!timeline_moves_scene(&deliberate, scene)) {
+        struct rt_buffer clips = {0};
+        rt_clips_describe(scene, &clips);
+        rt_log_info("%s is animated, and this is a still of it: add --animate or --time SECONDS%s %.300s", path,
+                    source->clip_count > 1 ? ", and --clip NAME for one of" : " to play", (const char *)clips.data);
+        rt_buffer_release(&clips);
+    }
+}
+
+/* A scene that no frame moves becomes the still of its stored pose, which is all that workers need. */
+static bool make_frames(struct frame_source *source, const struct scene_file *file, bool first_time,
+                        struct rt_scene *scene, struct rt_error *err)
+{
+    if (scene->animation.clip_count && !source->clips) {
+        note_clips(source, scene, file->path);
+    }
+    if (!timeline_moves_scene(&source->options.time, scene) &&
+        !rt_pose_in_place(scene, RT_STORED_POSE, source->renderer->pool, err)) {
+        return false;
+    }
+    fingerprinter_take_scene(&source->fingerprinter, scene, source->renderer->pool);
+    return cameras_make_frames(source, file, first_time, scene, err);
+}
+
 bool frame_source_read(struct frame_source *source, size_t scene_index, struct rt_scene *out, struct rt_error *err)
 {
     const struct scene_file *file = &source->scenes.files[scene_index];
@@ -77,8 +125,7 @@ bool frame_source_read(struct frame_source *source, size_t scene_index, struct r
     if (!sequences_read(&source->sequences, source->importer, file, out, err)) {
         return false;
     }
-    fingerprinter_take_scene(&source->fingerprinter, out, source->renderer->pool);
-    if (!cameras_make_frames(source, file, first_time, out, err)) {
+    if (!make_frames(source, file, first_time, out, err)) {
         rt_scene_release(out);
         return rt_wrap(err, "%s", file->path);
     }

@@ -10,6 +10,13 @@
 #include "rtctl/frames/names.h"
 #include "rtctl/frames/sequences.h"
 #include "rtctl/frames/surprises.h"
+#include "rtctl/video/reel.h"
+
+struct clip_summary {
+    char name[RT_NAME_BYTES]; /* may be empty */
+    float length_s;
+    bool plays_by_default;
+};
 
 struct frame_source {
     struct frame_options options;
@@ -25,7 +32,10 @@ struct frame_source {
     struct existing existing;
     size_t read_count, frame_count; /* scenes that have been read once, and their frames, skipped or not */
     struct surprises warned;
-    /* These two are whole after frame_source_finish. */
+    struct clip_summary *clips; /* of the first animated scene */
+    uint32_t clip_count;
+    /* These three are whole after frame_source_finish. */
+    struct reel reel; /* skipped frames too */
     struct rt_list warnings;
     struct inputs inputs;
 };

@@ -22,10 +22,15 @@ void warn_of_surprises(struct surprises *warned, const struct frame_options *opt
 {
     const char *name = camera->outputs[0].name;
     bool is_part = camera->region.width < camera->width || camera->region.height < camera->height;
-    if (is_part && !options->view.orbit_count && exposure_follows_frame(camera) && once(&warned->region)) {
+    if (is_part && exposure_follows_frame(camera) && once(&warned->region)) {
         warn_and_keep(warnings, rt_format("%s: the tone operator measures only the --region, so its brightness will "
                                           "differ from the whole frame's; --format exr gives the same values",
                                           name));
+    }
+    if (options->draft && once(&warned->draft)) {
+        rt_log_info("a draft, at %ux%u; its files are stamped as one, so --skip-existing will not keep them for the "
+                    "real frames",
+                    camera->width, camera->height);
     }
     bool needs_samples = options->noise > 0 || options->integrator == RT_INTEGRATOR_PATH;
     if (needs_samples && !options->samples && camera->sampling.count == 1 && once(&warned->samples)) {

@@ -59,11 +59,36 @@ static void widen(float *low, float *high, double factor)
     *high = (float)(middle + half);
 }
 
+/* Covers all that it did. */
+static void scale_span(uint32_t *start, uint32_t *length, uint64_t old_side, uint64_t side)
+{
+    uint64_t end = (((uint64_t)*start + *length) * side + old_side - 1) / old_side;
+    *start = (uint32_t)(*start * side / old_side);
+    *length = (uint32_t)end - *start;
+}
+
+static void set_size(struct rt_camera *camera, uint32_t width, uint32_t height)
+{
+    scale_span(&camera->region.x, &camera->region.width, camera->width, width);
+    scale_span(&camera->region.y, &camera->region.height, camera->height, height);
+    camera->width = width;
+    camera->height = height;
+}
+
+static uint32_t scaled_side(uint32_t side, double factor)
+{
+    return (uint32_t)fmin(fmax(floor(side * factor + 1e-6), 1), INT32_MAX);
+}
+
+void view_scale(struct rt_camera *camera, double factor)
+{
+    set_size(camera, scaled_side(camera->width, factor), scaled_side(camera->height, factor));
+}
+
 static void resize(struct rt_camera *camera, uint32_t width, uint32_t height)
 {
     double growth = ((double)width * camera->height) / ((double)height * camera->width);
-    camera->width = width;
-    camera->height = height;
+    set_size(camera, width, height);
     if (growth > 1) {
         widen(&camera->view.x_left, &camera->view.x_right, growth);
     } else if (growth < 1) {
@@ -90,8 +115,9 @@ bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const
 {
     if (options->width) {
         resize(camera, options->width, options->height);
+    } else if (options->scale > 0) {
+        view_scale(camera, options->scale);
     }
-    camera->region = (struct rt_rect){0, 0, camera->width, camera->height};
     if (options->fov_degrees > 0) {
         set_field_of_view(camera, options->fov_degrees);
     }

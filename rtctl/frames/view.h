@@ -4,7 +4,9 @@
 #include "common/scene/scene.h"
 #include "rtctl/frames/options.h"
 
-/* Resets the region to the whole frame. A resolution of another aspect widens the view, and never stretches it. */
+/* The same view in that many times as many pixels each way, with its region to match. */
+void view_scale(struct rt_camera *camera, double factor);
+/* A resolution of another aspect widens the view, and never stretches it. */
 bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const struct view_options *options,
                    struct rt_error *err);
 /* Makes the up hint the world's nearest axis, unless --up has set it, and returns the pivot. */

@@ -62,10 +62,10 @@ static void probe(const struct local_renderer *renderer, const struct rt_camera 
 static double time_whole_frame(struct local_renderer *renderer, const struct rt_camera *frame)
 {
     uint64_t start_ns = rt_now_ns();
-    struct rt_film *film = local_renderer_render(renderer, frame, 0);
-    for (uint32_t index = 0; index < frame->output_count; index++) {
+    struct rt_error ignored;
+    struct rt_film *film = local_renderer_render(renderer, frame, 0, &ignored);
+    for (uint32_t index = 0; film && index < frame->output_count; index++) {
         struct rt_buffer bytes = {0};
-        struct rt_error ignored;
         rt_film_encode(film, index, renderer->pool, &bytes, &ignored);
         rt_buffer_release(&bytes);
     }
@@ -88,11 +88,14 @@ static size_t peak_memory_bytes(void)
     return kib * 1024;
 }
 
-struct estimate estimate_frame(struct local_renderer *renderer, const struct rt_scene *scene,
-                               const struct rt_camera *frame)
+bool estimate_frame(struct estimate *out, struct local_renderer *renderer, const struct rt_scene *scene,
+                    const struct rt_camera *frame, struct rt_error *err)
 {
     uint64_t start_ns = rt_now_ns();
     local_renderer_load(renderer, scene);
+    if (!local_renderer_prepare(renderer, frame, err)) {
+        return false;
+    }
     struct estimate estimate = {.build_s = (double)(rt_now_ns() - start_ns) / 1e9};
     probe(renderer, frame, &estimate);
     estimate.tracing_bytes = peak_memory_bytes();
@@ -100,5 +103,6 @@ struct estimate estimate_frame(struct local_renderer *renderer, const struct rt_
         estimate.frame_s = time_whole_frame(renderer, frame);
     }
     local_renderer_load(renderer, NULL);
-    return estimate;
+    *out = estimate;
+    return true;
 }

@@ -9,5 +9,5 @@ struct estimate {
     size_t tracing_bytes; /* this process's peak, before any film */
 };
 
-struct estimate estimate_frame(struct local_renderer *renderer, const struct rt_scene *scene,
-                               const struct rt_camera *frame);
+bool estimate_frame(struct estimate *out, struct local_renderer *renderer, const struct rt_scene *scene,
+                    const struct rt_camera *frame, struct rt_error *err);

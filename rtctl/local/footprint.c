@@ -1,9 +1,13 @@
 #include "rtctl/local/footprint.h"
 
+#include "common/scene/records.h"
+
 size_t footprint_of_scene(const struct rt_scene *scene, const struct rt_scene *other)
 {
-    size_t bytes = scene->camera_capacity * sizeof *scene->cameras + scene->object_count * sizeof *scene->objects +
-                   scene->material_count * sizeof *scene->materials + scene->light_count * sizeof *scene->lights;
+    size_t bytes = scene->camera_capacity * sizeof *scene->cameras;
+    for (enum rt_table table = 0; table < RT_TABLE_COUNT; table++) {
+        bytes += rt_table_count(scene, table) * RT_TABLES[table].record->bytes;
+    }
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
         bool shared = other && index < other->mesh_count && other->meshes[index] == scene->meshes[index];
         bytes += shared ? 0 : rt_mesh_bytes(scene->meshes[index]);

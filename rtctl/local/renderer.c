@@ -52,13 +52,48 @@ void local_renderer_release(struct local_renderer *renderer)
     *renderer = (struct local_renderer){0};
 }
 
+static void replace_prepared(struct local_renderer *renderer, struct render_scene *scene, struct rt_scene *pose)
+{
+    if (renderer->scene) {
+        render_scene_free(renderer->scene);
+    }
+    if (renderer->pose) {
+        rt_scene_release(renderer->pose);
+        free(renderer->pose);
+    }
+    renderer->scene = scene;
+    renderer->pose = pose;
+}
+
 void local_renderer_load(struct local_renderer *renderer, const struct rt_scene *scene)
 {
-    struct render_scene *last = renderer->scene;
-    renderer->scene = scene ? render_scene_new(renderer->renderer, scene, NULL) : NULL;
-    if (last) {
-        render_scene_free(last);
+    renderer->loaded = scene;
+    renderer->is_current = false;
+    if (!scene) {
+        replace_prepared(renderer, NULL, NULL);
     }
+}
+
+bool local_renderer_prepare(struct local_renderer *renderer, const struct rt_camera *camera, struct rt_error *err)
+{
+    struct rt_moment moment = {camera->playing, camera->time_s};
+    if (renderer->is_current && moment.playing == renderer->moment.playing &&
+        moment.time_s == renderer->moment.time_s) {
+        return true;
+    }
+    struct rt_scene unposed = *renderer->loaded, *pose = NULL;
+    unposed.camera_count = 0;
+    if (rt_scene_is_animated(&unposed)) {
+        pose = rt_alloc(1, sizeof *pose);
+        if (!rt_pose(pose, &unposed, moment, renderer->pool, err)) {
+            free(pose);
+            return false;
+        }
+    }
+    replace_prepared(renderer, render_scene_new(renderer->renderer, pose ? pose : renderer->loaded, NULL), pose);
+    renderer->moment = moment;
+    renderer->is_current = true;
+    return true;
 }
 
 struct tracing {
@@ -88,8 +123,11 @@ static uint32_t default_tile_side(const struct rt_camera *camera)
 }
 
 struct rt_film *local_renderer_render(struct local_renderer *renderer, const struct rt_camera *camera,
-                                      uint32_t tile_side)
+                                      uint32_t tile_side, struct rt_error *err)
 {
+    if (!local_renderer_prepare(renderer, camera, err)) {
+        return NULL;
+    }
     uint32_t side = tile_side ? tile_side : default_tile_side(camera), count = rt_tile_count(camera->region, side);
     struct tracing tracing = {renderer, rt_film_new(camera), count, 0, ATOMIC_FLAG_INIT};
     struct rt_rect *rects = rt_alloc(RT_MIN(count, TILES_A_REQUEST), sizeof *rects);

@@ -1,6 +1,7 @@
 /* rtctl/local/renderer.h: rendering in this process, through the same functions as the farm. */
 #pragma once
 
+#include "common/animation/pose.h"
 #include "common/cli/options.h"
 #include "common/film/film.h"
 #include "worker/render/render.h"
@@ -16,7 +17,11 @@ extern const struct argp local_renderer_options_argp;
 struct local_renderer {
     struct rt_pool *pool;
     struct renderer *renderer;
-    struct render_scene *scene;
+    const struct rt_scene *loaded;
+    struct render_scene *scene; /* what was last prepared */
+    bool is_current;            /* that is of the loaded scene, at this moment: */
+    struct rt_moment moment;
+    struct rt_scene *pose; /* which it borrows, if the scene was animated */
     /* If set, hears the share of the frame that is done, from one tracing thread at a time. */
     void (*on_progress)(void *context, double share);
     void *context;
@@ -24,8 +29,11 @@ struct local_renderer {
 
 bool local_renderer_init(struct local_renderer *renderer, struct local_renderer_options options, struct rt_error *err);
 void local_renderer_release(struct local_renderer *renderer);
-/* Borrows the scene until the next call, and keeps the BVHs that it shares with the last. NULL lets go of it. */
+/* Borrows the scene until another has been loaded and prepared, or NULL is loaded. */
 void local_renderer_load(struct local_renderer *renderer, const struct rt_scene *scene);
-/* Renders the loaded scene. A tile side of 0 picks one. The caller frees the film. */
+/* Poses the loaded scene for the camera and builds what tracing needs, keeping the BVHs that it shares with the last.
+ */
+bool local_renderer_prepare(struct local_renderer *renderer, const struct rt_camera *camera, struct rt_error *err);
+/* Prepares and renders it. A tile side of 0 picks one. The caller frees the film. */
 struct rt_film *local_renderer_render(struct local_renderer *renderer, const struct rt_camera *camera,
-                                      uint32_t tile_side);
+                                      uint32_t tile_side, struct rt_error *err);

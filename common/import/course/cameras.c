@@ -1,5 +1,6 @@
 #include "common/import/course/course.h"
 
+#include "common/animation/clips.h"
 #include "common/base/memory.h"
 #include "common/import/camera.h"
 #include "common/import/text/number.h"
@@ -209,6 +210,49 @@ static void read_transport(struct reading *reading, const struct element *elemen
     } else if (renderer && strcasecmp(renderer->text, "Whitted") != 0 &&
                strcasecmp(renderer->text, "DirectLighting") != 0) {
         reading_warn(reading, renderer, "\"%.40s\" is not PathTracing, so Whitted is used", renderer->text);
+    }
+}
+
+static float read_frame_rate(struct reading *reading, const struct element *owner, float fallback)
+{
+    return read_within(reading, element_find(owner, "FrameRate"), fallback, 1.0F / RT_FRAME_RATE_MAX,
+                       RT_FRAME_RATE_MAX);
+}
+
+static void read_range(struct reading *reading, const struct element *element, struct rt_frame_range *range)
+{
+    const struct element *frames = element_find(element, "Frames");
+    double ends[2];
+    if (!read_numbers(reading, frames, ends, 2)) {
+        return;
+    }
+    if (!rt_is_whole_within(ends[0], 0, RT_FRAME_NUMBER_MAX) ||
+        !rt_is_whole_within(ends[1], ends[0], RT_FRAME_NUMBER_MAX)) {
+        reading_fail(reading, frames, "\"%.80s\" is not a first and a last frame, from 0 to %d", frames->text,
+                     RT_FRAME_NUMBER_MAX);
+        return;
+    }
+    range->first = (uint32_t)ends[0];
+    range->count = (uint32_t)(ends[1] - ends[0]) + 1;
+    range->number_at_zero = read_whole(reading, element_find(element, "FrameAtZero"), 1, 0, RT_FRAME_NUMBER_MAX);
+}
+
+void cameras_read_time(struct course *course)
+{
+    struct reading *reading = &course->reading;
+    float frame_rate = read_frame_rate(reading, course->root, 0);
+    struct rt_camera *camera = course->scene->cameras;
+    FOR_EACH_CHILD(element, element_find(course->root, "Cameras"), "Camera") {
+        const struct element *clip = element_find(element, "Clip"), *time = element_find(element, "Time");
+        camera->time_s = read_amount(reading, time, 0);
+        camera->shutter_s = read_amount(reading, element_find(element, "ShutterTime"), 0);
+        camera->frame_rate = read_frame_rate(reading, element, frame_rate);
+        read_range(reading, element, &camera->range);
+        struct rt_error cause;
+        if ((clip || time) && !rt_clips_choose(course->scene, clip ? clip->text : NULL, &camera->playing, &cause)) {
+            reading_fail_with(reading, clip, &cause);
+        }
+        camera++;
     }
 }
 

@@ -80,8 +80,9 @@ static bool fail_without_scene(const struct element *top, bool is_xml, struct rt
 static bool course_read(struct rt_scene *scene, const struct rt_source *source, bool is_xml, struct rt_error *err)
 {
     static void (*const STEPS[])(struct course *) = {
-        settings_read,  transforms_read, rig_read,     cameras_read,    textures_read,        lights_read,
-        materials_read, clips_read,      objects_read, ray_offset_read, textures_load_images, clips_finish,
+        settings_read,   transforms_read,      rig_read,     cameras_read,      textures_read,
+        lights_read,     materials_read,       clips_read,   cameras_read_time, objects_read,
+        ray_offset_read, textures_load_images, clips_finish,
     };
     struct rt_arena arena = {0};
     struct element *top = is_xml ? element_parse_xml(&arena, source->text, source->size, err)

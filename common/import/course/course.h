@@ -66,6 +66,8 @@ struct rt_vec3 motion_of(struct course *course, const struct element *owner, con
 void transforms_release(struct transforms *transforms);
 
 void cameras_read(struct course *course);
+/* After the clips. */
+void cameras_read_time(struct course *course);
 void outputs_read(struct reading *reading, const struct element *element, struct rt_camera *camera);
 void lights_read(struct course *course);
 

@@ -59,7 +59,7 @@ static struct outline outline_of(const struct rt_scene *scene)
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
         stored_count += scene->meshes[index]->triangle_count;
     }
-    if (3 * (placed_count - stored_count) <= FRAMED_VERTICES_MAX) {
+    if (3 * placed_count <= 3 * stored_count + FRAMED_VERTICES_MAX) {
         return (struct outline){scene, NULL};
     }
     struct rt_box *boxes = rt_alloc(scene->mesh_count, sizeof *boxes);
@@ -136,11 +136,18 @@ static struct rt_vec3 center_of(struct rt_box box)
     return rt_add(rt_scale(box.lo, 0.5F), rt_scale(box.hi, 0.5F));
 }
 
-void framing_add(struct framing *framing, const struct rt_scene *model)
+struct rt_box framing_bounds(const struct rt_scene *model)
 {
     struct outline outline = outline_of(model);
     struct rt_box bounds = RT_BOX_EMPTY;
     visit_outline(&outline, on_bounded_point, &bounds);
+    free(outline.boxes);
+    return bounds;
+}
+
+void framing_add(struct framing *framing, const struct rt_scene *model, struct rt_box bounds)
+{
+    struct outline outline = outline_of(model);
     struct measuring measuring = {
         {lens_at(ELEVATION_USUAL, framing->upright), lens_at(ELEVATION_HIGH, framing->upright)},
         {.center = center_of(bounds)}};

@@ -12,7 +12,9 @@ struct framing {
     size_t count, capacity;
 };
 
-void framing_add(struct framing *framing, const struct rt_scene *model);
+struct rt_box framing_bounds(const struct rt_scene *model);
+/* The box holds the model. Poses that are given the same box are framed as tightly as one model. */
+void framing_add(struct framing *framing, const struct rt_scene *model, struct rt_box bounds);
 /* A three-quarter view, turned towards the broad side of a flat model. */
 struct rt_camera framing_camera(const struct framing *framing);
 void framing_release(struct framing *framing);

@@ -1,10 +1,12 @@
 #include "common/import/studio/staging.h"
 
+#include "common/animation/clips.h"
 #include "common/animation/pose.h"
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/import/studio/framing.h"
+#include "common/import/studio/poses.h"
 #include "common/import/studio/studio.h"
 #include "common/scene/validate.h"
 
@@ -14,7 +16,8 @@
 
 struct rt_stage {
     struct framing framing;
-    bool wants_floor, has_own_camera, is_lit;
+    enum rt_floor floor;
+    bool has_own_camera, is_lit;
     struct rt_view first_own_view;
     double brightest_paper;
     /* Settled when the first model is dressed. */
@@ -24,13 +27,13 @@ struct rt_stage {
     float exposure;
 };
 
-struct rt_stage *rt_stage_new(const char *path, struct rt_vec3 upright, bool wants_floor)
+struct rt_stage *rt_stage_new(const char *path, struct rt_vec3 upright, enum rt_floor floor)
 {
     /* STL comes from CAD and 3D printing, where z is up. */
     struct rt_vec3 usual = strcasecmp(rt_path_extension(path), ".stl") == 0 ? rt_vec3(0, 0, 1) : rt_vec3(0, 1, 0);
     struct rt_stage *stage = rt_alloc(1, sizeof *stage);
     stage->framing.upright = rt_is_zero(upright) ? usual : upright;
-    stage->wants_floor = wants_floor;
+    stage->floor = floor;
     return stage;
 }
 
@@ -43,9 +46,8 @@ void rt_stage_free(struct rt_stage *stage)
     }
 }
 
-static void survey_still(struct rt_stage *stage, const struct rt_scene *model)
+static void survey_light(struct rt_stage *stage, const struct rt_scene *model)
 {
-    framing_add(&stage->framing, model);
     if (model->camera_count && !stage->has_own_camera) {
         stage->has_own_camera = true;
         stage->first_own_view = model->cameras[0].view;
@@ -60,8 +62,59 @@ void rt_stage_survey(struct rt_stage *stage, const struct rt_scene *model)
     struct rt_error unused;
     /* Where the stored pose hides everything, the unposed objects give at least a size. */
     bool is_posed = rt_scene_is_animated(model) && rt_pose(&still, model, RT_STORED_POSE, NULL, &unused);
-    survey_still(stage, is_posed && still.object_count ? &still : model);
+    model = is_posed && still.object_count ? &still : model;
+    framing_add(&stage->framing, model, framing_bounds(model));
+    survey_light(stage, model);
     rt_scene_release(&still);
+}
+
+/* Twice over the poses: first for the box of them all, and then to frame each about its centre. */
+static bool frame_poses(struct rt_stage *stage, const struct rt_scene *model, uint32_t playing, struct rt_pool *pool,
+                        struct rt_error *err)
+{
+    struct rt_scene fixed = poses_part(model, false), moving = poses_part(model, true);
+    size_t count;
+    float *times = poses_times(&moving, playing, &count);
+    struct rt_box bounds = framing_bounds(&fixed);
+    bool ok = true;
+    for (size_t step = 0; ok && step < 2 * count; step++) {
+        struct rt_scene pose = {0};
+        ok = rt_pose(&pose, &moving, (struct rt_moment){playing, times[step % count]}, pool, err);
+        if (step < count) {
+            bounds = rt_box_join(bounds, framing_bounds(&pose));
+        } else if (pose.object_count) {
+            framing_add(&stage->framing, &pose, bounds);
+        }
+        rt_scene_release(&pose);
+    }
+    if (fixed.object_count) {
+        framing_add(&stage->framing, &fixed, bounds);
+    }
+    free(times);
+    free(moving.objects);
+    free(fixed.objects);
+    return ok;
+}
+
+bool rt_stage_survey_clips(struct rt_stage *stage, const struct rt_scene *model, uint32_t playing, struct rt_pool *pool,
+                           struct rt_error *err)
+{
+    enum { METERED_STEPS = 8 };
+    bool ok = frame_poses(stage, model, playing, pool, err);
+    double length_s = rt_clips_length_s(model, playing);
+    for (int step = 0; ok && step <= METERED_STEPS; step++) {
+        struct rt_scene pose = {0};
+        ok = rt_pose(&pose, model, (struct rt_moment){playing, length_s * step / METERED_STEPS}, pool, err);
+        if (pose.object_count) {
+            survey_light(stage, &pose);
+        }
+        rt_scene_release(&pose);
+    }
+    stage->is_lit = stage->is_lit || model->light_count;
+    if (!stage->framing.count) {
+        rt_stage_survey(stage, model);
+    }
+    return ok;
 }
 
 static float largest(struct rt_vec3 vector)
@@ -132,7 +185,7 @@ bool rt_stage_dress(struct rt_stage *stage, struct rt_scene *model, const char *
                                  .image_index = rt_scene_add_image(model, rt_image_hold(stage->lamps))};
         rt_scene_add_light(model, &light);
     }
-    if (stage->lamps && !stage->has_own_camera && stage->wants_floor) {
+    if (stage->floor == RT_FLOOR_ALWAYS || (stage->floor == RT_FLOOR_USUAL && stage->lamps && !stage->has_own_camera)) {
         add_floor(model, stage->framing.bounds, stage->framing.upright);
     }
     name_cameras(model, path, stage->exposure);

@@ -4,14 +4,24 @@
  * one frame to the next. It keeps a few numbers of each, and no geometry. */
 #pragma once
 
+#include "common/base/pool.h"
 #include "common/scene/scene.h"
 
 struct rt_stage;
 
+enum rt_floor {
+    RT_FLOOR_NONE,
+    RT_FLOOR_USUAL, /* under a model with neither camera nor light */
+    RT_FLOOR_ALWAYS,
+};
+
 /* The upright is an axis of either sign, or zero for that of the path's format. */
-struct rt_stage *rt_stage_new(const char *path, struct rt_vec3 upright, bool wants_floor);
+struct rt_stage *rt_stage_new(const char *path, struct rt_vec3 upright, enum rt_floor floor);
 void rt_stage_free(struct rt_stage *stage);
 void rt_stage_survey(struct rt_stage *stage, const struct rt_scene *model);
+/* The same for every pose that an animated model takes as these clips play. The pool may be NULL. */
+bool rt_stage_survey_clips(struct rt_stage *stage, const struct rt_scene *model, uint32_t playing, struct rt_pool *pool,
+                           struct rt_error *err);
 /* Call once all have been surveyed. Names the model's images after the path, and validates it. */
 bool rt_stage_dress(struct rt_stage *stage, struct rt_scene *model, const char *path, struct rt_error *err);
 
