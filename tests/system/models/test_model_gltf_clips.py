@@ -33,7 +33,8 @@ def puppet():
     mesh = gltf.quad(material, WEIGHTS_0=[(1, 0, 0, 0)] * 4)
     (primitive,) = gltf.document["meshes"][mesh]["primitives"]
     primitive["attributes"]["JOINTS_0"] = accessor(gltf, [(0, 0, 0, 0)] * 4, "u1")
-    primitive["targets"] = [{"POSITION": accessor(gltf, [(0.5, 0, 0)] * 4)}, {"TEXCOORD_0": accessor(gltf, [(0, 1)] * 4)}]
+    primitive["targets"] = [{"POSITION": accessor(gltf, [(0.5, 0, 0)] * 4)},
+                            {"TEXCOORD_0": accessor(gltf, [(0, 1)] * 4)}]
     body = gltf.place(mesh=mesh, skin=gltf.add("skins", {"joints": [joint]}), weights=[0.5, 0])
     add_clip(gltf, "Spin", [({"node": joint, "path": "rotation"}, [rotation(90 * time, (0, 0, 1)) for time in TIMES]),
                             ({"node": 0, "path": "translation"}, [(0, time, 10) for time in TIMES])], TIMES)

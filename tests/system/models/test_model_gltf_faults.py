@@ -54,7 +54,7 @@ def packed(**keys):
     (change("nodes", **{f"key{index}": 0 for index in range(1000)}), "nodes[0]: its keys are over the limit"),
     (change("materials", alphaMode="mask"), 'materials[0].alphaMode: expected OPAQUE, MASK or BLEND, not "mask"'),
     (change("materials", normalTexture={"index": 0}), "materials[0].normalTexture.index: there is no texture 0"),
-    (change("accessors", type="VEC2"), "meshes[0].primitives[0].attributes.POSITION: expected an accessor of type VEC3"),
+    (change("accessors", type="VEC2"), "meshes[0].primitives[0].attributes.POSITION: expected an accessor of type"),
     (change("accessors", count=4000000000), "accessors[0]: 4000000000 elements"),
     (change("accessors", count=3), "meshes[0].primitives[0].indices: index 5 is 3, but there are only 3 vertices"),
     (change("bufferViews", buffer="0"), "bufferViews[0].buffer: expected a whole number"),

@@ -110,8 +110,8 @@ def test_what_gltfpack_writes(tmp_path, flags):
 
 def test_a_webp_source_in_a_data_uri_wins(tmp_path):
     gltf = textured_quad()
-    gltf.document["images"] = [{"uri": "lost.png"},
-                               {"uri": "data:image/webp;base64," + base64.b64encode(png(QUADRANTS, 8, "WEBP")).decode()}]
+    coded = base64.b64encode(png(QUADRANTS, 8, "WEBP")).decode()
+    gltf.document["images"] = [{"uri": "lost.png"}, {"uri": f"data:image/webp;base64,{coded}"}]
     gltf.document["textures"][0]["extensions"] = {"EXT_texture_webp": {"source": 1}}
     assert quadrants(picture(gltf.write(tmp_path / "a.gltf"))) == QUADRANTS
 
