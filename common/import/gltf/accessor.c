@@ -117,13 +117,13 @@ static bool lay_on_view(struct gltf *gltf, const cJSON *user, struct gltf_access
     size_t step = gltf_whole(gltf, stride);
     accessor->stride = step ? step : size;
     if (accessor->stride < size) {
-        return gltf_fail(gltf, stride, "%zu is less than the %zu bytes of an element", step, size);
+        gltf_fail(gltf, stride, "%zu is less than the %zu bytes of an element", step, size);
     }
     size_t needed = accessor->count ? (accessor->count - 1) * accessor->stride + size : 0;
     if (offset > bytes.size || needed > bytes.size - offset) {
         gltf_fail(gltf, user, "%u elements from byte %zu do not fit in its bufferView", accessor->count, offset);
     }
-    if (gltf->has_failed) {
+    if (gltf->has_failed || !bytes.data) {
         return false;
     }
     accessor->data = bytes.data + offset;

@@ -43,7 +43,7 @@ static bool open_any_length(struct gltf_primitive *primitive, const char *name, 
 {
     struct gltf *gltf = primitive->gltf;
     const cJSON *link = gltf_get(primitive->attributes, name), *id = gltf_get(primitive->draco_ids, name);
-    if (!link || !id) {
+    if (!link || !id || !primitive->draco) {
         return link && gltf_accessor_open(gltf, link, width_min, width_max, out);
     }
     if (!gltf_accessor_describe(gltf, link, width_min, width_max, out)) {

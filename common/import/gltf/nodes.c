@@ -104,7 +104,7 @@ static void add_subtrees(struct walk *walk, const cJSON *first_link, uint32_t pa
     for (size_t depth = 1; depth;) {
         struct level *level = &walk->levels[depth - 1];
         uint32_t index = gltf_index(gltf, level->link, &gltf->nodes);
-        if (index == RT_NONE) {
+        if (!level->link || index == RT_NONE) {
             depth--;
             continue;
         }
