@@ -37,6 +37,7 @@ struct rt_tonemap {
 
 struct rt_output {
     char name[RT_NAME_BYTES]; /* a file name with no folder */
+    uint32_t multilayer;      /* 1 if every pass is a further layer of this file, which is an EXR of colour */
     uint32_t format;          /* enum rt_file_format */
     uint32_t channel;         /* enum rt_channel, other than alpha */
     uint32_t transparent;     /* adds alpha to colour */

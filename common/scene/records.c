@@ -214,6 +214,7 @@ static const struct rt_field OUTPUT_FIELDS[] = {
     CHOICE(1, format, "file format", RT_FORMAT_PFM),
     CHOICE(2, channel, "channel", RT_CHANNEL_COUNT - 1),
     WORDS(3, transparent, "transparency", 0),
+    CHOICE(25, multilayer, "choice of layers", 1),
     CHOICE(4, tonemap.kind, "tone operator", RT_TONE_ACES),
     NUMBER(5, tonemap.exposure, "exposure", 0),
     AMOUNT(6, tonemap.key, "key value", 0),

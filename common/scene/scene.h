@@ -27,7 +27,10 @@ enum rt_object_flag {
     RT_OBJECT_NO_DIFFUSE = 1 << 6,
     RT_OBJECT_NO_GLOSSY = 1 << 7,
     RT_OBJECT_NO_TRANSMISSION = 1 << 8,
-    RT_OBJECT_FLAGS_ALL = (1 << 9) - 1,
+    /* To the camera alone; all other rays find the object's own material. */
+    RT_OBJECT_SHADOW_CATCHER = 1 << 9, /* shows only the shadows that other objects cast on it */
+    RT_OBJECT_HOLDOUT = 1 << 10,       /* is transparent black, even if it is a shadow catcher too */
+    RT_OBJECT_FLAGS_ALL = (1 << 11) - 1,
 };
 
 struct rt_object {

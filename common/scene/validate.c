@@ -101,6 +101,9 @@ static bool is_plain_file_name(const char name[RT_NAME_BYTES])
 
 static bool output_validate(const struct rt_output *output, struct rt_error *err)
 {
+    if (output->multilayer && (output->format != RT_FORMAT_EXR || output->channel != RT_CHANNEL_COLOR)) {
+        return rt_fail(err, RT_INVALID, "only an EXR of colour can have layers");
+    }
     return (is_plain_file_name(output->name) ||
             rt_fail(err, RT_INVALID, "the image name \"%.*s\" is not a plain file name", RT_NAME_BYTES - 1,
                     output->name)) &&

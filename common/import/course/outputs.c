@@ -62,6 +62,7 @@ static void add_tone_mapped(struct reading *reading, const struct element *eleme
                             struct rt_camera *camera)
 {
     read_tonemap(reading, element, &output.tonemap);
+    output.multilayer = false;
     const struct element *ending = element_find(element, "Extension");
     if (ending || rt_format_has_floats(output.format)) {
         int stem_length = (int)(rt_path_extension(output.name) - output.name);
@@ -83,6 +84,11 @@ static void read_files(struct reading *reading, const struct element *element, s
         set_name(reading, name, name->text, &output);
     }
     output.channel = KINDS[read_choice(reading, element_find(element, "Channel"), CHANNELS)];
+    const struct element *layers = element_find(element, "Multilayer");
+    output.multilayer = read_flag(reading, layers, false);
+    if (output.multilayer && (output.format != RT_FORMAT_EXR || output.channel != RT_CHANNEL_COLOR)) {
+        reading_fail(reading, layers, "needs an ImageName that ends in .exr, and no Channel but color");
+    }
     output.transparent = read_flag(reading, element_find(element, "Transparent"), false);
     output.tonemap.exposure = read_within(reading, element_find(element, "Exposure"), 0, -STOPS_MAX, STOPS_MAX);
     if (rt_format_has_floats(output.format) || !element_find(element, "Tonemap")) {

@@ -64,6 +64,8 @@ const struct flag_key OBJECT_FLAGS[] = {
     {"_hiddenFromDiffuse", RT_OBJECT_NO_DIFFUSE},
     {"_hiddenFromGlossy", RT_OBJECT_NO_GLOSSY},
     {"_hiddenFromTransmission", RT_OBJECT_NO_TRANSMISSION},
+    {"_shadowCatcher", RT_OBJECT_SHADOW_CATCHER},
+    {"_holdout", RT_OBJECT_HOLDOUT},
     {0},
 };
 
