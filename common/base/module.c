@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-const void *rt_module_load(const char *name, struct rt_error *err)
+char *rt_module_path(const char *name, struct rt_error *err)
 {
     char *program = realpath("/proc/self/exe", NULL);
     if (!program) {
@@ -14,11 +14,22 @@ const void *rt_module_load(const char *name, struct rt_error *err)
         return NULL;
     }
     /* Beside the program's folder, so that a build tree and a moved install work alike. */
-    char *folder = rt_path_folder(program), *path = rt_format("%s/../lib/rtfarm/%s.so", folder, name);
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    free(path);
+    char *folder = rt_path_folder(program), *path = rt_format("%s/../lib/rtfarm/%s", folder, name);
     free(folder);
     free(program);
+    return path;
+}
+
+const void *rt_module_load(const char *name, struct rt_error *err)
+{
+    char *stem = rt_module_path(name, err);
+    if (!stem) {
+        return NULL;
+    }
+    char *path = rt_format("%s.so", stem);
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    free(path);
+    free(stem);
     const void *table = module ? dlsym(module, "rt_module") : NULL;
     if (!table) {
         rt_fail(err, RT_IO, "cannot load rtfarm's %s module: %s", name, dlerror());

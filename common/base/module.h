@@ -9,3 +9,5 @@
 
 /* The table of the module of that name, or NULL. It is never unloaded. Any thread. */
 const void *rt_module_load(const char *name, struct rt_error *err);
+/* Of a file in the modules' folder. The caller frees it. */
+char *rt_module_path(const char *name, struct rt_error *err);

@@ -137,6 +137,7 @@ static void export_output(struct layout *json, const struct rt_output *output)
     layout_choice(json, "Channel", output->channel, channels);
     layout_flag(json, "Multilayer", output->multilayer);
     layout_flag(json, "Transparent", output->transparent);
+    layout_flag(json, "Denoise", output->denoised);
     layout_float_unless(json, "Exposure", output->tonemap.exposure, 0);
     if (output->tonemap.kind != RT_TONE_BYTES && !rt_format_has_floats(output->format)) {
         export_tonemap(json, &output->tonemap);

@@ -24,37 +24,44 @@ struct print {
  * a print, which tiles go straight into: a quarter of the memory, written while the tile is still in the cache. */
 struct rt_film {
     struct rt_camera camera;
-    struct rt_tile floats;
+    struct rt_tile floats, denoised; /* the second is for denoised outputs, and has the noisy colour at first */
     struct print prints[RT_OUTPUTS_MAX];
-    atomic_size_t added_pixel_count;
+    atomic_size_t added_pixel_count, denoised_pixel_count;
 };
 
-static uint32_t float_channels(const struct rt_camera *camera)
+static uint32_t float_channels(const struct rt_camera *camera, bool denoised)
 {
     uint32_t channels = 0;
     for (uint32_t index = 0; index < camera->output_count; index++) {
         const struct rt_output *output = &camera->outputs[index];
-        if (rt_format_has_floats(output->format) || rt_output_measures_frame(output)) {
+        if (output->denoised == denoised &&
+            (rt_format_has_floats(output->format) || rt_output_measures_frame(output))) {
             channels |= 1U << output->channel;
         }
     }
     return channels ? channels | (rt_camera_channels(camera) & 1U << RT_CHANNEL_ALPHA) : 0;
 }
 
-static bool is_printed_at_once(const struct rt_output *output, uint32_t kept_channels)
+static bool is_printed_at_once(const struct rt_output *output, const struct rt_camera *camera)
 {
-    return !(kept_channels >> output->channel & 1);
+    return !(float_channels(camera, output->denoised) >> output->channel & 1);
+}
+
+static const struct rt_tile *floats_of(const struct rt_film *film, const struct rt_output *output)
+{
+    return output->denoised ? &film->denoised : &film->floats;
 }
 
 size_t rt_film_bytes(const struct rt_camera *camera)
 {
-    uint32_t kept = float_channels(camera);
-    size_t held = rt_first_plane(kept, RT_CHANNEL_COUNT) * sizeof(float), printed_late = 0;
+    uint32_t plane_count = rt_first_plane(float_channels(camera, false), RT_CHANNEL_COUNT) +
+                           rt_first_plane(float_channels(camera, true), RT_CHANNEL_COUNT);
+    size_t held = plane_count * sizeof(float), printed_late = 0;
     for (uint32_t index = 0; index < camera->output_count; index++) {
         const struct rt_output *output = &camera->outputs[index];
         size_t print_bytes = rt_format_has_floats(output->format) ? 0 : rt_output_component_count(output);
-        held += is_printed_at_once(output, kept) ? print_bytes : 0;
-        printed_late = RT_MAX(printed_late, is_printed_at_once(output, kept) ? 0 : print_bytes);
+        held += is_printed_at_once(output, camera) ? print_bytes : 0;
+        printed_late = RT_MAX(printed_late, is_printed_at_once(output, camera) ? 0 : print_bytes);
     }
     size_t count = rt_pixel_count(camera->region);
     size_t encoding =
@@ -81,7 +88,7 @@ static struct print print_make(const struct rt_film *film, const struct rt_outpu
     struct rt_rect region = film->camera.region;
     uint32_t component_count = rt_output_component_count(output);
     uint8_t *bytes = alloc_black(rt_pixel_count(region) * component_count);
-    return (struct print){rt_tone_new(output, &film->floats, pool),
+    return (struct print){rt_tone_new(output, floats_of(film, output), pool),
                           {region.width, region.height, component_count, bytes}};
 }
 
@@ -96,15 +103,21 @@ static uint8_t *print_pixel(const struct print *print, uint32_t x, size_t y)
     return print->picture.bytes + (y * print->picture.width + x) * print->picture.component_count;
 }
 
+static struct rt_tile floats_make(const struct rt_camera *camera, bool denoised)
+{
+    uint32_t kept = float_channels(camera, denoised);
+    return (struct rt_tile){camera->region, kept,
+                            alloc_black(rt_tile_value_count(camera->region, kept) * sizeof(float))};
+}
+
 struct rt_film *rt_film_new(const struct rt_camera *camera)
 {
     struct rt_film *film = rt_alloc(1, sizeof *film);
-    uint32_t kept = float_channels(camera);
     film->camera = *camera;
-    film->floats = (struct rt_tile){camera->region, kept, NULL};
-    film->floats.values = alloc_black(rt_tile_value_count(camera->region, kept) * sizeof(float));
+    film->floats = floats_make(camera, false);
+    film->denoised = floats_make(camera, true);
     for (uint32_t index = 0; index < camera->output_count; index++) {
-        if (is_printed_at_once(&camera->outputs[index], kept)) {
+        if (is_printed_at_once(&camera->outputs[index], camera)) {
             film->prints[index] = print_make(film, &camera->outputs[index], NULL);
         }
     }
@@ -120,6 +133,7 @@ void rt_film_free(struct rt_film *film)
         print_release(&film->prints[index]);
     }
     free(film->floats.values);
+    free(film->denoised.values);
     free(film);
 }
 
@@ -137,31 +151,48 @@ static void keep_floats(struct rt_tile *frame, const struct rt_tile *tile, enum 
     }
 }
 
-void rt_film_add(struct rt_film *film, const struct rt_tile *tile)
+/* For the outputs that are denoised, or for the others. */
+static void add_to_outputs(struct rt_film *film, const struct rt_tile *tile, bool denoised)
 {
+    struct rt_tile *floats = denoised ? &film->denoised : &film->floats;
     struct rt_rect region = film->camera.region;
     uint32_t left = tile->rect.x - region.x, top = tile->rect.y - region.y;
     assert(left < region.width && tile->rect.width <= region.width - left);
     assert(top < region.height && tile->rect.height <= region.height - top);
-    assert(tile->channels == rt_camera_channels(&film->camera));
     for (enum rt_channel channel = 0; channel < RT_CHANNEL_COUNT; channel++) {
-        if (film->floats.channels >> channel & 1) {
-            keep_floats(&film->floats, tile, channel);
+        if (floats->channels >> channel & 1) {
+            keep_floats(floats, tile, channel);
         }
     }
     for (uint32_t index = 0; index < film->camera.output_count; index++) {
         const struct print *print = &film->prints[index];
-        for (uint32_t row = 0; print->tone && row < tile->rect.height; row++) {
+        bool is_fed = print->tone && film->camera.outputs[index].denoised == denoised;
+        for (uint32_t row = 0; is_fed && row < tile->rect.height; row++) {
             rt_tone_row(print->tone, tile, row, print_pixel(print, left, top + row));
         }
     }
+}
+
+void rt_film_add(struct rt_film *film, const struct rt_tile *tile)
+{
+    assert(tile->channels == rt_camera_channels(&film->camera));
+    add_to_outputs(film, tile, false);
+    add_to_outputs(film, tile, true);
     film->added_pixel_count += rt_pixel_count(tile->rect);
+}
+
+void rt_film_add_denoised(struct rt_film *film, const struct rt_tile *tile)
+{
+    assert(tile->channels == rt_camera_denoised_channels(&film->camera));
+    add_to_outputs(film, tile, true);
+    film->denoised_pixel_count += rt_pixel_count(tile->rect);
 }
 
 void rt_film_measure(const struct rt_film *film, struct rt_pool *pool, struct rt_tonemap *tonemap)
 {
-    assert(film->floats.channels >> RT_CHANNEL_COLOR & 1);
-    struct rt_brightness brightness = rt_measure_brightness(&film->floats, tonemap->burn_percent, pool);
+    const struct rt_tile *floats = film->denoised.channels ? &film->denoised : &film->floats;
+    assert(floats->channels >> RT_CHANNEL_COLOR & 1);
+    struct rt_brightness brightness = rt_measure_brightness(floats, tonemap->burn_percent, pool);
     tonemap->fixed_log_average = brightness.log_average;
     tonemap->fixed_white = brightness.white;
 }
@@ -181,7 +212,8 @@ static void print_row(void *context, size_t row, unsigned thread_index)
 /* NULL for an output with no fingerprint. */
 static const struct rt_stamp *stamp_of(const struct rt_film *film, const struct rt_output *output, struct rt_stamp *own)
 {
-    if (film->added_pixel_count < rt_pixel_count(film->camera.region)) {
+    size_t count = rt_pixel_count(film->camera.region);
+    if (film->added_pixel_count < count || (output->denoised && film->denoised_pixel_count < count)) {
         return &RT_STAMP_UNFINISHED;
     }
     memcpy(own->bytes, output->fingerprint, sizeof own->bytes);
@@ -196,9 +228,9 @@ static bool encode(const struct rt_film *film, uint32_t output_index, struct rt_
     struct rt_stamp own;
     const struct rt_stamp *stamp = stamp_of(film, output, &own);
     if (rt_format_has_floats(output->format)) {
-        return rt_write_float_file(&film->floats, output, stamp, sink, err);
+        return rt_write_float_file(floats_of(film, output), output, stamp, sink, err);
     }
-    struct printing printing = {&film->floats, film->prints[output_index]};
+    struct printing printing = {floats_of(film, output), film->prints[output_index]};
     bool is_printed_late = !printing.print.tone;
     if (is_printed_late) {
         printing.print = print_make(film, output, pool);

@@ -20,6 +20,9 @@ struct rt_film *rt_film_new(const struct rt_camera *camera);
 void rt_film_free(struct rt_film *film);
 /* The tile lies inside the region and has the camera's channels. Threads may add different tiles at once. */
 void rt_film_add(struct rt_film *film, const struct rt_tile *tile);
+/* Likewise, with rt_camera_denoised_channels, after all the others. Until then a denoised output is noisy, and counts
+ * as unfinished. */
+void rt_film_add_denoised(struct rt_film *film, const struct rt_tile *tile);
 
 struct rt_film_writing {
     struct rt_pool *pool; /* may be NULL */

@@ -6,6 +6,17 @@ uint32_t rt_camera_channels(const struct rt_camera *camera)
     for (uint32_t index = 0; index < camera->output_count; index++) {
         const struct rt_output *output = &camera->outputs[index];
         channels |= 1U << output->channel | (output->transparent ? 1U << RT_CHANNEL_ALPHA : 0);
+        channels |= output->denoised ? 1U << RT_GUIDE_ALBEDO | 1U << RT_GUIDE_NORMAL : 0;
     }
     return channels;
+}
+
+uint32_t rt_camera_denoised_channels(const struct rt_camera *camera)
+{
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        if (camera->outputs[index].denoised) {
+            return rt_camera_channels(camera) & (1U << RT_CHANNEL_COLOR | 1U << RT_CHANNEL_ALPHA);
+        }
+    }
+    return 0;
 }

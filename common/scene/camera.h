@@ -38,3 +38,5 @@ struct rt_camera {
 
 /* The channels that the camera's outputs need, with bit n for channel n. */
 uint32_t rt_camera_channels(const struct rt_camera *camera);
+/* Those that come back from the denoiser: colour, and alpha if the camera has it. 0 if no output is denoised. */
+uint32_t rt_camera_denoised_channels(const struct rt_camera *camera);

@@ -16,6 +16,10 @@ enum rt_channel {
     RT_CHANNEL_COUNT,
 };
 
+/* The channels that show the denoiser where the picture's edges and textures are. */
+#define RT_GUIDE_ALBEDO RT_CHANNEL_ALBEDO
+#define RT_GUIDE_NORMAL RT_CHANNEL_NORMAL
+
 enum rt_file_format { RT_FORMAT_PNG, RT_FORMAT_BMP, RT_FORMAT_PPM, RT_FORMAT_EXR, RT_FORMAT_HDR, RT_FORMAT_PFM };
 
 enum rt_tone_operator {
@@ -41,6 +45,7 @@ struct rt_output {
     uint32_t format;          /* enum rt_file_format */
     uint32_t channel;         /* enum rt_channel, other than alpha */
     uint32_t transparent;     /* adds alpha to colour */
+    uint32_t denoised;        /* 1 if its colour is the denoiser's; 0 for every other channel */
     struct rt_tonemap tonemap;
     uint8_t fingerprint[16]; /* of all that decides the pixels, for the file to carry; all zero for none */
 };

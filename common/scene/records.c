@@ -224,6 +224,7 @@ static const struct rt_field OUTPUT_FIELDS[] = {
     AMOUNT(10, tonemap.fixed_log_average, "log average", 0),
     AMOUNT(11, tonemap.fixed_white, "white", 0),
     WORDS(12, fingerprint, "fingerprint", 0),
+    CHOICE(20, denoised, "denoising", 1),
 };
 const struct rt_record_kind RT_OUTPUT_RECORD = KIND("output", OUTPUT_FIELDS);
 #undef RECORD

@@ -108,6 +108,7 @@ static bool output_validate(const struct rt_output *output, struct rt_error *err
             rt_fail(err, RT_INVALID, "the image name \"%.*s\" is not a plain file name", RT_NAME_BYTES - 1,
                     output->name)) &&
            rt_record_check(&RT_OUTPUT_RECORD, output, NULL, err) &&
+           require(!output->denoised || output->channel == RT_CHANNEL_COLOR, "only colour can be denoised", err) &&
            require(output->channel != RT_CHANNEL_ALPHA, "alpha is no output of its own", err);
 }
 

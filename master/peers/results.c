@@ -129,7 +129,7 @@ bool results_take_lease_end(struct worker *worker, const struct message_lease_en
     struct message_stages *stages = &worker_usage(worker, frame->job_id)->stages;
     stages->fetch_ns += end->stages.fetch_ns;
     stages->load_ns += end->stages.load_ns;
-    stages->build_ns += end->stages.build_ns;
+    stages->build_ns += end->stages.build_ns + end->stages.pose_ns;
     stages->trace_ns += end->stages.trace_ns;
     if (frame->job && end->outcome == LEASE_DONE) {
         free(frame->job->trouble);

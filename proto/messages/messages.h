@@ -136,6 +136,7 @@ enum lease_outcome {
 /* Wall time spent on this lease's behalf. The master sizes leases from trace_ns. */
 struct message_stages {
     uint64_t fetch_ns, load_ns, build_ns, trace_ns;
+    uint64_t pose_ns; /* bringing a scene that was held already to another moment, BVHs and all */
 };
 
 struct message_lease_end {

@@ -110,7 +110,7 @@ class FakeWorker(Wire):
         self.send(Kind.TILE, lease.id, index, zlib.crc32(pixels), 1, 1000, b"\0" + pixels)
 
     def end_lease(self, lease, outcome=Outcome.DONE, reason=""):
-        self.send(Kind.LEASE_END, lease.id, outcome, 0, 0, 0, 1000, reason)
+        self.send(Kind.LEASE_END, lease.id, outcome, 0, 0, 0, 1000, reason, 0)
 
 
 def render_some_tiles(farm, count):

@@ -1,4 +1,4 @@
-rt_library(rt_render LINKS rt_scene)
+rt_library(rt_render LINKS rt_animation)
 file(GLOB shared_sources CONFIGURE_DEPENDS bvh/*.c lanes/*.c prepare/*.c)
 target_sources(rt_render PRIVATE ${shared_sources})
 

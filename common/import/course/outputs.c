@@ -90,6 +90,7 @@ static void read_files(struct reading *reading, const struct element *element, s
         reading_fail(reading, layers, "needs an ImageName that ends in .exr, and no Channel but color");
     }
     output.transparent = read_flag(reading, element_find(element, "Transparent"), false);
+    output.denoised = read_flag(reading, element_find(element, "Denoise"), false);
     output.tonemap.exposure = read_within(reading, element_find(element, "Exposure"), 0, -STOPS_MAX, STOPS_MAX);
     if (rt_format_has_floats(output.format) || !element_find(element, "Tonemap")) {
         add_output(reading, element, &output, camera);

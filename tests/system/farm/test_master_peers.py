@@ -51,7 +51,7 @@ NAN_TILE = b"\0" + struct.pack("<f", float("nan")) * 192
     (lambda lease: [Kind.TILE, lease.id, 0, 0, 0, 0, bytes(10_000)], "more bytes than"),
     (lambda lease: [Kind.TILE, lease.id, 0, 1, 0, 0, bytes(769)], "checksum"),
     (lambda lease: [Kind.TILE, lease.id, 0, 0, 0, 0, NAN_TILE], "finite"),
-    (lambda lease: [Kind.LEASE_END, lease.id + 99, 0, 0, 0, 0, 0, ""], "does not hold"),
+    (lambda lease: [Kind.LEASE_END, lease.id + 99, 0, 0, 0, 0, 0, "", 0], "does not hold"),
     (lambda lease: [Kind.COMMIT], "not expected"),
     (lambda lease: [Kind.TILE, "seven"], "malformed"),
 ], ids=["index", "lease", "size", "checksum", "NaN", "end", "kind", "types"])

@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "worker/cache/blob_file.h"
+#include "worker/render/posed_scene.h"
 #include "worker/tracer/process/memory_watch.h"
 
 #include <malloc.h>
@@ -11,11 +12,12 @@
 struct held_scene {
     struct hash manifest;
     struct rt_scene scene;
-    struct render_scene *prepared;
+    struct posed_scene posed;
 };
 
 struct held_scenes {
     struct renderer *renderer;
+    struct rt_pool *pool;
     struct tracer_shared *shared;
     struct bundle_loader *loader;
     struct held_scene *held[TRACER_SCENES_MAX]; /* the last used first */
@@ -31,10 +33,10 @@ static bool get_blob(void *context, const struct blob_ref *ref, struct rt_buffer
     return ok;
 }
 
-struct held_scenes *held_scenes_new(struct renderer *renderer, struct tracer_shared *shared)
+struct held_scenes *held_scenes_new(struct renderer *renderer, struct rt_pool *pool, struct tracer_shared *shared)
 {
     struct held_scenes *scenes = rt_alloc(1, sizeof *scenes);
-    *scenes = (struct held_scenes){.renderer = renderer, .shared = shared};
+    *scenes = (struct held_scenes){.renderer = renderer, .pool = pool, .shared = shared};
     scenes->loader = bundle_loader_new(get_blob, scenes);
     return scenes;
 }
@@ -49,9 +51,7 @@ static void publish(const struct held_scenes *scenes)
 
 static void held_scene_free(struct held_scene *held)
 {
-    if (held->prepared) {
-        render_scene_free(held->prepared);
-    }
+    posed_scene_release(&held->posed);
     rt_scene_release(&held->scene);
     free(held);
 }
@@ -123,11 +123,26 @@ static bool shares_a_mesh(const struct rt_scene *scene)
     return false;
 }
 
-static struct held_scene *prepare(struct held_scenes *scenes, const struct blob_ref *manifest, struct trace_end *end)
+/* Adds the time that it takes to this stage. */
+static bool show(struct held_scenes *scenes, struct held_scene *held, struct rt_camera *camera, uint64_t *stage_ns,
+                 struct trace_end *end)
+{
+    uint64_t start_ns = rt_now_ns();
+    bool builds = !posed_scene_is_ready(&held->posed, camera);
+    scenes->shared->phase = builds ? PHASE_BUILDING : PHASE_TRACING;
+    bool ok = posed_scene_show(&held->posed, camera, &scenes->shared->control, &end->error);
+    *stage_ns += builds ? rt_now_ns() - start_ns : 0;
+    end->outcome = ok ? TRACE_DONE : end->error.code == RT_CANCELLED ? TRACE_CANCELLED : TRACE_BAD_SCENE;
+    return ok;
+}
+
+static struct held_scene *prepare(struct held_scenes *scenes, const struct blob_ref *manifest, struct rt_camera *camera,
+                                  struct trace_end *end)
 {
     struct tracer_shared *shared = scenes->shared;
     struct held_scene *held = rt_alloc(1, sizeof *held);
     held->manifest = manifest->hash;
+    held->posed = (struct posed_scene){.renderer = scenes->renderer, .pool = scenes->pool, .scene = &held->scene};
     uint64_t start_ns = rt_now_ns();
     shared->phase = PHASE_LOADING;
     if (rt_now_ms() < shared->frugal_until_ms) {
@@ -140,12 +155,9 @@ static struct held_scene *prepare(struct held_scenes *scenes, const struct blob_
         shared->holds_other_scenes = scenes->count > 0;
         memory_watch_check();
         end->stages.load_ns = rt_now_ns() - start_ns;
-        shared->phase = PHASE_BUILDING;
-        held->prepared = render_scene_new(scenes->renderer, &held->scene, &shared->control);
-        end->stages.build_ns = rt_now_ns() - start_ns - end->stages.load_ns;
-        end->outcome = held->prepared ? TRACE_DONE : TRACE_CANCELLED;
+        show(scenes, held, camera, &end->stages.build_ns, end);
     }
-    if (!held->prepared) {
+    if (!held->posed.prepared) {
         held_scene_free(held);
         bundle_loader_trim(scenes->loader);
         return NULL;
@@ -153,14 +165,15 @@ static struct held_scene *prepare(struct held_scenes *scenes, const struct blob_
     return held;
 }
 
-struct render_scene *held_scenes_get(struct held_scenes *scenes, const struct blob_ref *manifest, struct trace_end *end)
+struct render_scene *held_scenes_get(struct held_scenes *scenes, const struct blob_ref *manifest,
+                                     struct rt_camera *camera, struct trace_end *end)
 {
     size_t position = 0;
     while (position < scenes->count && !hash_equal(&scenes->held[position]->manifest, &manifest->hash)) {
         position++;
     }
     bool is_new = position == scenes->count;
-    struct held_scene *held = is_new ? prepare(scenes, manifest, end) : scenes->held[position];
+    struct held_scene *held = is_new ? prepare(scenes, manifest, camera, end) : scenes->held[position];
     if (!held) {
         return NULL;
     }
@@ -176,5 +189,5 @@ struct render_scene *held_scenes_get(struct held_scenes *scenes, const struct bl
     }
     publish(scenes);
     scenes->shared->holds_other_scenes = scenes->count > 1;
-    return held->prepared;
+    return is_new || show(scenes, held, camera, &end->stages.pose_ns, end) ? held->posed.prepared : NULL;
 }

@@ -8,10 +8,11 @@
 
 struct held_scenes;
 
-/* Borrows both, and lasts as long as the process. */
-struct held_scenes *held_scenes_new(struct renderer *renderer, struct tracer_shared *shared);
-/* Loads and builds the scene unless it is held. It lasts until the next call. NULL sets the end's outcome. */
+/* Borrows all three, and lasts as long as the process. */
+struct held_scenes *held_scenes_new(struct renderer *renderer, struct rt_pool *pool, struct tracer_shared *shared);
+/* Loads the scene unless it is held, and poses it for the camera, which it may aim. The result lasts until the next
+ * call. NULL sets the end's outcome. */
 struct render_scene *held_scenes_get(struct held_scenes *scenes, const struct blob_ref *manifest,
-                                     struct trace_end *end);
+                                     struct rt_camera *camera, struct trace_end *end);
 /* Gives all their memory back to the system. */
 void held_scenes_clear(struct held_scenes *scenes);

@@ -96,9 +96,9 @@ static void on_tile(void *argument, size_t rect_index, const struct rt_tile *til
     send_report(context->tracing, scratch.report.data, scratch.report.size, false);
 }
 
-static void work(struct tracing_process *tracing, const struct trace_order *order, struct trace_end *end)
+static void work(struct tracing_process *tracing, struct trace_order *order, struct trace_end *end)
 {
-    struct render_scene *scene = held_scenes_get(tracing->scenes, &order->scene, end);
+    struct render_scene *scene = held_scenes_get(tracing->scenes, &order->scene, &order->camera, end);
     if (!scene) {
         return;
     }
@@ -245,7 +245,7 @@ int tracer_main(void)
     if (!renderer || !start_listening(&tracing, &listener, &shared->start_error)) {
         _exit(1);
     }
-    tracing.scenes = held_scenes_new(renderer, shared);
+    tracing.scenes = held_scenes_new(renderer, pool, shared);
     shared->has_started = true;
     work_orders(&tracing);
     pthread_join(listener, NULL);

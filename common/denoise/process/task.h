@@ -1,0 +1,22 @@
+/* common/denoise/process/task.h: the memory that a program shares with the denoiser's process. */
+#pragma once
+
+#include "common/base/error.h"
+
+#include <stdint.h>
+
+/* The task is the process's standard input. It exits with 0 once the pixels are filtered in place. */
+struct denoise_pixel {
+    float color[3], albedo[3], normal[3], shadow; /* what the library sees */
+    float alpha, cover;
+    bool is_shadow;
+};
+
+struct denoise_task {
+    uint32_t width, height; /* 0 only tries the library */
+    uint32_t thread_count;
+    bool has_shadows;
+    _Atomic float done_share;
+    struct rt_error error;
+    struct denoise_pixel pixels[];
+};
