@@ -82,6 +82,14 @@ static void export_transport(struct layout *json, const struct rt_transport *tra
     rt_buffer_release(&words);
     layout_count_unless(json, "MinRecursionDepth", transport->roulette_depth, transport->depth_max);
     layout_count_unless(json, "SplittingFactor", transport->splitting, 1);
+    if (options & RT_PATH_LIMITS) {
+        layout_printf(json, "DiffuseBounces", "%u", transport->diffuse_max);
+        layout_printf(json, "GlossyBounces", "%u", transport->glossy_max);
+        layout_printf(json, "TransmissionBounces", "%u", transport->transmission_max);
+    }
+    layout_float_unless(json, "DirectClamp", transport->direct_clamp, 0);
+    layout_float_unless(json, "IndirectClamp", transport->indirect_clamp, 0);
+    layout_float_unless(json, "BlurGlossy", transport->glossy_blur, 0);
 }
 
 static void export_time(struct layout *json, const struct rt_scene *scene, const struct rt_camera *camera)

@@ -191,6 +191,21 @@ static uint32_t read_path_options(struct reading *reading, const struct element 
     return options;
 }
 
+static void read_cycles_limits(struct reading *reading, const struct element *element, struct rt_transport *transport)
+{
+    static const char *const KEYS[] = {"DiffuseBounces", "GlossyBounces", "TransmissionBounces"};
+    uint32_t *const limits[] = {&transport->diffuse_max, &transport->glossy_max, &transport->transmission_max};
+    for (size_t index = 0; index < RT_COUNT_OF(KEYS); index++) {
+        transport->path_options |= element_find(element, KEYS[index]) ? RT_PATH_LIMITS : 0;
+    }
+    for (size_t index = 0; transport->path_options & RT_PATH_LIMITS && index < RT_COUNT_OF(KEYS); index++) {
+        *limits[index] = read_whole(reading, element_find(element, KEYS[index]), RT_DEPTH_MAX, 0, RT_DEPTH_MAX);
+    }
+    transport->direct_clamp = read_amount(reading, element_find(element, "DirectClamp"), 0);
+    transport->indirect_clamp = read_amount(reading, element_find(element, "IndirectClamp"), 0);
+    transport->glossy_blur = read_amount(reading, element_find(element, "BlurGlossy"), 0);
+}
+
 static void read_transport(struct reading *reading, const struct element *element, uint32_t scene_depth,
                            struct rt_camera *camera)
 {
@@ -207,6 +222,7 @@ static void read_transport(struct reading *reading, const struct element *elemen
         camera->transport.roulette_depth = read_whole(reading, roulette_depth, depth, 0, RT_DEPTH_MAX);
         camera->transport.splitting = read_whole(reading, splitting, 1, 1, RT_SPLITTING_MAX);
         camera->sampling.value_max = read_amount(reading, value_max, camera->sampling.value_max);
+        read_cycles_limits(reading, element, &camera->transport);
     } else if (renderer && strcasecmp(renderer->text, "Whitted") != 0 &&
                strcasecmp(renderer->text, "DirectLighting") != 0) {
         reading_warn(reading, renderer, "\"%.40s\" is not PathTracing, so Whitted is used", renderer->text);

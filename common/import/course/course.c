@@ -35,6 +35,9 @@ static void settings_read(struct course *course)
     if (read_flag(reading, element_find(root, "BackgroundInReflections"), false)) {
         settings->flags |= RT_BACKGROUND_IN_REFLECTIONS;
     }
+    FOR_EACH_CHILD(warning, root, "Warning") {
+        rt_warnings_add(reading->source->warnings, "%s", warning->text);
+    }
 }
 
 /* The course's rule is the default, but layered surfaces need to know their true sides. */

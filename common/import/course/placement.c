@@ -1,6 +1,8 @@
 /* The keys that objects of every shape have. */
 #include "common/import/course/course.h"
 
+#include <string.h>
+
 struct course_pose placement_start(enum rt_shape shape, uint32_t flags)
 {
     return (struct course_pose){.object = {.shape = shape, .flags = flags, .world_from_object = RT_IDENTITY},
@@ -52,6 +54,32 @@ void placement_read(struct course *course, const struct element *element, bool i
         motion_of(course, element, &object->world_from_object, object->shape == RT_SHAPE_MESH ? NULL : &object->center);
 }
 
+static void add_copies(struct course *course, const struct element *copies, const struct rt_object *object)
+{
+    enum { MATRIX_WIDTH = 12 };
+    struct reading *reading = &course->reading;
+    struct number_list numbers = read_float_list(reading, &course->rig.files, copies);
+    size_t count = numbers.count / MATRIX_WIDTH, flat_count = 0;
+    if (!check_list_count(reading, copies, numbers, count * MATRIX_WIDTH, "three rows of four for each copy") ||
+        !reading_within_limit(reading, copies, course->scene->object_count + count, RT_OBJECTS_MAX, "objects")) {
+        return;
+    }
+    for (size_t index = 0; index < count; index++) {
+        struct rt_transform own, inverse;
+        memcpy(own.m, numbers.floats + index * MATRIX_WIDTH, sizeof own.m);
+        struct rt_object copy = *object;
+        copy.world_from_object = rt_compose(&own, &object->world_from_object);
+        if (rt_invert(&inverse, &copy.world_from_object)) {
+            rt_scene_add_object(course->scene, &copy);
+        } else {
+            flat_count++;
+        }
+    }
+    if (flat_count) {
+        reading_warn(reading, copies, "%zu of them flatten it or are too large, so they are not drawn", flat_count);
+    }
+}
+
 void placement_add(struct course *course, const struct element *element, const struct course_pose *placement)
 {
     const struct rt_object *object = &placement->object;
@@ -68,5 +96,10 @@ void placement_add(struct course *course, const struct element *element, const s
     if (tied.shape == RT_SHAPE_MESH) {
         tied.deformer_index = rig_deformer_of(course, element, course->scene->meshes[tied.mesh_index]);
     }
-    rt_scene_add_object(course->scene, &tied);
+    const struct element *copies = element_find(element, "Copies");
+    if (copies) {
+        add_copies(course, copies, &tied);
+    } else {
+        rt_scene_add_object(course->scene, &tied);
+    }
 }

@@ -52,7 +52,13 @@ const struct layer_key LAYER_KEYS[] = {
 };
 
 const struct flag_key LAYER_FLAGS[] = {
-    {"_solid", RT_LAYERS_SOLID}, {"_unlit", RT_LAYERS_UNLIT}, {"_glossiness", RT_LAYERS_GLOSSINESS}, {0}};
+    {"_solid", RT_LAYERS_SOLID},
+    {"_unlit", RT_LAYERS_UNLIT},
+    {"_glossiness", RT_LAYERS_GLOSSINESS},
+    {"_burley", RT_LAYERS_BURLEY},
+    {"_singleScatter", RT_LAYERS_SINGLE_SCATTER},
+    {0},
+};
 
 const struct flag_key OBJECT_FLAGS[] = {
     {"_cullBackFaces", RT_OBJECT_CULL_BACK},

@@ -26,6 +26,22 @@ static void the_leftmost_transformation_applies_first(void **state)
     assert_vector(moved(&scene->objects[0]), 3, 7, 5);
 }
 
+static void copies_apply_after_the_transformations(void **state)
+{
+    (void)state;
+    const struct rt_scene *scene = read_scene(
+        "a.json", MOVED_OBJECTS("'Mesh': {'Material': 1, 'Faces': '1 2 3', 'Transformations': 's1', 'Copies': "
+                                "'1 0 0 5  0 1 0 0  0 0 1 0   0 0 0 0  0 0 0 0  0 0 0 0   "
+                                "0 -1 0 0  1 0 0 0  0 0 1 7'}"));
+    assert_int_equal(scene->object_count, 2);
+    assert_int_equal(scene->mesh_count, 1);
+    assert_contains(last_warnings(), "Copies: 1 of them flatten it");
+    assert_vector(moved(&scene->objects[0]), 7, 0, 0);
+    assert_vector(moved(&scene->objects[1]), 0, 2, 7);
+    assert_refused("a.json", SCENE_OF_OBJECTS("'Mesh': {'Material': 1, 'Faces': '1 2 3', 'Copies': '1 0 0'}"),
+                   RT_INVALID, "three rows of four");
+}
+
 static void instances_inherit_all_but_motion(void **state)
 {
     (void)state;
@@ -169,6 +185,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_leftmost_transformation_applies_first),
+        cmocka_unit_test(copies_apply_after_the_transformations),
         cmocka_unit_test(instances_inherit_all_but_motion),
         cmocka_unit_test(a_long_chain_of_instances_needs_no_stack),
         cmocka_unit_test(a_mesh_keeps_only_its_vertices_and_weighs_normals_by_area),
