@@ -35,6 +35,7 @@ if(RTFARM_SANITIZE)
 endif()
 add_link_options(LINKER:--as-needed)
 
+add_subdirectory(blender)
 add_subdirectory(common)
 add_subdirectory(proto)
 add_subdirectory(worker/render)

@@ -1,0 +1,1 @@
+"""Has Cycles turn node trees into textures."""

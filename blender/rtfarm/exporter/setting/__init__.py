@@ -1,0 +1,1 @@
+"""The camera, the lamps, the world and the view transform."""

@@ -1,0 +1,1 @@
+"""From node trees to the layered material."""
