@@ -92,7 +92,8 @@ static const struct format *find_format(const char *path, struct rt_error *err)
         }
     }
     rt_fail(err, RT_INVALID,
-            "%s: unknown kind of file: a scene ends in .json, .xml, .scn or .txt, and a model in .glb, .gltf, .obj, "
+            "%s: unknown kind of file: a scene ends in .blend, .json, .xml, .scn or .txt, and a model in .glb, .gltf, "
+            ".obj, "
             ".stl or .ply",
             path);
     return NULL;
@@ -129,14 +130,15 @@ static bool finish(struct rt_importer *importer, struct rt_scene *out, struct rt
     return ok;
 }
 
-bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, char *text, size_t size,
-                    struct rt_error *err)
+/* Messages name the path, which for a .blend file's frame is not where the text came from. */
+static bool import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, const char *text_path,
+                        char *text, size_t size, struct rt_error *err)
 {
-    const struct format *format = find_format(path, err);
+    const struct format *format = find_format(text_path, err);
     if (!format) {
         return false;
     }
-    char *folder = rt_path_folder(path);
+    char *folder = rt_path_folder(text_path);
     struct rt_source source = source_of(importer);
     importer->origin = (struct rt_origin){0};
     source.text = text;
@@ -147,6 +149,41 @@ bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const ch
         (check_is_text(format, text, size, err) && format->read(&scene, &source, err)) || rt_wrap(err, "%s", path);
     free(folder);
     return finish(importer, out, &scene, path, ok, err);
+}
+
+bool rt_import_text(struct rt_importer *importer, struct rt_scene *out, const char *path, char *text, size_t size,
+                    struct rt_error *err)
+{
+    return import_text(importer, out, path, path, text, size, err);
+}
+
+static bool import_file(struct rt_importer *importer, struct rt_scene *out, const char *path, const char *text_path,
+                        struct rt_error *err)
+{
+    struct rt_buffer file = {0};
+    bool ok = rt_read_file(&file, text_path, RT_SCENE_FILE_BYTES_MAX, err) &&
+              import_text(importer, out, path, text_path, (char *)file.data, file.size, err);
+    rt_buffer_release(&file);
+    return ok;
+}
+
+bool rt_import_blend_frame(struct rt_importer *importer, struct rt_scene *out, const struct rt_blend *blend,
+                           size_t frame_index, struct rt_error *err)
+{
+    rt_inputs_add(&importer->inputs, blend->path);
+    for (size_t index = 0; frame_index == 0 && index < blend->inputs.count; index++) {
+        rt_inputs_add(&importer->inputs, blend->inputs.items[index]);
+    }
+    return import_file(importer, out, blend->path, blend->frames[frame_index].scene_path, err);
+}
+
+static bool import_blend(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err)
+{
+    struct rt_blend_request request = {.allow_missing = importer->options.allow_missing};
+    struct rt_blend *blend = rt_blend_export(path, &request, err);
+    bool ok = blend && rt_import_blend_frame(importer, out, blend, 0, err);
+    rt_blend_free(blend);
+    return ok;
 }
 
 bool rt_import_model(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_origin *origin,
@@ -187,15 +224,14 @@ bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *p
     if (rt_is_model_path(path)) {
         return import_staged(importer, out, path, err);
     }
+    if (rt_is_blend_path(path)) {
+        return import_blend(importer, out, path, err);
+    }
     rt_inputs_add(&importer->inputs, path);
     /* That a file is missing, or is a folder, matters more than its name. */
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !find_format(path, err)) {
         return false;
     }
-    struct rt_buffer file = {0};
-    bool ok = rt_read_file(&file, path, RT_SCENE_FILE_BYTES_MAX, err) &&
-              rt_import_text(importer, out, path, (char *)file.data, file.size, err);
-    rt_buffer_release(&file);
-    return ok;
+    return import_file(importer, out, path, path, err);
 }

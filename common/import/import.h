@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/base/pool.h"
+#include "common/import/blend/blend.h"
 #include "common/import/inputs.h"
 #include "common/import/model/origin.h"
 #include "common/scene/scene.h"
@@ -30,8 +31,10 @@ const struct rt_list *rt_importer_warnings(const struct rt_importer *importer);
 /* A quiet importer drops its warnings, for files that are read again or out of turn. */
 void rt_importer_set_quiet(struct rt_importer *importer, bool is_quiet);
 
-/* A model is staged by itself. */
+/* A model is staged by itself, and a .blend file gives its current frame. */
 bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err);
+bool rt_import_blend_frame(struct rt_importer *importer, struct rt_scene *out, const struct rt_blend *blend,
+                           size_t frame_index, struct rt_error *err);
 /* A model as its file has it, for a stage that holds others too. They share the origin, which the first one chooses. */
 bool rt_import_model(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_origin *origin,
                      struct rt_error *err);

@@ -22,11 +22,10 @@ static bool is_scene_name(const char *name)
     return !strcasecmp(extension, ".json") || !strcasecmp(extension, ".xml") || !strcasecmp(extension, ".scn");
 }
 
-/* Takes the path. */
-static void add_path(struct scene_list *list, char *path)
+void scene_list_add(struct scene_list *list, struct scene_file file)
 {
     list->files = rt_grow(list->files, &list->capacity, list->count + 1, sizeof *list->files);
-    list->files[list->count++] = (struct scene_file){.path = path};
+    list->files[list->count++] = file;
 }
 
 static bool add_files(struct scene_list *list, const char *folder, DIR *stream, bool (*is_wanted)(const char *name))
@@ -37,7 +36,7 @@ static bool add_files(struct scene_list *list, const char *folder, DIR *stream, 
     for (const struct dirent *entry; (entry = readdir(stream));) {
         char *path = rt_format("%s%s%s", folder, slash, entry->d_name);
         if (entry->d_name[0] != '.' && is_wanted(entry->d_name) && !is_folder(path)) {
-            add_path(list, path);
+            scene_list_add(list, (struct scene_file){.path = path});
         } else {
             free(path);
         }
@@ -90,7 +89,7 @@ bool scene_list_init(struct scene_list *list, char *const *arguments, size_t arg
     *list = (struct scene_list){0};
     for (size_t index = 0; index < argument_count; index++) {
         if (!is_folder(arguments[index])) {
-            add_path(list, rt_strdup(arguments[index]));
+            scene_list_add(list, (struct scene_file){.path = rt_strdup(arguments[index])});
         } else if (!add_folder(list, arguments[index], err)) {
             scene_list_release(list);
             return false;
@@ -108,5 +107,9 @@ void scene_list_release(struct scene_list *list)
         free(list->files[index].path);
     }
     free(list->files);
+    for (size_t index = 0; index < list->blends.count; index++) {
+        rt_blend_free(list->blends.items[index]);
+    }
+    rt_list_release(&list->blends);
     *list = (struct scene_list){0};
 }

@@ -110,8 +110,10 @@ static bool read_model(struct sequences *sequences, struct rt_importer *importer
 bool sequences_read(struct sequences *sequences, struct rt_importer *importer, const struct scene_file *file,
                     struct rt_scene *out, struct rt_error *err)
 {
-    if (!(rt_is_model_path(file->path) ? read_model(sequences, importer, file, out, err)
-                                       : rt_import(importer, out, file->path, err))) {
+    bool ok = file->blend ? rt_import_blend_frame(importer, out, file->blend, file->blend_frame_index, err)
+              : rt_is_model_path(file->path) ? read_model(sequences, importer, file, out, err)
+                                             : rt_import(importer, out, file->path, err);
+    if (!ok) {
         rt_scene_release(out);
         return false;
     }

@@ -4,6 +4,7 @@
 #include "common/animation/pose.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "rtctl/frames/blend_files.h"
 #include "rtctl/frames/cameras.h"
 #include "rtctl/frames/numbering.h"
 #include "rtctl/frames/timeline.h"
@@ -55,6 +56,9 @@ bool frame_source_init(struct frame_source *source, const struct frame_options *
     source->options.time.animate_if_possible =
         (options->frames.text || options->video) && source->all.count == 1 && !options->view.orbit_count;
     numbering_apply(&source->all);
+    if (!blend_files_export(&source->all, &source->options, err)) {
+        return false;
+    }
     sequences_init(&source->sequences, &source->all, &source->options, renderer);
     source->importer = rt_importer_new(renderer->pool);
     rt_importer_set_options(source->importer, source->options.reading.import);

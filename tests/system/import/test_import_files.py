@@ -109,8 +109,8 @@ def test_bad_input_gives_one_line_and_no_picture(rtctl, tmp_path):
     assert lines == ['rtctl: a.json: Objects.Sphere[2, id 2].Material: no Material has the id "9"']
     assert not list(tmp_path.glob("out/*"))
     assert "none.json: No such file" in rtctl("render", "none.json", status=1).stderr
-    (tmp_path / "a.blend").write_text("x")
-    assert "a.blend: unknown kind of file" in rtctl("render", "a.blend", status=1).stderr
+    (tmp_path / "a.fbx").write_text("x")
+    assert "a.fbx: unknown kind of file" in rtctl("render", "a.fbx", status=1).stderr
 
 
 def test_a_huge_file_is_refused_unread(rtctl, tmp_path):
