@@ -57,6 +57,8 @@ static void export_sampling(struct layout *json, const struct rt_sampling *sampl
 {
     static const char *const patterns[] = {[RT_PATTERN_GRID] = "grid", [RT_PATTERN_RANDOM] = "random"};
     static const char *const shutters[] = {[RT_SHUTTER_STILL] = "still", [RT_SHUTTER_ROLLING] = "rolling"};
+    static const char *const filters[] = {
+        [RT_PIXEL_GAUSSIAN] = "gaussian", [RT_PIXEL_BLACKMAN_HARRIS] = "blackman-harris"};
     layout_printf(json, "NumSamples", "%u", sampling->count);
     layout_count_unless(json, "Seed", sampling->seed, 0);
     layout_choice(json, "SamplePattern", sampling->pattern, patterns);
@@ -64,6 +66,10 @@ static void export_sampling(struct layout *json, const struct rt_sampling *sampl
     layout_choice(json, "Shutter", sampling->shutter, shutters);
     layout_float_unless(json, "SampleClamp", sampling->value_max, 0);
     layout_float_unless(json, "NoiseTarget", sampling->noise_target, 0);
+    if (sampling->filter != RT_PIXEL_BOX) {
+        layout_choice(json, "PixelFilter", sampling->filter, filters);
+        layout_float(json, "FilterWidth", sampling->filter_width);
+    }
 }
 
 static void export_transport(struct layout *json, const struct rt_transport *transport)

@@ -36,6 +36,7 @@ static void export_environment(struct layout *json, const struct rt_light *light
 static void export_flat(struct layout *json, const struct rt_light *light)
 {
     layout_vector(json, "Normal", light->direction);
+    layout_angle_unless_zero(json, "Spread", light->spread);
     if (light->kind == RT_LIGHT_RECTANGLE) {
         layout_vector(json, "Across", light->across);
         layout_floats(json, "Size", (float[]){light->side, light->height}, 2);
@@ -54,6 +55,7 @@ static void export_light(struct layout *json, const struct rt_light *light)
         export_environment(json, light);
         return;
     }
+    layout_flag(json, "_noShadow", light->flags & RT_LIGHT_NO_SHADOW);
     if (light->kind == RT_LIGHT_DIRECTIONAL) {
         layout_vector(json, "Direction", light->direction);
         layout_angle_unless_zero(json, "Angle", light->angle);

@@ -20,6 +20,7 @@ enum rt_environment_mapping { RT_MAPPING_LATLONG, RT_MAPPING_PROBE };
 enum rt_light_flag {
     RT_LIGHT_HIDDEN = 1 << 0,      /* camera rays see the scene's background in place of this environment */
     RT_LIGHT_SMOOTH_EDGE = 1 << 1, /* a spot's ramp r becomes 3r^2 - 2r^3 */
+    RT_LIGHT_NO_SHADOW = 1 << 2,   /* nothing blocks this lamp */
 };
 
 /* A lamp that has a size shows in reflections, but camera rays do not see it, and it blocks no ray. */
@@ -33,6 +34,9 @@ struct rt_light {
     float height;                    /* of a rectangle */
     float radius;                    /* of a disc, or of the ball that a point or spot lamp is, at the same intensity */
     float angle;                     /* the sun's diameter in radians, at the same irradiance */
+    /* A rectangle's or disc's radiance falls from its normal as 1 - tan(a) / tan(spread / 2), at the same power. In
+     * radians; 0 for the whole half space. */
+    float spread;
     float range;                /* a point or spot lamp fades to nothing at this distance, as in glTF; 0 for never */
     float cos_inner, cos_outer; /* a spot is full inside the first and dark outside the second */
     uint32_t falloff_power;     /* 1, 2 or 4: raises a spot's ramp, which is linear in the cosine */

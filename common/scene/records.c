@@ -135,7 +135,7 @@ static const struct rt_field LIGHT_FIELDS[] = {
     WORDS(9, falloff_power, "fall-off power", 1),
     WORDS(10, image_index, "image", RT_NONE),
     CHOICE(11, mapping, "mapping", RT_MAPPING_PROBE),
-    CHOICE(12, flags, "set of flags", 2 * RT_LIGHT_SMOOTH_EDGE - 1),
+    CHOICE(12, flags, "set of flags", 2 * RT_LIGHT_NO_SHADOW - 1),
     AMOUNT(13, height, "height", 0),
     AMOUNT(14, radius, "radius", 0),
     RANGE(15, angle, "angle", 0, 0, 3.1416),
@@ -143,6 +143,7 @@ static const struct rt_field LIGHT_FIELDS[] = {
     NUMBER(17, across, "x axis", 0),
     NUMBER(18, zenith, "zenith", 0),
     NODE(19, node_index, "node"),
+    RANGE(20, spread, "spread", 0, 0, 3.1416),
 };
 const struct rt_record_kind RT_LIGHT_RECORD = KIND("light", LIGHT_FIELDS);
 #undef RECORD
@@ -195,6 +196,8 @@ static const struct rt_field CAMERA_FIELDS[] = {
     WORDS(35, playing, "choice of clips", 0),
     NUMBER(36, time_s, "time", 0),
     AMOUNT(37, shutter_s, "shutter time", 0),
+    CHOICE(38, sampling.filter, "pixel filter", RT_PIXEL_BLACKMAN_HARRIS),
+    RANGE(39, sampling.filter_width, "filter width", 0, 0, 100),
     COUNT(60, transport.diffuse_max, "diffuse bounces", 0, RT_DEPTH_MAX),
     COUNT(61, transport.glossy_max, "glossy bounces", 0, RT_DEPTH_MAX),
     COUNT(62, transport.transmission_max, "transmission bounces", 0, RT_DEPTH_MAX),

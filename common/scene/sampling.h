@@ -9,6 +9,9 @@ enum rt_sample_pattern {
     RT_PATTERN_RANDOM,   /* independent points in the pixel */
 };
 
+/* How samples spread round their pixel's centre. The width is in pixels, and means what it does in Blender. */
+enum rt_pixel_filter { RT_PIXEL_BOX, RT_PIXEL_GAUSSIAN, RT_PIXEL_BLACKMAN_HARRIS };
+
 enum rt_shutter {
     RT_SHUTTER_OPEN,    /* each sample has its own time in [0, 1) */
     RT_SHUTTER_STILL,   /* time 0 */
@@ -33,6 +36,8 @@ struct rt_sampling {
     uint32_t shutter;   /* enum rt_shutter */
     float value_max;    /* cap on each channel of each sample; 0 for none */
     float noise_target; /* a pixel stops once its relative error is under this; 0 takes every sample */
+    uint32_t filter;    /* enum rt_pixel_filter */
+    float filter_width; /* of any but the box */
 };
 
 struct rt_transport {

@@ -157,6 +157,8 @@ static void read_sampling(struct reading *reading, const struct element *element
         [RT_PATTERN_JITTERED] = "jittered", [RT_PATTERN_GRID] = "grid", [RT_PATTERN_RANDOM] = "random", NULL};
     static const char *const SHUTTERS[] = {
         [RT_SHUTTER_OPEN] = "open", [RT_SHUTTER_STILL] = "still", [RT_SHUTTER_ROLLING] = "rolling", NULL};
+    static const char *const FILTERS[] = {
+        [RT_PIXEL_BOX] = "box", [RT_PIXEL_GAUSSIAN] = "gaussian", [RT_PIXEL_BLACKMAN_HARRIS] = "blackman-harris", NULL};
     sampling->count = read_whole(reading, element_find(element, "NumSamples"), 1, 1, RT_SAMPLES_MAX);
     sampling->seed = read_whole(reading, element_find(element, "Seed"), 0, 0, UINT32_MAX);
     sampling->pattern = read_choice(reading, element_find(element, "SamplePattern"), PATTERNS);
@@ -164,6 +166,9 @@ static void read_sampling(struct reading *reading, const struct element *element
     sampling->shutter = read_choice(reading, element_find(element, "Shutter"), SHUTTERS);
     sampling->value_max = read_amount(reading, element_find(element, "SampleClamp"), 0);
     sampling->noise_target = read_amount(reading, element_find(element, "NoiseTarget"), 0);
+    sampling->filter = read_choice(reading, element_find(element, "PixelFilter"), FILTERS);
+    float width = read_within(reading, element_find(element, "FilterWidth"), 1.5F, 0, 100);
+    sampling->filter_width = sampling->filter == RT_PIXEL_BOX ? 0 : width;
 }
 
 static uint32_t read_path_options(struct reading *reading, const struct element *list)

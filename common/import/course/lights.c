@@ -87,6 +87,10 @@ static struct rt_transform read_flat(struct course *course, const struct element
     light->direction = rt_keep_unit(rt_transform_normal(&light_from_world, normal));
     const struct element *older = element_find(element, "Radiance") ? NULL : element_find(element, "Intensity");
     light->color = read_vector(reading, older ? older : need(reading, element, "Radiance"));
+    if (light->kind != RT_LIGHT_AREA) {
+        const struct element *spread = element_find(element, "Spread");
+        light->spread = read_within(reading, spread, 180, 0.1F, 180) < 180 ? read_angle(reading, spread) : 0;
+    }
     return world_from_light;
 }
 
@@ -173,6 +177,9 @@ void lights_read(struct course *course)
             struct rt_light light = {.kind = kind, .falloff_power = 1, .image_index = RT_NONE};
             READERS[kind](course, element, &light);
             light.node_index = rig_node_of(course, element_find(element, "Node"));
+            if (kind != RT_LIGHT_ENVIRONMENT && read_flag(reading, element_find(element, "_noShadow"), false)) {
+                light.flags |= RT_LIGHT_NO_SHADOW;
+            }
             rt_scene_add_light(scene, &light);
         }
     }

@@ -65,7 +65,8 @@ def test_every_key_of_the_layered_material_and_its_lamps(tmp_path, rtctl):
     scene["Cameras"]["Camera"] |= {
         "ImageName": "a.png", "ImageResolution": "48 24", "NumSamples": 4, "Projection": "orthographic", "FovY": None,
         "ViewHeight": 4, "Shift": "0.1 0", "ClipNear": 2, "ClipFar": 13, "ApertureSize": 0.1, "FocusDistance": 10,
-        "ApertureShape": "round"}
+        "ApertureShape": "round", "PixelFilter": "gaussian", "FilterWidth": 2}
+    scene["Lights"]["DiscLight"] |= {"Spread": 70, "_noShadow": True}
     scene["Lights"]["SphericalDirectionalLight"] |= {"ImageId": "deep", "Radiance": "1e-3 1e-3 1e-3", "Rotation": 33}
     scene["Lights"]["SpotLight"] = {"Position": "0 3 2", "Direction": "0 -1 0", "Intensity": "9 9 9", "Radius": 0.2,
                                     "Range": 5, "CoverageAngle": 80, "FalloffAngle": 20, "_smoothEdge": True}

@@ -57,7 +57,8 @@ static void lamps_have_sizes_and_a_sky_turns(void **state)
     const struct rt_light *lights =
         read_scene("a.json",
                    SCENE("'Lights': {"
-                         "'DiscLight': {'Position': '0 0 0', 'Normal': '0 0 2', 'Radius': 3, 'Radiance': '1 1 1'},"
+                         "'DiscLight': {'Position': '0 0 0', 'Normal': '0 0 2', 'Radius': 3, 'Radiance': '1 1 1',"
+                         "'Spread': 90, '_noShadow': true},"
                          "'RectangleLight': {'Position': '0 0 0', 'Normal': '0 -1 0', 'Across': '1 1 0', 'Size': '2 "
                          "5', 'Radiance': '1 1 1'},"
                          "'SphericalDirectionalLight': {'Radiance': '1 1 1', 'Rotation': 90, '_hidden': true},"
@@ -70,6 +71,8 @@ static void lamps_have_sizes_and_a_sky_turns(void **state)
     assert_vector(lights[2].across, 0, 0, -1);
     assert_vector(lights[3].across, 1, 0, 0);
     assert_true(lights[3].side == 2 && lights[3].height == 5 && lights[4].radius == 3);
+    assert_true(lights[3].spread == 0 && lights[4].flags == RT_LIGHT_NO_SHADOW);
+    assert_near(lights[4].spread, RT_PI / 2, 1e-6);
 }
 
 static void a_camera_may_be_orthographic_shifted_and_clipped(void **state)
