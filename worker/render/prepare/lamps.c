@@ -60,13 +60,20 @@ static void shape_flat(struct source *source, const struct rt_light *light)
     source->across = rt_cross(source->along, light->direction);
     source->half_width = fabsf(is_disc ? light->radius : light->side / 2);
     source->half_height = fabsf(is_disc ? light->radius : light->height / 2);
+    if (light->spread > 0 && light->spread < 3.14F) {
+        double half = RT_MAX(light->spread / 2.0, 1e-4), tangent = rt_tan_degrees(half * (180 / RT_PI));
+        source->traits |= SOURCE_NARROWED;
+        source->size = (float)tangent;
+        source->color = rt_scale(source->color, (float)(1 / (1 - half / tangent)));
+    }
 }
 
 struct source source_of_lamp(const struct rt_light *light)
 {
     struct source source = {
         .color = light->color,
-        .traits = rt_is_zero(light->motion) ? 0 : SOURCE_MOVES,
+        .traits =
+            (rt_is_zero(light->motion) ? 0 : SOURCE_MOVES) | (light->flags & RT_LIGHT_NO_SHADOW ? SOURCE_UNBLOCKED : 0),
         .position = light->position,
         .motion = light->motion,
         .direction = light->direction,
@@ -144,7 +151,7 @@ static void add_subtree(struct lamp_tree *tree, const struct source *sources, st
     *node = (struct lamp_node){leaves->box, count == 1 ? leaves->source_index : RT_NONE, 0};
     if (count > 1) {
         for (const struct leaf *leaf = leaves; leaf < leaves + count; leaf++) {
-            node->box = rt_box_with(rt_box_with(node->box, leaf->box.lo), leaf->box.hi);
+            node->box = rt_box_join(node->box, leaf->box);
         }
         struct rt_vec3 size = rt_sub(node->box.hi, node->box.lo);
         for (struct leaf *leaf = leaves; leaf < leaves + count; leaf++) {

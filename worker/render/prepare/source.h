@@ -26,14 +26,17 @@ enum source_trait {
     SOURCE_TRANSFORMED = 1 << 15,
     SOURCE_MIRRORED = 1 << 16,
     SOURCE_TWO_SIDED = 1 << 17,
-    SOURCE_VARIES = 1 << 18, /* by a texture or by alpha */
+    SOURCE_VARIES = 1 << 18,   /* by a texture or by alpha */
+    SOURCE_NARROWED = 1 << 19, /* a flat lamp with a spread */
+    SOURCE_UNBLOCKED = 1 << 20,
 };
 
 struct source {
     _Alignas(16) struct rt_vec3 color; /* a point's intensity, a sharp sun's irradiance, or else radiance */
     int32_t traits;                    /* enum source_trait bits */
     struct rt_vec3 position;
-    float size; /* a ball's radius, a square's area, or 1 - the cosine of half a sun's angle */
+    float size; /* a ball's radius, a square's area, the tangent of half a spread, or 1 - the cosine of half a sun's
+                   angle */
     struct rt_vec3 motion;
     float inverse_range;
     union {

@@ -32,6 +32,16 @@ LANE_INLINE struct pixel_point point_in_pixel(const struct rt_sampling *sampling
     return (struct pixel_point){fraction_of(draw.u), fraction_of(draw.v)};
 }
 
+/* Moves an even point to where the filter's density has it, so that all samples weigh the same. A Gaussian of the same
+ * variance stands in for Blackman-Harris. Even points are taken as polar, by the angle and then the radius. */
+static struct pixel_point filter_point(const struct rt_sampling *sampling, struct pixel_point point)
+{
+    float deviation = sampling->filter_width * (sampling->filter == RT_PIXEL_GAUSSIAN ? 0.25F : 0.277F);
+    vfloat radius = deviation * vsqrt(vpositive(-1.38629436F * vlog2(1.0F - point.y * (1 - 0x1p-12F))));
+    struct angle turn = angle_of_turns(point.x);
+    return (struct pixel_point){0.5F + radius * turn.cos, 0.5F + radius * turn.sin};
+}
+
 LANE_INLINE vfloat shutter_time(const struct rt_camera *camera, const struct sample_packet *samples,
                                 struct sampler sampler)
 {
@@ -56,6 +66,9 @@ LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, const struct sa
 {
     const struct rt_view *view = &rig->camera->view;
     struct pixel_point point = point_in_pixel(&rig->camera->sampling, paths->sampler, samples->number);
+    if (rig->camera->sampling.filter != RT_PIXEL_BOX && rig->camera->sampling.count > 1) {
+        point = filter_point(&rig->camera->sampling, point);
+    }
     vfloat x = view->x_left + (vfloat_of(samples->x) + point.x) * rig->x_step;
     vfloat y = view->y_top - (vfloat_of(samples->y) + point.y) * rig->y_step;
     struct vvec3 *moved = view->is_orthographic ? &paths->origin : &paths->direction;

@@ -1,5 +1,6 @@
 #include "worker/render/kernel/light/light.h"
 
+#include "worker/render/kernel/light/flat.h"
 #include "worker/render/kernel/light/mesh.h"
 #include "worker/render/kernel/surface/chart.h"
 #include "worker/render/kernel/surface/coverage.h"
@@ -77,7 +78,9 @@ LANE_INLINE struct beam flat_beam(const struct picks *picks, const struct receiv
 {
     struct vvec3 center = picks_moved(picks, picks_row(picks, position).vector, *receiver->time);
     struct flat_view flat = flat_view_of(picks, v3_sub(center, *receiver->start));
-    return beam_of_sight(flat_sample(&flat, *draw), vsplat(1));
+    vfloat share;
+    struct sight sight = flat_sample(&flat, *draw, &share);
+    return beam_of_sight(sight, share);
 }
 
 /* In the sphere's own space. */
@@ -161,6 +164,11 @@ LANE_INLINE void sample_picks(const struct stage *stage, const struct picks *pic
     for (unsigned rest = traits & SOURCE_ELLIPSOID ? vbits(picks_with(picks, SOURCE_ELLIPSOID)) : 0; rest;) {
         const struct source *source = take_source(picks, &rest, &alike);
         take_beam(picks, alike, ellipsoid_beam(stage, source->object_index, receiver, draw), &beam);
+    }
+    if (traits & SOURCE_UNBLOCKED) {
+        /* Bounce rays would be blocked, so the samples take all of such a lamp's light. */
+        beam.distance = picks_choose(picks, SOURCE_UNBLOCKED, vsplat(0), beam.distance);
+        beam.density = picks_choose(picks, SOURCE_UNBLOCKED, vsplat(0), beam.density);
     }
     *sample = (struct light_sample){beam.direction, v3_scale(picks_row(picks, color).vector, beam.strength), beam.aim,
                                     beam.distance, beam.density};

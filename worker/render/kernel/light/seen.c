@@ -1,5 +1,5 @@
 /* Lamps block no ray, so they stay out of the world's tree, and a ray gathers the light of all that it crosses. */
-#include "worker/render/kernel/light/shapes.h"
+#include "worker/render/kernel/light/flat.h"
 #include "worker/render/trace/line.h"
 
 /* A lamp as rays meet it. */
@@ -34,9 +34,9 @@ static struct glimpse glimpse_of(const struct source *lamp, const struct lamp_se
     struct flat_view flat = flat_view_of(&picks, to_center);
     struct vvec3 local = frame_to_local(&flat.axes, direction);
     vfloat distance = flat.center.z / local.z;
-    vmask lanes = vabove_zero(flat.center.z) & in_stretch(search, distance * SHORT_OF_SOURCE) &
-                  flat_holds(&flat, local.x * distance - flat.center.x, local.y * distance - flat.center.y);
-    return (struct glimpse){lanes, flat_density(&flat, distance), vsplat(1)};
+    struct vvec3 point = v3_scale(local, distance);
+    return (struct glimpse){flat.is_seen & in_stretch(search, distance * SHORT_OF_SOURCE) & flat_holds(&flat, point),
+                            flat_density(&flat, distance), flat_share(&flat, point)};
 }
 
 /* Exact steps, so a lane that meets a leaf's box has met all boxes above it, whatever its neighbours do. */
@@ -69,6 +69,7 @@ struct vvec3 lamps_seen(const struct stage *stage, const struct lamp_search *sea
                 distribution_probability(&lighting->by_power, visplat(0), visplat((int32_t)node->source_index));
         }
         vfloat kept = vpositive(search->bounce_density / (search->bounce_density + glimpse.density));
+        kept = vonly(vmask_if(!(lamp->traits & SOURCE_UNBLOCKED)), kept);
         vfloat share = glimpse.share * vselect(search->shared, kept, vsplat(1));
         radiance = v3_select(lanes & glimpse.lanes, v3_add_scaled(radiance, v3_splat(lamp->color), share), radiance);
     }

@@ -209,6 +209,19 @@ static void a_round_lens_blurs_by_a_disc(void **state)
     assert_near(studio_mean(studio), 0.1955, 0.002);
 }
 
+/* An edge one deviation from the centre of a pixel that is 2 wide. */
+static void a_pixel_filter_reaches_past_the_pixel(void **state)
+{
+    struct studio *studio = *state;
+    widen(studio);
+    add_edge(studio, 1.5F);
+    studio->camera.sampling = (struct rt_sampling){.count = 4096, .filter = RT_PIXEL_GAUSSIAN, .filter_width = 3};
+    assert_near(studio_mean(studio), 0.1587, 0.003);
+    /* The share of the Blackman-Harris window of width 6 that lies past 0.75. */
+    studio->camera.sampling.filter = RT_PIXEL_BLACKMAN_HARRIS;
+    assert_near(studio_mean(studio), 0.1893, 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +238,7 @@ int main(void)
         studio_test(orthographic_rays_are_parallel_and_may_be_shifted),
         studio_test(clipping_goes_by_depth),
         studio_test(a_round_lens_blurs_by_a_disc),
+        studio_test(a_pixel_filter_reaches_past_the_pixel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

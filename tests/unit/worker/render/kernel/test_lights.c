@@ -87,6 +87,30 @@ static void a_disc_gives_pi_sine_squared(void **state)
     assert_irradiance(studio, 0, 0, RT_PI * 0.2, true);
 }
 
+/* Under a lamp that is wider than its beam, all that leaves an area arrives on an equal one. */
+static void a_spread_keeps_the_power(void **state)
+{
+    struct studio *studio = *state;
+    add_floor(studio);
+    struct rt_light *light = add_rectangle(studio, rt_vec3(0, 0, 1), 6, 6);
+    light->radius = 3;
+    for (int way = 0; way < 4; way++) {
+        light->kind = way & 1 ? RT_LIGHT_DISC : RT_LIGHT_RECTANGLE;
+        light->spread = way & 2 ? 2 : 0.02F;
+        assert_irradiance(studio, 0.5F, 0, RT_PI, way & 2);
+        assert_irradiance(studio, 5, 0, 0, true);
+    }
+}
+
+static void a_lamp_may_cast_no_shadow(void **state)
+{
+    struct studio *studio = *state;
+    add_floor(studio);
+    add_rectangle(studio, rt_vec3(0, 0, 1), 4, 1)->flags = RT_LIGHT_NO_SHADOW;
+    add_sphere(studio, matte(0), rt_vec3(0.2F, 0, 0.5F), 0.3F);
+    assert_irradiance(studio, 0, 0, 4 * under_corner(2, 0.5), false);
+}
+
 static void a_ball_and_a_wide_sun_are_as_bright_as_sharp_ones(void **state)
 {
     struct studio *studio = *state;
@@ -173,6 +197,7 @@ static void lights_of_every_kind_add_up_when_one_is_picked(void **state)
     assert_irradiance(studio, 0, 0, expected, false);
 
     add_light(studio, RT_LIGHT_DISC, rt_vec3(1, 0, 0.5F), 1)->radius = 1;
+    add_rectangle(studio, rt_vec3(-1, -1, 2), 2, 1)->spread = 1;
     add_light(studio, RT_LIGHT_AREA, rt_vec3(0, 1, 3), 1)->side = 1;
     add_light(studio, RT_LIGHT_SPOT, rt_vec3(0, 0, 3), 5)->cos_inner = 0.9F;
     add_sphere(studio, glowing(5), rt_vec3(-2, -2, 1), 0.3F)->world_from_object = rt_scaling(rt_vec3(1, 0.5F, 1));
@@ -227,6 +252,8 @@ int main(void)
         studio_test(a_rectangle_shines_from_one_face),
         studio_test(a_near_rectangle_is_sampled_by_solid_angle),
         studio_test(a_disc_gives_pi_sine_squared),
+        studio_test(a_spread_keeps_the_power),
+        studio_test(a_lamp_may_cast_no_shadow),
         studio_test(a_ball_and_a_wide_sun_are_as_bright_as_sharp_ones),
         studio_test(range_and_the_smooth_edge_follow_their_formulas),
         studio_test(lamps_show_in_mirrors_but_not_to_the_camera),
