@@ -66,10 +66,10 @@ LANE_INLINE vfloat slack_of(struct vvec3 world_origin)
 /* A back that yields ranks behind a front in the same place, however the two distances were rounded. */
 LANE_INLINE struct contender triangle_contender(const struct sheared_ray *ray, const struct crossing *crossing,
                                                 vint owner, vint part, vmask lanes, vint passes, vfloat slack,
-                                                enum query query)
+                                                bool has_sides, enum query query)
 {
     struct contender hit = {crossing->t, crossing->t, crossing->u, crossing->v, owner, part, lanes, NULL};
-    if (wants_closest(query)) {
+    if (wants_closest(query) && has_sides) {
         vint back_owner = owner & is_back(ray, crossing->area, owner);
         hit.valid &= vieq(back_owner >> OWNER_FLAGS_SHIFT & passes & OWNER_CULLS >> OWNER_FLAGS_SHIFT, visplat(0));
         hit.rank = vselect(vieq(back_owner & OWNER_YIELDS, visplat(0)), hit.t,

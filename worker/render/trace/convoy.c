@@ -51,8 +51,15 @@ struct padded_box {
     struct vvec3 center, half_size;
 };
 
-static void walk_tree(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets,
-                      enum query query);
+typedef void tree_walker(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets);
+typedef bool pair_visitor(struct convoy *convoy, const float *words, size_t count, unsigned pairs, uint32_t owner,
+                          unsigned packets);
+
+/* These two steps are compiled out of line for each query, so that each keeps its own registers. */
+static tree_walker walk_closest, walk_any, walk_closest_filtered, walk_any_filtered;
+static __attribute__((noinline)) pair_visitor pairs_closest, pairs_any, pairs_closest_filtered, pairs_any_filtered;
+static tree_walker *const WALKERS[] = {walk_closest, walk_any, walk_closest_filtered, walk_any_filtered};
+static pair_visitor *const PAIR_VISITORS[] = {pairs_closest, pairs_any, pairs_closest_filtered, pairs_any_filtered};
 
 static __attribute__((noinline)) void prepare_for_boxes(struct convoy *convoy, unsigned packets)
 {
@@ -159,9 +166,10 @@ LANE_INLINE void offer_pair(struct convoy *convoy, const struct candidate *candi
                                    crossing.t, crossing.doubt);
     }
     const struct ray_packet *rays = &convoy->rays[candidate->packet];
-    vint owners = visplat(word_at(pair, ITEM_OWNER * count)) | (int32_t)owner;
+    owner |= word_at(pair, ITEM_OWNER * count);
     vint part = turned_part(visplat(word_at(pair, ITEM_CODE * count)), first);
-    struct contender hit = triangle_contender(ray, &crossing, owners, part, lanes, rays->passes, best->slack, query);
+    struct contender hit = triangle_contender(ray, &crossing, visplat((int32_t)owner), part, lanes, rays->passes,
+                                              best->slack, owner & (OWNER_CULLS | OWNER_YIELDS), query);
     offer_hit(convoy->world, rays, best, &hit, query);
 }
 
@@ -218,13 +226,6 @@ LANE_INLINE bool meet_pairs(struct convoy *convoy, const float *words, size_t co
     return end > candidates;
 }
 
-/* Out of line, so that the walk keeps its registers. */
-static __attribute__((noinline)) bool visit_pairs(struct convoy *convoy, const float *words, size_t count,
-                                                  unsigned pairs, uint32_t owner, unsigned packets, enum query query)
-{
-    return FOR_CONSTANT_QUERY(query, meet_pairs, convoy, words, count, pairs, owner, packets);
-}
-
 LANE_INLINE void meet_spheres(struct convoy *convoy, const float *words, size_t count, unsigned packets,
                               enum query query)
 {
@@ -267,14 +268,14 @@ static void enter_mesh(const struct convoy *outer, const struct instance *instan
     }
     struct convoy convoy;
     start_convoy(&convoy, outer->world, instance->tree, rays, outer->hits, packets, query);
-    walk_tree(&convoy, instance->tree, instance->owner, packets, query);
+    WALKERS[query](&convoy, instance->tree, instance->owner, packets);
 }
 
 LANE_INLINE void meet_instance(struct convoy *convoy, const struct instance *instance, unsigned packets,
                                enum query query)
 {
     if (instance->kind == INSTANCE_MESH_IN_PLACE) {
-        walk_tree(convoy, instance->tree, instance->owner, packets, query);
+        WALKERS[query](convoy, instance->tree, instance->owner, packets);
     } else if (instance->kind == INSTANCE_MESH) {
         enter_mesh(convoy, instance, packets, query);
     } else {
@@ -327,7 +328,7 @@ LANE_INLINE bool visit_leaf(struct convoy *convoy, const struct tree *tree, uint
         const float *words = tree->items[link_index(leaf->link)];
         unsigned pairs = girth > width && count > 1 ? likely_pairs(convoy, words, count, leaf) : (1U << count) - 1;
         packets = pairs && !(girth > width * WIDE_PAIRS) ? packets_in_box(convoy, packets, leaf->box) : packets;
-        return pairs && packets && visit_pairs(convoy, words, count, pairs, owner, packets, query);
+        return pairs && packets && PAIR_VISITORS[query](convoy, words, count, pairs, owner, packets);
     }
     if (!(girth > width * WIDE_OTHER_LEAF) && (link_kind(leaf->link) == LINK_INSTANCE || count > 1)) {
         packets = packets_in_box(convoy, packets, leaf->box);
@@ -368,11 +369,21 @@ LANE_INLINE void walk(struct convoy *convoy, const struct tree *tree, uint32_t o
     }
 }
 
-static void walk_tree(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets,
-                      enum query query)
-{
-    FOR_CONSTANT_QUERY(query, walk, convoy, tree, owner, packets);
-}
+#define DEFINE_STEPS(name, query)                                                                                      \
+    static void walk_##name(struct convoy *convoy, const struct tree *tree, uint32_t owner, unsigned packets)          \
+    {                                                                                                                  \
+        walk(convoy, tree, owner, packets, query);                                                                     \
+    }                                                                                                                  \
+    static bool pairs_##name(struct convoy *convoy, const float *words, size_t count, unsigned pairs, uint32_t owner,  \
+                             unsigned packets)                                                                         \
+    {                                                                                                                  \
+        return meet_pairs(convoy, words, count, pairs, owner, packets, query);                                         \
+    }
+
+DEFINE_STEPS(closest, QUERY_CLOSEST)
+DEFINE_STEPS(any, QUERY_ANY)
+DEFINE_STEPS(closest_filtered, QUERY_CLOSEST_FILTERED)
+DEFINE_STEPS(any_filtered, QUERY_ANY_FILTERED)
 
 /* Rays through a lens draw together up to its focus and then part, so each stretch gets a shaft of its own. */
 static bool walk_through_focus(struct convoy *convoy, unsigned packets, enum query query)
@@ -386,7 +397,7 @@ static bool walk_through_focus(struct convoy *convoy, unsigned packets, enum que
         convoy->has_core = false;
         shaft_shorten(&convoy->shaft, convoy->hits, packets);
         if (convoy->shaft.depth_max >= convoy->shaft.depth_min) {
-            walk_tree(convoy, &convoy->world->tree, 0, packets, query);
+            WALKERS[query](convoy, &convoy->world->tree, 0, packets);
         }
     }
     return true;
@@ -405,7 +416,7 @@ LANE_INLINE bool trace_together(const struct world *world, const struct ray_pack
     }
     if (!wants_closest(query) || world->item_count <= SMALL_WORLD_ITEMS || spread != RAYS_FROM_CAMERA ||
         !walk_through_focus(&convoy, packets, query)) {
-        walk_tree(&convoy, &world->tree, 0, packets, query);
+        WALKERS[query](&convoy, &world->tree, 0, packets);
     }
     return true;
 }

@@ -134,7 +134,7 @@ LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, unsigned candid
         vint parts = turned_part((vint)vload(words + ITEM_CODE * count), first);
         struct contender hit =
             triangle_contender(&sheared, &crossing, owners, parts, vmask_of(inside),
-                               visplat(walkers->rays->passes[ray]), vsplat(walkers->rays->slack[ray]), query);
+                               visplat(walkers->rays->passes[ray]), vsplat(walkers->rays->slack[ray]), true, query);
         offer(walkers, ray, &hit, query);
     } while (candidates);
 }

@@ -65,7 +65,7 @@ LANE_INLINE void fetch_lanes(const struct texel_map *map, const struct squares *
     }
 }
 
-static struct texel fetch(const struct texel_map *map, const struct squares *at, bool blends)
+static struct texel fetch_by_lane(const struct texel_map *map, const struct squares *at, bool blends)
 {
     vquad quads[LANES];
 #pragma GCC unroll 16
@@ -77,22 +77,54 @@ static struct texel fetch(const struct texel_map *map, const struct squares *at,
     return (struct texel){{channels.x, channels.y, channels.z}, channels.w};
 }
 
+LANE_INLINE struct texel gather_bytes(const struct texel_map *map, vint column, vint row)
+{
+    vuint bytes = (vuint)vigather(map->levels[0], row + column);
+    return (struct texel){
+        {vfloat_of((vint)bytes & 255), vfloat_of((vint)(bytes >> 8) & 255), vfloat_of((vint)(bytes >> 16) & 255)},
+        vfloat_of((vint)(bytes >> 24))};
+}
+
+LANE_INLINE struct texel mix(struct texel a, struct texel b, vfloat blend)
+{
+    return (struct texel){v3_add_scaled(a.color, v3_sub(b.color, a.color), blend),
+                          a.alpha + (b.alpha - a.alpha) * blend};
+}
+
+/* Where a texel is one word and most lanes want one, gathers give the same bits sooner. */
+LANE_INLINE struct texel fetch(const struct texel_map *map, const struct squares *at, bool blends)
+{
+    if (map->coding != CODING_BYTES || vcount(at->lanes) <= LANES / 2 || vany(vilt(visplat(0), at->level))) {
+        return fetch_by_lane(map, at, blends);
+    }
+    struct texel first = gather_bytes(map, at->x.first, at->y.first);
+    if (!blends) {
+        return first;
+    }
+    return mix(
+        mix(first, gather_bytes(map, at->x.second, at->y.first), at->x.blend),
+        mix(gather_bytes(map, at->x.first, at->y.second), gather_bytes(map, at->x.second, at->y.second), at->x.blend),
+        at->y.blend);
+}
+
 struct texel image_filter(const struct texel_map *map, vfloat u, vfloat v, vfloat footprint, vmask lanes)
 {
     struct squares squares = squares_at(map, u, v, footprint, map->centre, lanes);
     return fetch(map, &squares, map->is_bilinear);
 }
 
-static vfloat height_at(const struct texel_map *map, vint column, vint row, unsigned lanes)
+LANE_INLINE vfloat height_at(const struct texel_map *map, struct squares *at, vint column, vint row)
 {
-    struct vvec3 color = fetch(map, &(struct squares){.x.first = column, .y.first = row, .lanes = lanes}, false).color;
+    at->x.first = column;
+    at->y.first = row;
+    struct vvec3 color = fetch(map, at, false).color;
     return (color.x + color.y + color.z) * (1.0F / 3);
 }
 
 struct image_slope image_step_slope(const struct texel_map *map, vfloat u, vfloat v, vmask lanes)
 {
     struct squares at = squares_at(map, u, v, vsplat(0), 0, lanes);
-    vfloat here = height_at(map, at.x.first, at.y.first, at.lanes);
-    return (struct image_slope){height_at(map, at.x.second, at.y.first, at.lanes) - here,
-                                height_at(map, at.x.first, at.y.second, at.lanes) - here};
+    vint left = at.x.first, top = at.y.first;
+    vfloat here = height_at(map, &at, left, top), right = height_at(map, &at, at.x.second, top);
+    return (struct image_slope){right - here, height_at(map, &at, left, at.y.second) - here};
 }

@@ -90,9 +90,14 @@ struct texel texture_value(const struct laid_texture *texture, const struct text
 
 struct vvec3 texture_undivided(const struct laid_texture *texture, const struct texture_place *place)
 {
-    struct texel_map stored = texture->map;
-    stored.coding = (enum texel_coding)texture->format;
-    struct texel texel = image_filter(&stored, place->u, place->v, vsplat(0), place->lanes);
+    const struct texel_map *map = &texture->map;
+    struct texel_map stored;
+    if (map->curve) {
+        stored = *map;
+        stored.coding = (enum texel_coding)texture->format;
+        map = &stored;
+    }
+    struct texel texel = image_filter(map, place->u, place->v, vsplat(0), place->lanes);
     return v3_scale(texel.color, vsplat(undivided_scale(texture->format)));
 }
 
