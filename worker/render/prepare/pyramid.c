@@ -117,11 +117,6 @@ LANE_INLINE vquad mean_of_taps(const struct pyramid_job *job, const void *texels
                                struct taps across, struct taps down, enum texel_coding coding)
 {
     const float *curve = job->map->curve;
-    if (across.count == 2 && down.count == 2 && !job->weighs_by_alpha) {
-        return ((texel_at(texels, first, curve, coding) + texel_at(texels, first + 1, curve, coding)) +
-                (texel_at(texels, first + width, curve, coding) + texel_at(texels, first + width + 1, curve, coding))) *
-               0.25F;
-    }
     vquad sum = {0}, present_sum = {0};
     for (uint32_t y = 0; y < down.count; y++) {
         for (uint32_t x = 0; x < across.count; x++) {
@@ -145,6 +140,33 @@ struct band {
     uint32_t level, first_row, end_row;
 };
 
+/* Two channels at a time, with room between them for the sum. */
+LANE_INLINE uint32_t mean_of_bytes(const uint32_t *upper, const uint32_t *lower)
+{
+    uint64_t pairs[2], mask = 0x00ff00ff00ff00ff;
+    memcpy(&pairs[0], upper, sizeof *pairs);
+    memcpy(&pairs[1], lower, sizeof *pairs);
+    uint64_t even = (pairs[0] & mask) + (pairs[1] & mask), odd = (pairs[0] >> 8 & mask) + (pairs[1] >> 8 & mask);
+    return (uint32_t)(((even + (even >> 32) + 0x20002) >> 2 & mask) | ((odd + (odd >> 32) + 0x20002) >> 2 & mask) << 8);
+}
+
+/* Most images have even sides, and each texel is the plain mean of four. */
+LANE_INLINE void halve_row(void *to, const void *from, size_t width, size_t row, const float *curve, float root_scale,
+                           enum texel_coding coding)
+{
+    for (size_t index = row * width / 2, first = 2 * row * width; index < (row + 1) * width / 2; index++, first += 2) {
+        if (coding == CODING_BYTES) {
+            const uint32_t *upper = (const uint32_t *)from + first;
+            ((uint32_t *)to)[index] = mean_of_bytes(upper, upper + width);
+        } else {
+            vquad upper = texel_at(from, first, curve, coding) + texel_at(from, first + 1, curve, coding);
+            vquad lower =
+                texel_at(from, first + width, curve, coding) + texel_at(from, first + width + 1, curve, coding);
+            texel_put(to, index, (upper + lower) * 0.25F, curve, root_scale, coding);
+        }
+    }
+}
+
 LANE_INLINE void reduce_band(const struct band *band, enum texel_coding coding)
 {
     const struct texel_map *map = band->job->map;
@@ -153,6 +175,11 @@ LANE_INLINE void reduce_band(const struct band *band, enum texel_coding coding)
     float steps = (float)root_step_count(code_count);
     float root_scale = map->curve ? steps * steps / map->curve[code_count - 1] : 0;
     for (uint32_t y = band->first_row; y < band->end_row; y++) {
+        if ((width | height) % 2 == 0 && !band->job->weighs_by_alpha) {
+            halve_row((void *)map->levels[band->level], map->levels[band->level - 1], width, y, map->curve, root_scale,
+                      coding);
+            continue;
+        }
         struct taps down = taps_at(height, y);
         for (uint32_t x = 0; x < new_width; x++) {
             vquad mean = mean_of_taps(band->job, map->levels[band->level - 1], 2 * ((size_t)y * width + x), width,

@@ -142,7 +142,7 @@ static void scenes_share_the_levels_of_an_image(void **state)
     const uint8_t *level = second->stage.texturing.textures[0].map.levels[3];
     assert_ptr_equal(level, first->stage.texturing.textures[0].map.levels[3]);
     render_scene_free(first);
-    assert_int_equal(level[0], 128);
+    assert_memory_equal(level, ((uint8_t[]){128, 128, 128, 128}), 4);
     render_scene_free(second);
     assert_int_equal(renderer->derived.entries.count, 0);
     renderer_free(renderer);
