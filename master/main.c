@@ -6,6 +6,8 @@
 #include "common/cli/options.h"
 #include "master/master.h"
 #include "master/status/status.h"
+#include "master/uploads/flags.h"
+#include "master/uploads/uploads.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,11 +24,15 @@ enum {
     KEY_RETENTION,
     KEY_MEMORY,
     KEY_CLIENT_TIMEOUT,
+    KEY_STATUS_CERT,
+    KEY_STATUS_KEY,
 };
 
 static const struct argp_option flags[] = {
     {"listen", KEY_LISTEN, "HOST:PORT", 0, "Where workers and rtctl connect (default 127.0.0.1:7400)", 0},
     {"status", KEY_STATUS, "HOST:PORT", 0, "Where the dashboard and its API are served (default 127.0.0.1:7480)", 0},
+    {"status-cert", KEY_STATUS_CERT, "FILE", 0, "Serve that port as HTTPS, with this PEM certificate and its chain", 0},
+    {"status-key", KEY_STATUS_KEY, "FILE", 0, "The certificate's private key, as PEM", 0},
     {"state", KEY_STATE, "DIR", 0,
      "Where jobs and images are kept (default ~/.local/state/rtfarm); new or empty at first", 0},
     {"key-file", KEY_KEY_FILE, "FILE", 0, "Encrypt, and admit only holders of this key from 'rtctl keygen'", 0},
@@ -51,7 +57,8 @@ static const char description[] = "Keep a render farm's jobs, lease their tiles 
 struct settings {
     struct master_options master;
     struct address status;
-    const char *key_file, *address_file;
+    struct upload_options uploads;
+    const char *key_file, *address_file, *status_certificate_file, *status_key_file;
     uint64_t memory_bytes; /* 0 for the default */
     char *default_state_folder;
 };
@@ -70,6 +77,9 @@ static void fill_in_defaults(struct argp_state *state, struct settings *settings
     const char *key_file = getenv("RTFARM_KEY_FILE"), *state_home = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     if (settings->key_file && settings->master.insecure) {
         argp_error(state, "--key-file and --insecure exclude each other");
+    }
+    if (!settings->status_certificate_file != !settings->status_key_file) {
+        argp_error(state, "--status-cert and --status-key go together");
     }
     if (!settings->key_file && !settings->master.insecure && key_file && *key_file) {
         settings->key_file = key_file;
@@ -97,6 +107,12 @@ static error_t on_flag(int key, char *text, struct argp_state *state)
     case KEY_STATUS:
         parse_address(state, "--status", text, ADDRESS_STATUS_PORT, &settings->status);
         break;
+    case KEY_STATUS_CERT:
+        settings->status_certificate_file = text;
+        break;
+    case KEY_STATUS_KEY:
+        settings->status_key_file = text;
+        break;
     case KEY_STATE:
         if (!*text) {
             argp_error(state, "--state takes a folder, not an empty name");
@@ -121,6 +137,9 @@ static error_t on_flag(int key, char *text, struct argp_state *state)
     case KEY_CLIENT_TIMEOUT:
         settings->master.client_timeout_ms = 1000 * RT_MAX(rt_option_seconds(state, "--client-timeout", text), 1);
         break;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &settings->uploads;
+        break;
     case ARGP_KEY_END:
         fill_in_defaults(state, settings);
         break;
@@ -132,7 +151,8 @@ static error_t on_flag(int key, char *text, struct argp_state *state)
 
 static struct settings parse_command_line(int argc, char **argv)
 {
-    static const struct argp_child children[] = {{.argp = &rt_log_options}, {.argp = &rt_manual_options}, {0}};
+    static const struct argp_child children[] = {
+        {.argp = &upload_options_argp}, {.argp = &rt_log_options}, {.argp = &rt_manual_options}, {0}};
     static const struct argp parser = {.options = flags, .parser = on_flag, .doc = description, .children = children};
     struct settings settings = {
         .master = {.listen = {"127.0.0.1", ADDRESS_FARM_PORT}, .retention_s = -1, .client_timeout_ms = 300000},
@@ -148,6 +168,7 @@ struct daemon {
     struct key key;
     char token[KEY_TOKEN_BYTES];
     struct master *master;
+    struct uploads *uploads;
     struct status_server *status;
 };
 
@@ -181,9 +202,10 @@ static void log_how_to_connect(const struct daemon *daemon, const struct setting
     if (settings->key_file && is_on_loopback) {
         rt_log_info("only this machine can connect; to let others in, give --listen :%u", farm.port);
     }
-    rt_log_info("dashboard at http://%s/%s%s", status_address,
+    bool has_tls = settings->status_certificate_file != NULL;
+    rt_log_info("dashboard at %s://%s/%s%s%s", has_tls ? "https" : "http", status_address,
                 settings->key_file ? "; log in with the link from: rtctl token --status " : "",
-                settings->key_file ? status_address : "");
+                settings->key_file && has_tls ? "https://" : "", settings->key_file ? status_address : "");
 }
 
 static bool announce(const struct daemon *daemon, const struct settings *settings, struct address status,
@@ -219,7 +241,11 @@ static bool start(struct daemon *daemon, struct settings *settings, struct rt_er
     if (fd < 0) {
         return false;
     }
+    daemon->uploads = uploads_start(daemon->master, settings->uploads);
     struct status_options options = {.listen_fd = fd,
+                                     .uploads = daemon->uploads,
+                                     .certificate_file = settings->status_certificate_file,
+                                     .key_file = settings->status_key_file,
                                      .host = settings->status.host,
                                      .token = settings->key_file ? daemon->token : NULL,
                                      .any_host =
@@ -238,6 +264,7 @@ static void stop(struct daemon *daemon)
         uv_close((uv_handle_t *)&daemon->signals[index], NULL);
     }
     status_stop(daemon->status);
+    uploads_stop(daemon->uploads);
     if (daemon->master) {
         master_stop(daemon->master);
     }
@@ -270,6 +297,7 @@ int main(int argc, char **argv)
         stop(&daemon);
     }
     uv_run(&daemon.loop, UV_RUN_DEFAULT);
+    uploads_free(daemon.uploads);
     if (daemon.master) {
         master_free(daemon.master);
     }

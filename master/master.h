@@ -13,6 +13,7 @@
  *     peers/      connections, and the workers on them
  *     api/        requests and their JSON; looking at images; removing jobs
  *     clients/    rtctl's side of the farm port: submits, fetches and watches
+ *     uploads/    files that come over HTTP, and the confined rtctl that makes jobs of them
  *     status/     the status port
  *
  * The files beside this one join them: port.c gives each connection its role, and master.c turns the loop. */

@@ -122,7 +122,8 @@ void port_tick(struct master *master)
             rt_fail(&reason, RT_IO, "no hello came");
             peer_dismiss(peer, &reason);
         }
-        if (now_ms - peer->sent_ms >= MESSAGE_PING_MS && peer->events && !peer_is_congested(peer)) {
+        if (now_ms - peer->sent_ms >= MESSAGE_PING_MS && peer->events && !peer->events->needs_no_ping &&
+            !peer_is_congested(peer)) {
             peer_send(peer, &(struct message){.kind = MESSAGE_PING});
         }
     }

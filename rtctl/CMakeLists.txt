@@ -4,7 +4,8 @@ rt_library(rt_ctl FOLDERS commands check farm frames local video files terminal
 # Only its header is used: a shared library would add to the start-up time of every render.
 pkg_check_modules(xxhash REQUIRED QUIET libxxhash)
 target_include_directories(rt_ctl SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-rt_program(rtctl rt_ctl)
+add_subdirectory(sandbox)
+rt_program(rtctl rt_sandbox)
 
 # Each program writes its own man page and completion script, from the tables that parse its options.
 foreach(program rtctl rtmaster rtworker)

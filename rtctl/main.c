@@ -3,8 +3,10 @@
 #include "common/base/memory.h"
 #include "common/base/new_file.h"
 #include "common/cli/manual.h"
+#include "proto/messages/upload.h"
 #include "rtctl/commands/command.h"
 #include "rtctl/farm/options.h"
+#include "rtctl/sandbox/reader.h"
 #include "rtctl/terminal/suggest.h"
 
 #include <stdlib.h>
@@ -232,6 +234,9 @@ static const struct command completion_command = {"completion", "Print the bash 
 int main(int argc, char **argv)
 {
     rt_program_start("rtctl");
+    if (argc > 1 && strcmp(argv[1], UPLOAD_READER_COMMAND) == 0) {
+        reader_main(argc - 2, argv + 2);
+    }
     rt_remove_temporaries_on_signals();
     argv[0] = "rtctl"; /* for getopt's messages */
     int first = argc;

@@ -17,6 +17,8 @@ struct rt_import_options {
     const char *variant;  /* the glTF material variant to use, or NULL */
     bool keeps_animation; /* a scene comes unposed, with its clips, and not as the still of its stored pose */
     bool is_part;         /* set for a model that a scene places, which need not have variants */
+    /* If set, no file outside the working folder is looked at, and the first name that needs one is reported here. */
+    struct rt_error *escape;
 };
 
 /* Borrows the pool, which may be NULL, and uses it only inside rt_import. */

@@ -102,6 +102,16 @@ bool submit_is_accepted(const struct submit *submit)
     return submit->accepted;
 }
 
+uint64_t submit_job_id(const struct submit *submit)
+{
+    return submit->accepted ? submit->staging.job.id : 0;
+}
+
+void submit_set_source(struct submit *submit, const struct job_source *source)
+{
+    submit->staging.source = source;
+}
+
 static void begin_step(struct submit *submit, struct work_queue *queue, void (*work)(void *), void (*on_done)(void *))
 {
     submit->busy = true;

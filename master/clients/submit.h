@@ -12,7 +12,11 @@ struct submit *submit_new(struct peer *peer, const struct message_submit *reques
                           struct rt_error *err);
 /* Undoes it, unless it was accepted. It must not be busy. NULL is harmless. */
 void submit_free(struct submit *submit);
+/* Before the commit. Borrows it. */
+void submit_set_source(struct submit *submit, const struct job_source *source);
 bool submit_receive(struct submit *submit, const struct message *message, struct rt_error *err);
 /* While it is, the peer is held and must not be read. Then on_ready gets the peer's owner. */
 bool submit_is_busy(const struct submit *submit);
 bool submit_is_accepted(const struct submit *submit);
+/* 0 until it is accepted. */
+uint64_t submit_job_id(const struct submit *submit);

@@ -12,7 +12,8 @@ struct peer_events {
     void (*on_leave)(void *owner, const struct rt_error *reason);
     /* After that, once no task holds the peer. */
     void (*on_free)(void *owner);
-    bool logs_leaving; /* or else the peer logs why it was turned away */
+    bool logs_leaving;  /* or else the peer logs why it was turned away */
+    bool needs_no_ping; /* the master's own child, which may not read for long */
 };
 
 struct peer {

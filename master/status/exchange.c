@@ -55,6 +55,7 @@ static void exchange_free(struct exchange *exchange)
     if (exchange->on_ended) {
         exchange->on_ended(exchange);
     }
+    rt_buffer_release(&exchange->body);
     free(exchange);
 }
 
@@ -63,6 +64,7 @@ void exchange_end(struct exchange *exchange)
 {
     if (exchange->server) {
         exchange->server->held_bytes -= exchange->held_bytes;
+        exchange->server->gathered_bytes -= exchange->gathered_bytes;
         exchange_free(exchange);
     }
 }
@@ -213,7 +215,7 @@ bool exchange_fail(struct exchange *exchange, unsigned status, const char *forma
     return false;
 }
 
-static unsigned status_of(enum rt_code code)
+unsigned exchange_status_of(enum rt_code code)
 {
     switch (code) {
     case RT_INVALID:
@@ -234,7 +236,7 @@ static unsigned status_of(enum rt_code code)
 
 void exchange_fail_with(struct exchange *exchange, const struct rt_error *err)
 {
-    exchange_fail(exchange, status_of(err->code), "%s", err->message);
+    exchange_fail(exchange, exchange_status_of(err->code), "%s", err->message);
 }
 
 void exchange_add_header(struct exchange *exchange, const char *name, const char *format, ...)

@@ -4,6 +4,7 @@
  * connection is suspended meanwhile. Headers may be added right after the answer is given. */
 #pragma once
 
+#include "common/base/buffer.h"
 #include "master/api/control.h"
 #include "master/status/server.h"
 
@@ -13,7 +14,9 @@ struct exchange {
     struct message_request request; /* the route's verb, and the job and name in its path */
     struct MHD_Response *response;  /* NULL until it is answered */
     unsigned status;
-    size_t body_bytes, held_bytes;
+    void (*serve)(struct exchange *exchange); /* its route's, once the guards have let it in */
+    struct rt_buffer body;
+    size_t body_bytes_left, gathered_bytes, held_bytes;
     bool suspended;
     void *stream;                                /* of a route that makes its answer as it is sent */
     void (*on_ended)(struct exchange *exchange); /* may be NULL */
@@ -48,6 +51,7 @@ bool exchange_answer_bytes(struct exchange *exchange, unsigned status, const cha
 bool exchange_answer_json(struct exchange *exchange, unsigned status, const cJSON *json);
 /* Answers {"error": message}, and returns false. */
 bool exchange_fail(struct exchange *exchange, unsigned status, const char *format, ...) RT_PRINTF(3, 4);
+unsigned exchange_status_of(enum rt_code code);
 void exchange_fail_with(struct exchange *exchange, const struct rt_error *err);
 void exchange_add_header(struct exchange *exchange, const char *name, const char *format, ...) RT_PRINTF(3, 4);
 /* What a browser saves the answer as. The disposition is "inline" or "attachment". */

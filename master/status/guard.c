@@ -96,8 +96,8 @@ static void set_cookie(struct exchange *exchange, const char *token, int age_s)
 {
     char name[COOKIE_NAME_BYTES];
     name_cookie(exchange, name);
-    exchange_add_header(exchange, MHD_HTTP_HEADER_SET_COOKIE, "%s=%s; Max-Age=%d; HttpOnly; SameSite=Lax", name, token,
-                        age_s);
+    exchange_add_header(exchange, MHD_HTTP_HEADER_SET_COOKIE, "%s=%s; Max-Age=%d; HttpOnly; SameSite=Lax%s", name,
+                        token, age_s, exchange->server->has_tls ? "; Secure" : "");
 }
 
 /* People paste the whole login link as often as the token, and either may bring spaces or quotes along. */

@@ -3,7 +3,7 @@ info:
   title: rtfarm status port
   version: "1"
   description: >-
-    Reads and drives an rtmaster. Times are Unix seconds. Every GET also answers HEAD. No route reads a request body.
+    Reads and drives an rtmaster. Times are Unix seconds. Every GET also answers HEAD. A body needs a Content-Length.
     Later versions may add fields and routes, and will not change or remove these. A request whose `Rtfarm-State-Id`
     header is not the farm's `state_id` is refused with 409.
   license: {name: MIT, identifier: MIT}
@@ -89,7 +89,86 @@ paths:
           description: The newest samples, oldest first.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Sample"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/uploads:
+    get:
+      operationId: getUploadLimits
+      summary: Whether this master takes uploads, and how large
+      responses:
+        "200":
+          description: The limits.
+          content: {application/json: {schema: {$ref: "#/components/schemas/UploadLimits"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: listUpload
+      summary: Lists an upload's files, and learns which the master lacks; repeat it to resume
+      requestBody:
+        required: true
+        description: At most 16 MiB.
+        content: {application/json: {schema: {$ref: "#/components/schemas/FileList"}}}
+      responses:
+        "200":
+          description: Room is set aside. The same paths and contents always give the same id.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/uploads/{sha256}:
+    parameters: [{$ref: "#/components/parameters/sha256"}]
+    get:
+      operationId: getUpload
+      summary: The files of the upload with this id
+      responses:
+        "200":
+          description: In the order of their paths.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FileList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/files/{sha256}:
+    parameters: [{$ref: "#/components/parameters/sha256"}]
+    put:
+      operationId: putPiece
+      summary: Sends the next piece of a file that an upload lists
+      parameters:
+        - name: offset
+          in: query
+          description: Where the piece starts, which must be what the master has `received`; or else 409.
+          schema: {type: integer, minimum: 0, default: 0}
+      requestBody: {required: true, description: At most `piece_bytes_max`., content: {application/octet-stream: {}}}
+      responses:
+        "200":
+          description: The file is whole once this is its size. A wrong hash is 400, and drops all its pieces.
+          content:
+            application/json:
+              schema: {type: object, required: [received], properties: {received: {type: integer}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/checks:
+    post:
+      operationId: checkUpload
+      summary: Reads an upload as a job would, and queues nothing
+      parameters: [{$ref: "#/components/parameters/wait"}]
+      requestBody: &order
+        required: true
+        description: At most 1 MiB.
+        content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+      responses:
+        "200":
+          description: It can be rendered.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Check"}}}
+        "202": {$ref: "#/components/responses/Reading"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/jobs:
+    post:
+      operationId: submitJob
+      summary: Makes a job of an upload, or of an earlier job's stored scene
+      parameters: [{$ref: "#/components/parameters/wait"}]
+      requestBody: *order
+      responses:
+        "200":
+          description: This very request has made its job before.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+        "201":
+          description: The job is on disk.
+          headers: {Location: {required: true, schema: {type: string}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+        "202": {$ref: "#/components/responses/Reading"}
+        default: {$ref: "#/components/responses/Error"}
     get:
       operationId: listJobs
       summary: A page of jobs
@@ -147,6 +226,16 @@ paths:
         "200":
           description: The figures so far.
           content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/source:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getJobSource
+      summary: What the job was made from, in order to render it again
+      responses:
+        "200":
+          description: A job from rtctl has only a null `upload`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Source"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/jobs/{id}/archive:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -260,19 +349,161 @@ components:
   parameters:
     id: {name: id, in: path, required: true, schema: {type: integer, minimum: 1}}
     name: {name: name, in: path, required: true, schema: {type: string, minLength: 1, maxLength: 255}}
+    sha256: {name: sha256, in: path, required: true, schema: {$ref: "#/components/schemas/Hash"}}
+    wait:
+      name: wait
+      in: query
+      description: About how many seconds to wait for the outcome before answering 202.
+      schema: {type: integer, minimum: 0, maximum: 20, default: 20}
     offset: {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 2147483647, default: 0}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
   responses:
     Page: {description: A page for a browser., content: {text/html: {}}}
+    Reading:
+      description: The scene is still being read. Send the same request again.
+      content:
+        application/json: {schema: {type: object, required: [state], properties: {state: {const: reading}}}}
     Error:
       description: >-
-        400 a bad value, or a picture too large for the master's memory; 401 no token or a wrong one; 403 a foreign Host
-        or Origin, or another user of a machine whose farm has no key; 404 no such job, image, worker or path; 405
-        another method; 409 not in the job's state, or another state folder; 413 a body; 503 busy, or the disk fails.
+        400 a bad value or scene, or a picture too large for the master's memory; 401 no token or a wrong one; 403 a
+        foreign Host or Origin, or another user of a machine whose farm has no key; 404 no such job, image, worker,
+        upload or path; 405 another method; 409 not in the job's state, a file or piece missing, or another state
+        folder; 411 no Content-Length; 413 past a limit; 501 this master takes no uploads; 503 busy, or the disk fails;
+        507 no room.
       content:
         application/json:
-          schema: {type: object, required: [error], properties: {error: {type: string}}}
+          schema:
+            type: object
+            required: [error]
+            properties:
+              error: {type: string}
+              received: {type: integer, description: Of the file whose piece was refused.}
+              scenes: &scenes
+                type: array
+                items: {type: string}
+                description: Those that were named, or else the one that was chosen.
+              choices: &choices
+                type: array
+                items: {type: string}
+                description: Up to 200 scenes, models and sequences of the upload, the likeliest first.
+              environments: &environments
+                type: array
+                items: {type: string}
+                description: Up to 200 .hdr and .exr files of the upload.
   schemas:
+    Hash: {type: string, pattern: "^[0-9a-fA-F]{64}$"}
+    Path:
+      type: string
+      description: >-
+        Relative, with `/`, of at most 1024 bytes in 32 parts, none of them empty, `.` or `..`. A zip file acts as a
+        folder, as in `shot.zip/fox.glb`.
+    UploadLimits:
+      type: object
+      required: [refusal, bytes_max, files_max, piece_bytes_max]
+      properties:
+        refusal: {type: [string, "null"], description: Why this master takes no uploads.}
+        bytes_max: {type: integer, description: Of all uploads together.}
+        files_max: {type: integer, description: "Of one, with its folders."}
+        piece_bytes_max: {type: integer}
+    FileList:
+      type: object
+      required: [files]
+      properties:
+        files:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            required: [path, sha256, size]
+            properties:
+              path: {$ref: "#/components/schemas/Path"}
+              sha256: {$ref: "#/components/schemas/Hash"}
+              size: {type: integer, minimum: 0}
+    Upload:
+      type: object
+      required: [id, missing, piece_bytes_max]
+      properties:
+        id: {$ref: "#/components/schemas/Hash"}
+        missing:
+          type: array
+          items:
+            type: object
+            required: [sha256, size, received]
+            properties: {sha256: {$ref: "#/components/schemas/Hash"}, size: {type: integer}, received: {type: integer}}
+        piece_bytes_max: {type: integer}
+    Order:
+      type: object
+      description: Give `upload` or, for a job only, `from_job`. Null counts as absent, and any other key is refused.
+      properties:
+        request_id:
+          type: string
+          minLength: 8
+          maxLength: 64
+          description: Random, and needed for a job. Requests that agree in this and all else make one job.
+        upload: {$ref: "#/components/schemas/Hash"}
+        from_job: {type: integer, description: "Its frames as stored, whether it came from an upload or from rtctl."}
+        scenes:
+          type: array
+          maxItems: 10000
+          items: {$ref: "#/components/schemas/Path"}
+          description: Files, folders, or sequences with `#` for each number. By default, the first of `choices`.
+        warnings: {type: array, maxItems: 10000, items: {type: string}, description: To keep with the job.}
+        options: {$ref: "#/components/schemas/Options"}
+    Options:
+      type: object
+      description: >-
+        The flags of `rtctl submit`, with `_` for `-`. With `from_job`, those marked `x-needs-files` are refused.
+      properties:
+        name: {type: string}
+        priority: {type: integer}
+        replace: {type: integer}
+        resolution: {type: string}
+        samples: {type: integer}
+        draft: {type: boolean}
+        noise: {type: number}
+        seed: {type: integer}
+        frames: {type: string}
+        region: {type: string}
+        fov: {type: number}
+        format: {type: string}
+        aov: {type: string}
+        tonemap: {type: string}
+        exposure: {type: number}
+        transparent: {type: boolean, x-needs-files: true}
+        camera: {type: string, x-needs-files: true}
+        animate: {type: boolean, x-needs-files: true}
+        clip: {type: string, x-needs-files: true}
+        time: {type: number, x-needs-files: true}
+        fps: {type: number, x-needs-files: true}
+        loop: {type: boolean, x-needs-files: true}
+        shutter: {type: number, x-needs-files: true}
+        orbit: {type: integer, x-needs-files: true}
+        look_from: {type: string, x-needs-files: true}
+        look_at: {type: string, x-needs-files: true}
+        up: {type: string, x-needs-files: true}
+        integrator: {type: string, x-needs-files: true}
+        name_by_file: {type: boolean, x-needs-files: true}
+        variant: {type: string, x-needs-files: true}
+        allow_missing: {type: boolean, x-needs-files: true}
+        strict: {type: boolean, x-needs-files: true}
+    Source:
+      type: object
+      required: [upload]
+      properties:
+        upload: {type: [string, "null"], description: Null if the master does not have the files.}
+        options: {$ref: "#/components/schemas/Options"}
+        scenes: *scenes
+        choices: *choices
+        environments: *environments
+    Check:
+      type: object
+      required: [warnings, choices, environments, report]
+      properties:
+        warnings: {type: array, items: {type: string}, description: The first 100.}
+        scenes: {type: array, items: {type: string}, description: "The one that was chosen, if none was named."}
+        choices: *choices
+        environments: *environments
+        report: {description: "What `rtctl check --json --no-estimate` prints, with `frame_count` and 100 frames at most."}
     JobState: {type: string, enum: [queued, running, paused, done, failed, cancelled]}
     Job:
       type: object

@@ -7,6 +7,9 @@
 #include "master/status/metrics.h"
 #include "master/status/pages.h"
 #include "master/status/pictures.h"
+#include "master/status/submissions.h"
+#include "master/uploads/intake.h"
+#include "master/uploads/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +20,7 @@ struct route {
     const char *method, *pattern; /* as openapi.yaml spells them; a test compares the two */
     void (*serve)(struct exchange *exchange);
     enum request_verb verb;
+    size_t body_bytes_max;
 };
 
 static void serve_health(struct exchange *exchange)
@@ -32,25 +36,32 @@ static const struct route routes[] = {
     {"GET", "/healthz", .serve = serve_health},
     {"GET", "/metrics", .serve = metrics_serve},
     {"GET", "/api/v1/openapi.yaml", .serve = pages_serve_openapi},
-    {"GET", "/api/v1/farm", api_serve, REQUEST_FARM},
+    {"GET", "/api/v1/farm", api_serve, .verb = REQUEST_FARM},
     {"GET", "/api/v1/throughput", .serve = api_serve_throughput},
-    {"GET", "/api/v1/jobs", api_serve_jobs, REQUEST_JOBS},
-    {"GET", "/api/v1/jobs/{id}", api_serve_page, REQUEST_JOB},
-    {"DELETE", "/api/v1/jobs/{id}", api_serve, REQUEST_REMOVE},
-    {"GET", "/api/v1/jobs/{id}/logs", api_serve_page, REQUEST_LOGS},
-    {"GET", "/api/v1/jobs/{id}/stats", api_serve, REQUEST_STATS},
+    {"GET", "/api/v1/uploads", .serve = submissions_serve_limits},
+    {"POST", "/api/v1/uploads", submissions_serve_list, .body_bytes_max = INTAKE_LIST_BYTES_MAX},
+    {"GET", "/api/v1/uploads/{sha256}", .serve = submissions_serve_upload},
+    {"PUT", "/api/v1/files/{sha256}", submissions_serve_piece, .body_bytes_max = INTAKE_PIECE_BYTES_MAX},
+    {"POST", "/api/v1/checks", submissions_serve_check, .body_bytes_max = ORDER_BYTES_MAX},
+    {"POST", "/api/v1/jobs", submissions_serve_job, .body_bytes_max = ORDER_BYTES_MAX},
+    {"GET", "/api/v1/jobs", api_serve_jobs, .verb = REQUEST_JOBS},
+    {"GET", "/api/v1/jobs/{id}", api_serve_page, .verb = REQUEST_JOB},
+    {"DELETE", "/api/v1/jobs/{id}", api_serve, .verb = REQUEST_REMOVE},
+    {"GET", "/api/v1/jobs/{id}/logs", api_serve_page, .verb = REQUEST_LOGS},
+    {"GET", "/api/v1/jobs/{id}/stats", api_serve, .verb = REQUEST_STATS},
+    {"GET", "/api/v1/jobs/{id}/source", .serve = submissions_serve_source},
     {"GET", "/api/v1/jobs/{id}/archive", .serve = download_serve_archive},
-    {"POST", "/api/v1/jobs/{id}/pause", api_serve, REQUEST_PAUSE},
-    {"POST", "/api/v1/jobs/{id}/resume", api_serve, REQUEST_RESUME},
-    {"POST", "/api/v1/jobs/{id}/cancel", api_serve, REQUEST_CANCEL},
-    {"POST", "/api/v1/jobs/{id}/retry", api_serve, REQUEST_RETRY},
-    {"POST", "/api/v1/jobs/{id}/priority", api_serve_priority, REQUEST_PRIORITY},
+    {"POST", "/api/v1/jobs/{id}/pause", api_serve, .verb = REQUEST_PAUSE},
+    {"POST", "/api/v1/jobs/{id}/resume", api_serve, .verb = REQUEST_RESUME},
+    {"POST", "/api/v1/jobs/{id}/cancel", api_serve, .verb = REQUEST_CANCEL},
+    {"POST", "/api/v1/jobs/{id}/retry", api_serve, .verb = REQUEST_RETRY},
+    {"POST", "/api/v1/jobs/{id}/priority", api_serve_priority, .verb = REQUEST_PRIORITY},
     {"GET", "/api/v1/jobs/{id}/images/{name}", .serve = pictures_serve_image},
     {"GET", "/api/v1/jobs/{id}/images/{name}/preview", .serve = pictures_serve_preview},
-    {"GET", "/api/v1/jobs/{id}/images/{name}/tiles", api_serve, REQUEST_TILES},
-    {"GET", "/api/v1/workers", api_serve, REQUEST_WORKERS},
-    {"POST", "/api/v1/workers/{name}/drain", api_serve, REQUEST_DRAIN},
-    {"POST", "/api/v1/workers/{name}/undrain", api_serve, REQUEST_UNDRAIN},
+    {"GET", "/api/v1/jobs/{id}/images/{name}/tiles", api_serve, .verb = REQUEST_TILES},
+    {"GET", "/api/v1/workers", api_serve, .verb = REQUEST_WORKERS},
+    {"POST", "/api/v1/workers/{name}/drain", api_serve, .verb = REQUEST_DRAIN},
+    {"POST", "/api/v1/workers/{name}/undrain", api_serve, .verb = REQUEST_UNDRAIN},
 };
 
 static bool take_segment(const char *placeholder, const char *segment, size_t length, struct message_request *request)
@@ -127,14 +138,14 @@ static bool check_token(struct exchange *exchange, const struct route *route)
                          "this farm has a key: send \"Authorization: Bearer TOKEN\" with the token from `rtctl token`");
 }
 
-void routes_serve(struct exchange *exchange, const char *method, const char *path)
+size_t routes_admit(struct exchange *exchange, const char *method, const char *path)
 {
     struct rt_buffer allowed = {0};
     const struct route *route = find_route(exchange, method, path, &allowed);
     if (check_user(exchange, route) && guard_check_site(exchange) && check_token(exchange, route) &&
         check_state_id(exchange)) {
         if (route) {
-            route->serve(exchange);
+            exchange->serve = route->serve;
         } else if (allowed.size) {
             exchange_fail(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes %s", (char *)allowed.data);
             exchange_add_header(exchange, MHD_HTTP_HEADER_ALLOW, "%s", (char *)allowed.data);
@@ -143,4 +154,5 @@ void routes_serve(struct exchange *exchange, const char *method, const char *pat
         }
     }
     rt_buffer_release(&allowed);
+    return route ? route->body_bytes_max : 0;
 }

@@ -3,5 +3,6 @@
 
 #include "master/status/exchange.h"
 
-/* The path is still escaped. */
-void routes_serve(struct exchange *exchange, const char *method, const char *path);
+/* From the headers alone: sets the exchange's serve, or else answers with a refusal. The path is still escaped.
+ * Returns the longest body that the route reads. */
+size_t routes_admit(struct exchange *exchange, const char *method, const char *path);

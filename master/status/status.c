@@ -4,7 +4,9 @@
  * the stalest connection is shut instead, so idle, dripping and stuck ones can never keep a newcomer out. */
 #include "master/status/status.h"
 
+#include "common/base/file.h"
 #include "common/base/memory.h"
+#include "master/status/body.h"
 #include "master/status/exchange.h"
 #include "master/status/routes.h"
 
@@ -17,7 +19,7 @@ enum {
     VISITORS_MAX = 256,
     ACCEPTS_PER_TURN = 32,
     IDLE_TIMEOUT_S = 15,
-    BODY_BYTES_MAX = 4096, /* no route reads a body, but some clients send a small one with each POST */
+    PEM_BYTES_MAX = 1 << 20,
 };
 
 struct visitor {
@@ -27,15 +29,27 @@ struct visitor {
 };
 
 static void on_run_timer(uv_timer_t *timer);
+static void on_idle(uv_idle_t *idler);
 
 static void run(struct status_server *server)
 {
     MHD_run(server->daemon);
+    uv_idle_stop(&server->idler);
     MHD_UNSIGNED_LONG_LONG timeout_ms;
-    if (MHD_get_timeout(server->daemon, &timeout_ms) == MHD_YES) {
-        /* libuv fires a timer of 0 again without polling, which would starve the farm's own sockets. */
-        uv_timer_start(&server->run_timer, on_run_timer, RT_MAX(timeout_ms, 1), 0);
+    if (MHD_get_timeout(server->daemon, &timeout_ms) != MHD_YES) {
+        return;
     }
+    if (timeout_ms) {
+        uv_timer_start(&server->run_timer, on_run_timer, timeout_ms, 0);
+    } else {
+        /* libuv fires a timer of 0 again without polling, which would starve the farm's own sockets. */
+        uv_idle_start(&server->idler, on_idle);
+    }
+}
+
+static void on_idle(uv_idle_t *idler)
+{
+    run(idler->data);
 }
 
 static void on_run_timer(uv_timer_t *timer)
@@ -134,25 +148,25 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *body, size_t *body_size,
                                   void **slot)
 {
-    (void)version, (void)body;
+    (void)version;
     struct status_server *server = context;
     struct exchange *exchange = *slot;
+    struct visitor *visitor = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     if (!exchange) {
         exchange = *slot = exchange_new(server, connection);
-        const char *length = exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
-        if (!length || strtoull(length, NULL, 10) <= BODY_BYTES_MAX) {
+        if (body_expect(exchange, routes_admit(exchange, method, path))) {
             return MHD_YES;
         }
-        exchange_fail(exchange, MHD_HTTP_CONTENT_TOO_LARGE, "no route takes a body");
     } else if (*body_size) {
-        exchange->body_bytes += *body_size;
+        bool fits = body_take(exchange, body, *body_size);
         *body_size = 0;
-        return exchange->body_bytes <= BODY_BYTES_MAX ? MHD_YES : MHD_NO;
+        if (exchange->gathered_bytes) {
+            list_last(server, visitor);
+        }
+        return fits ? MHD_YES : MHD_NO;
     } else if (!exchange->response) {
-        struct visitor *visitor =
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
         list_last(server, visitor);
-        routes_serve(exchange, method, path);
+        exchange->serve(exchange);
     }
     return exchange_send_or_suspend(exchange);
 }
@@ -186,12 +200,58 @@ static void start_handles(struct status_server *server, uv_loop_t *loop)
 {
     uv_poll_init(loop, &server->listener, server->listen_fd);
     uv_poll_init(loop, &server->events, MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+    uv_idle_init(loop, &server->idler);
     uv_timer_init(loop, &server->run_timer);
     uv_timer_init(loop, &server->second_timer);
     server->listener.data = server->events.data = server->run_timer.data = server->second_timer.data = server;
+    server->idler.data = server;
     uv_poll_start(&server->listener, UV_READABLE, on_listener);
     uv_poll_start(&server->events, UV_READABLE, on_events);
     uv_timer_start(&server->second_timer, on_second, 0, THROUGHPUT_INTERVAL_MS);
+}
+
+static bool read_pem(struct rt_buffer *out, const char *flag, const char *path, struct rt_error *err)
+{
+    return !path || rt_read_file(out, path, PEM_BYTES_MAX, err) || rt_wrap(err, "%s", flag);
+}
+
+static bool start_daemon(struct status_server *server, const struct status_options *options, struct rt_error *err)
+{
+    struct rt_buffer certificate = {0}, key = {0};
+    bool ok = read_pem(&certificate, "--status-cert", options->certificate_file, err) &&
+              read_pem(&key, "--status-key", options->key_file, err);
+    struct MHD_OptionItem settings[] = {
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, 2 * VISITORS_MAX, NULL}, /* room for those that are shut but not yet closed */
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, server},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_request_end, NULL},
+        {MHD_OPTION_UNESCAPE_CALLBACK, (intptr_t)keep_escaped, NULL},
+        {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, true, NULL}, /* or else it would not use sendfile */
+        {MHD_OPTION_END, 0, NULL},
+    };
+    struct MHD_OptionItem tls_settings[] = {
+        {server->has_tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, certificate.data},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, key.data},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags =
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME | (server->has_tls ? MHD_USE_TLS : 0);
+    server->daemon = ok ? MHD_start_daemon(flags, 0, NULL, NULL, on_request, server, MHD_OPTION_ARRAY, settings,
+                                           MHD_OPTION_ARRAY, tls_settings, MHD_OPTION_END)
+                        : NULL;
+    if (ok && !server->daemon && server->has_tls) {
+        rt_fail(err, RT_INVALID, "%s and %s must be a certificate and its own key, in PEM and with no password",
+                options->certificate_file, options->key_file);
+    } else if (ok && !server->daemon) {
+        rt_fail_errno(err, "cannot start the status port");
+    }
+    if (key.data) {
+        explicit_bzero(key.data, key.size);
+    }
+    rt_buffer_release(&key);
+    rt_buffer_release(&certificate);
+    return server->daemon != NULL;
 }
 
 struct status_server *status_start(uv_loop_t *loop, struct master *master, const struct status_options *options,
@@ -205,19 +265,9 @@ struct status_server *status_start(uv_loop_t *loop, struct master *master, const
     server->any_host = options->any_host;
     server->listen_fd = options->listen_fd;
     TAILQ_INIT(&server->visitors);
-    struct MHD_OptionItem settings[] = {
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, 2 * VISITORS_MAX, NULL}, /* room for those that are shut but not yet closed */
-        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, server},
-        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_request_end, NULL},
-        {MHD_OPTION_UNESCAPE_CALLBACK, (intptr_t)keep_escaped, NULL},
-        {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, true, NULL}, /* or else it would not use sendfile */
-        {MHD_OPTION_END, 0, NULL},
-    };
-    server->daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL,
-                                      NULL, on_request, server, MHD_OPTION_ARRAY, settings, MHD_OPTION_END);
-    if (!server->daemon) {
-        rt_fail_errno(err, "cannot start the status port");
+    server->uploads = options->uploads;
+    server->has_tls = options->certificate_file != NULL;
+    if (!start_daemon(server, options, err)) {
         server_free(server);
         return NULL;
     }
@@ -242,7 +292,7 @@ void status_stop(struct status_server *server)
     while (!LIST_EMPTY(&server->suspended)) {
         exchange_abandon(LIST_FIRST(&server->suspended));
     }
-    void *handles[] = {&server->listener, &server->events, &server->run_timer, &server->second_timer};
+    void *handles[] = {&server->listener, &server->events, &server->idler, &server->run_timer, &server->second_timer};
     server->open_handle_count = RT_COUNT_OF(handles);
     for (size_t index = 0; index < RT_COUNT_OF(handles); index++) {
         uv_close(handles[index], on_closed);

@@ -11,5 +11,7 @@
 
 /* The names in a folder, which is empty if it cannot be read. Release the list with rt_list_free_items. */
 struct rt_list store_list_folder(const char *path);
+/* Does nothing if there is no such file. */
+void store_move_to_trash(const struct store *store, const char *path);
 /* One that may not be read counts as missing, so that its job fails and the next submit replaces it. */
 bool store_find_large_blob(const struct store *store, const struct hash *hash, uint64_t *size, struct rt_error *err);

@@ -6,6 +6,7 @@
 #include "master/store/json.h"
 #include "master/store/schema.h"
 #include "master/store/sweep.h"
+#include "master/store/uploads.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@
 /* Time for a master that was just killed to let go of its lock. */
 enum { LOCK_WAIT_MS = 500 };
 
-static const char *const subfolders[] = {"blobs", "images", "incoming", "spools", "trash"};
+static const char *const subfolders[] = {"blobs", "images", "incoming", "spools", "trash", "uploads"};
 
 static bool holds(const struct store *store, const char *name)
 {
@@ -153,6 +154,7 @@ struct store *store_open(const char *folder, struct rt_error *err)
         return NULL;
     }
     sweep_leftovers(store, version == 1);
+    store_delete_reader_folders(store);
     return store;
 }
 

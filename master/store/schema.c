@@ -47,6 +47,13 @@ static const char to_format_2[] =
     "CREATE TABLE inputs (" OF_A_JOB ", number INTEGER, mark TEXT, PRIMARY KEY (job, number)) WITHOUT ROWID;"
     /* The files of a removed job that have yet to be deleted. No other file under images/ ever is. */
     "CREATE TABLE removed_images (job INTEGER, name TEXT);"
+    "CREATE TABLE uploads (id BLOB PRIMARY KEY, used_ms INTEGER, list_bytes INTEGER) WITHOUT ROWID;"
+    "CREATE TABLE upload_paths (upload BLOB NOT NULL REFERENCES uploads ON DELETE CASCADE, path TEXT, hash BLOB,"
+    " PRIMARY KEY (upload, path)) WITHOUT ROWID;"
+    "CREATE INDEX upload_paths_by_hash ON upload_paths (hash);"
+    "CREATE TABLE upload_contents (hash BLOB PRIMARY KEY, size INTEGER) WITHOUT ROWID;"
+    /* Of jobs that came over HTTP. The upload may have gone since. */
+    "CREATE TABLE sources (" OF_A_JOB " PRIMARY KEY, upload BLOB, description TEXT);"
     "ALTER TABLE jobs ADD warning_count INTEGER DEFAULT 0;"
     "ALTER TABLE jobs ADD first_frame_number INTEGER DEFAULT 1;"
     "ALTER TABLE jobs ADD last_frame_number INTEGER;"

@@ -94,6 +94,15 @@ static void stage_warnings(struct store *store, const struct staging *staging)
            DB_VALUES(db_number(job->submitted_ms), db_number(job->id)));
 }
 
+static void stage_source(struct store *store, uint64_t job_id, const struct job_source *source)
+{
+    db_run(
+        store, "INSERT INTO sources VALUES (?, ?, ?)",
+        DB_VALUES(db_number(job_id), db_bytes(source->upload_id, sizeof(struct hash)), db_text(source->description)));
+    db_run(store, "INSERT OR IGNORE INTO inputs SELECT ?, number, mark FROM inputs WHERE job = ?",
+           DB_VALUES(db_number(job_id), db_number(source->earlier_job_id)));
+}
+
 static bool commit(struct store *store, struct staging *staging, struct rt_error *err)
 {
     struct job_record *job = &staging->job;
@@ -114,6 +123,9 @@ static bool commit(struct store *store, struct staging *staging, struct rt_error
                      db_number(job->tile_count), db_number(job->first_frame_number), db_number(job->last_frame_number),
                      db_number(job->warning_count), db_number(job->id)));
     stage_warnings(store, staging);
+    if (staging->source) {
+        stage_source(store, job->id, staging->source);
+    }
     db_run(
         store,
         "UPDATE jobs SET state = 'cancelled', ended_ms = ? WHERE id = ? AND state IN ('queued', 'running', 'paused')",

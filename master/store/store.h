@@ -130,10 +130,18 @@ struct staged_blob {
     uint8_t data[];
 };
 
+/* What a job that came over HTTP was made from. */
+struct job_source {
+    const struct hash *upload_id; /* may be NULL */
+    uint64_t earlier_job_id;      /* that it renders again, and whose inputs it shares; or 0 */
+    char *description;            /* JSON */
+};
+
 struct staging {
     struct job_record job; /* the first step sets the id */
     const char *token;
     uint64_t replace_job_id;
+    const struct job_source *source; /* may be NULL */
     struct rt_list frames, small_blobs;
     struct rt_list inputs;    /* texts */
     uint32_t input_count;     /* with those of earlier steps */

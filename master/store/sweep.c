@@ -52,7 +52,7 @@ uint64_t store_empty_trash(const struct store *store)
 }
 
 /* Renaming is quick however large a file is, which deleting is not. A full disk may have no room for the name. */
-static void move_to_trash(const struct store *store, const char *path)
+void store_move_to_trash(const struct store *store, const char *path)
 {
     struct stat status;
     if (lstat(path, &status) != 0 || S_ISDIR(status.st_mode)) {
@@ -94,7 +94,7 @@ static void sweep_removed_images(struct store *store)
     sqlite3_stmt *query = db_query(store, "SELECT job, name FROM removed_images", NULL);
     while (db_next_row(store, query)) {
         char *path = store_image_path(store, db_column_number(query, 0), db_column_text(query, 1));
-        move_to_trash(store, path);
+        store_move_to_trash(store, path);
         free(path);
     }
     tidy_image_folders(store, db_query(store, "SELECT DISTINCT job FROM removed_images", NULL));
@@ -136,7 +136,7 @@ static void sweep_subfolder(struct store *store, const char *subfolder,
     for (size_t index = 0; index < names.count; index++) {
         char *path = rt_format("%s/%s", folder, (const char *)names.items[index]);
         if (is_unneeded(store, path, names.items[index]) && !store->failure) {
-            move_to_trash(store, path);
+            store_move_to_trash(store, path);
         }
         free(path);
     }

@@ -329,6 +329,21 @@ struct connection *connection_dial(uv_loop_t *loop, const struct address *addres
     return connection;
 }
 
+struct connection *connection_open_pair_end(uv_loop_t *loop, int fd, bool is_dialler,
+                                            const struct connection_events *events, void *context)
+{
+    struct connection *connection = connection_new(loop, NULL, events, context);
+    uv_tcp_t *socket = rt_alloc(1, sizeof *socket);
+    uv_tcp_init(loop, socket);
+    uv_tcp_open(socket, fd);
+    if (is_dialler) {
+        on_dialled(connection, socket, NULL);
+    } else {
+        take_socket(connection, socket);
+    }
+    return connection;
+}
+
 void connection_adopt(uv_tcp_t *socket, const struct key *key, const struct connection_events *events, void *context,
                       struct connection_lobby *lobby)
 {

@@ -34,6 +34,10 @@ struct connection_events {
 struct connection *connection_dial(uv_loop_t *loop, const struct address *address, const struct key *key,
                                    const struct connection_events *events, void *context);
 
+/* Takes one end of a socket pair between a parent and its child, of which one is the dialler. There is no key. */
+struct connection *connection_open_pair_end(uv_loop_t *loop, int fd, bool is_dialler,
+                                            const struct connection_events *events, void *context);
+
 void *connection_context(const struct connection *connection);
 void connection_set_context(struct connection *connection, void *context);
 /* HOST:PORT of the other side. */

@@ -29,7 +29,7 @@ static bool run_keygen(int argc, char **argv, struct rt_error *err)
 const struct command keygen_command = {"keygen", "Write a new key for a farm", &keygen_argp, run_keygen};
 
 struct token {
-    bool as_link;
+    bool as_link, has_tls;
     struct address status; /* with no host until it is given */
 };
 
@@ -43,6 +43,10 @@ static error_t on_token_option(int key, char *text, struct argp_state *state)
         return ARGP_ERR_UNKNOWN;
     }
     token->as_link = true;
+    if (key == KEY_STATUS && strncmp(text, "https://", strlen("https://")) == 0) {
+        token->has_tls = true;
+        text += strlen("https://");
+    }
     if (key == KEY_STATUS && !address_parse(&token->status, text, ADDRESS_STATUS_PORT, &err)) {
         argp_error(state, "--status: %s", err.message);
     }
@@ -51,8 +55,8 @@ static error_t on_token_option(int key, char *text, struct argp_state *state)
 
 static const struct argp_option token_options[] = {
     {"link", KEY_LINK, 0, 0, "Print a link that logs a browser in to the dashboard", 0},
-    {"status", KEY_STATUS, "HOST:PORT", 0, "Print that link for this status port (default: the master's host, 7480)",
-     0},
+    {"status", KEY_STATUS, "[https://]HOST:PORT", 0,
+     "Print that link for this status port (default: the master's host, 7480)", 0},
     {0},
 };
 
@@ -92,7 +96,7 @@ static bool run_token(int argc, char **argv, struct rt_error *err)
     key_token(&key, text);
     explicit_bzero(&key, sizeof key);
     if (token.as_link) {
-        printf("http://%s/login?token=", address_to_text(&token.status).text);
+        printf("%s://%s/login?token=", token.has_tls ? "https" : "http", address_to_text(&token.status).text);
     }
     puts(text);
     return true;

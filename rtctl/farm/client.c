@@ -44,13 +44,10 @@ static void on_timer(uv_timer_t *timer)
     uv_stop(timer->loop);
 }
 
-bool client_init(struct client *client, struct rt_error *err)
+static const struct connection_events events = {.on_open = on_open, .on_frame = on_frame, .on_close = on_close};
+
+static bool start_loop(struct client *client, struct rt_error *err)
 {
-    const char *key_path = farm_key_path();
-    *client = (struct client){.has_key = key_path != NULL};
-    if (!farm_address(&client->address, err) || (key_path && !key_load(&client->key, key_path, err))) {
-        return false;
-    }
     int status = uv_loop_init(&client->loop);
     if (status != 0) {
         return rt_fail(err, RT_IO, "cannot start the event loop: %s", uv_strerror(status));
@@ -61,6 +58,21 @@ bool client_init(struct client *client, struct rt_error *err)
     client->started = true;
     progress_init(&client->progress);
     return true;
+}
+
+bool client_init(struct client *client, struct rt_error *err)
+{
+    const char *key_path = farm_key_path();
+    *client = (struct client){.has_key = key_path != NULL};
+    return farm_address(&client->address, err) && (!key_path || key_load(&client->key, key_path, err)) &&
+           start_loop(client, err);
+}
+
+void client_flush(struct client *client)
+{
+    while (client->open && connection_queued_bytes(client->connection)) {
+        uv_run(&client->loop, UV_RUN_ONCE);
+    }
 }
 
 static void hang_up(struct client *client)
@@ -224,16 +236,8 @@ static bool check_state_folder(struct client *client, struct rt_error *err)
     return true;
 }
 
-static bool connect_once(struct client *client, struct rt_error *err)
+static bool greet(struct client *client, struct rt_error *err)
 {
-    static const struct connection_events events = {.on_open = on_open, .on_frame = on_frame, .on_close = on_close};
-    uv_update_time(&client->loop);
-    client->connection =
-        connection_dial(&client->loop, &client->address, client->has_key ? &client->key : NULL, &events, client);
-    if (!client->has_key && !farm_is_named()) {
-        connection_require_own_user(client->connection);
-    }
-    connection_set_silence_limit(client->connection, MESSAGE_SILENCE_MS);
     while (client->connection && !client->open && !client->interrupted) {
         uv_run(&client->loop, UV_RUN_ONCE);
     }
@@ -241,6 +245,31 @@ static bool connect_once(struct client *client, struct rt_error *err)
                             .hello = {.protocol_version = MESSAGE_PROTOCOL_VERSION, .role = ROLE_CLIENT}};
     client_send(client, &hello);
     return check_state_folder(client, err);
+}
+
+static bool connect_once(struct client *client, struct rt_error *err)
+{
+    if (client->is_masters_child) {
+        return rt_fail(err, RT_IO, "the master has hung up");
+    }
+    uv_update_time(&client->loop);
+    client->connection =
+        connection_dial(&client->loop, &client->address, client->has_key ? &client->key : NULL, &events, client);
+    if (!client->has_key && !farm_is_named()) {
+        connection_require_own_user(client->connection);
+    }
+    connection_set_silence_limit(client->connection, MESSAGE_SILENCE_MS);
+    return greet(client, err);
+}
+
+bool client_init_on_socket(struct client *client, int fd, struct rt_error *err)
+{
+    *client = (struct client){.is_masters_child = true};
+    if (!start_loop(client, err)) {
+        return false;
+    }
+    client->connection = connection_open_pair_end(&client->loop, fd, true, &events, client);
+    return greet(client, err);
 }
 
 static double patience_s(const struct client *client)

@@ -25,11 +25,16 @@ struct client {
     bool started, has_key, open, said_away, interrupted;
     bool has_answered;      /* ever */
     bool worth_another_try; /* of the last failure */
+    bool is_masters_child;  /* has one connection, and never dials */
     bool patient;           /* waits for ever for a master that has gone away */
 };
 
 /* Reads the address and the key, and connects only when asked for something. The struct must not move. */
 bool client_init(struct client *client, struct rt_error *err);
+/* For the master's own child, in place of that: greets the master on a socket that it was handed. */
+bool client_init_on_socket(struct client *client, int fd, struct rt_error *err);
+/* Waits until all that was sent has left. */
+void client_flush(struct client *client);
 /* After Ctrl-C, this says the farewell and ends the process by that signal. */
 void client_release(struct client *client);
 /* From here on Ctrl-C makes calls fail, and never cuts the writing of a file short. Takes the farewell. */

@@ -91,6 +91,11 @@ void parcel_free(struct parcel *parcel)
     free(parcel);
 }
 
+void parcel_spill_into(struct parcel *parcel, int fd)
+{
+    parcel->spill_fd = fd;
+}
+
 bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_error *err)
 {
     if (parcel->frame_count + scene->camera_count > MESSAGE_JOB_FRAMES_MAX) {

@@ -10,6 +10,8 @@ struct parcel;
 
 struct parcel *parcel_new(void);
 void parcel_free(struct parcel *parcel);
+/* Takes an empty file for the blobs that wait, in place of one under $TMPDIR. */
+void parcel_spill_into(struct parcel *parcel, int fd);
 /* Adds the scene's cameras as frames. */
 bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_error *err);
 size_t parcel_frame_count(const struct parcel *parcel);

@@ -138,14 +138,30 @@ static bool find_tiles(struct rt_asset_files *out, const char *path, const char 
     return true;
 }
 
-static bool find_in(struct rt_asset_files *out, const char *folder, const char *name, struct rt_error *err)
+/* By its spelling alone, which is exact in a folder that holds no links. A drive or a URL counts as outside. */
+static bool leads_outside(const char *path, const char *name)
+{
+    int depth = *path == '/' || (name[0] && name[1] == ':') || strstr(name, ":/") ? -1 : 0;
+    for (const char *part = path; *part && depth >= 0;) {
+        size_t length = strcspn(part, "/");
+        depth += length > 2 || strspn(part, ".") < length ? 1 : length == 2 ? -1 : 0;
+        part += length + (part[length] == '/');
+    }
+    return depth < 0;
+}
+
+/* With is_confined, a name that leads outside fails with RT_REFUSED. */
+static bool find_in(struct rt_asset_files *out, const char *folder, const char *name, bool is_confined,
+                    struct rt_error *err)
 {
     bool stands_alone = name[0] == '/' || strcmp(folder, ".") == 0;
     char *path = stands_alone ? rt_strdup(name) : rt_format("%s/%s", folder, name);
     for (char *at = path + strlen(path) - strlen(name); (at = strchr(at, '\\'));) {
         *at = '/';
     }
-    if (strcasestr(rt_path_last_part(path), UDIM)) {
+    if (is_confined && leads_outside(path, name)) {
+        rt_fail(err, RT_REFUSED, "%.600s: lies outside the upload; add the file, and name it by a relative path", name);
+    } else if (strcasestr(rt_path_last_part(path), UDIM)) {
         find_tiles(out, path, name, err);
     } else if (settle_spelling(path, name, err)) {
         add_file(out, rt_strdup(path), 0);
@@ -158,10 +174,10 @@ bool rt_asset_find(struct rt_asset_files *out, const struct rt_source *source, s
                    struct rt_error *err)
 {
     *out = (struct rt_asset_files){0};
-    struct rt_error later;
+    struct rt_error later, *escape = source->options->escape;
     for (const char *end = search.name; *end && !out->count;) {
-        if (!find_in(out, source->folder, end, end == search.name ? err : &later) && search.second_folder) {
-            find_in(out, search.second_folder, end, &later);
+        if (!find_in(out, source->folder, end, escape, end == search.name ? err : &later) && search.second_folder) {
+            find_in(out, search.second_folder, end, escape, &later);
         }
         end += search.is_exact || strlen(end) >= PATH_MAX ? strlen(end) : strcspn(end, "/\\");
         end += strspn(end, "/\\");
@@ -171,6 +187,9 @@ bool rt_asset_find(struct rt_asset_files *out, const struct rt_source *source, s
     }
     if (!search.name[0]) {
         rt_fail(err, RT_INVALID, "names no file");
+    }
+    if (escape && !escape->code && !out->count && err->code == RT_REFUSED) {
+        *escape = *err;
     }
     return out->count > 0;
 }

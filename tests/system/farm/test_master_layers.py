@@ -9,7 +9,7 @@ import pytest
 
 from support.programs import BUILD, ROOT
 
-LAYERS = ["scheduler", "store", "core", "jobs", "frames", "finish", "peers", "api", "clients", "status", ""]
+LAYERS = ["scheduler", "store", "core", "jobs", "frames", "finish", "peers", "api", "clients", "uploads", "status", ""]
 
 
 def module_of(path):
