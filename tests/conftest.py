@@ -34,6 +34,14 @@ def scene(tmp_path: Path) -> Path:
 
 
 @pytest.fixture
+def denoiser(monkeypatch: pytest.MonkeyPatch) -> None:
+    """Every program that the test starts can denoise."""
+    if not (library := programs.denoiser_library()):
+        pytest.skip("needs `deploy/install-packages denoiser`")
+    monkeypatch.setenv("RTFARM_OIDN", str(library))
+
+
+@pytest.fixture
 def relay(farm: Farm) -> Iterator[Relay]:
     """Starts the farm's master behind a relay. farm.start_worker("--master", relay.address) goes through it."""
     farm.start_master()

@@ -5,6 +5,7 @@
 #include "common/base/usable_memory.h"
 #include "common/cli/manual.h"
 #include "common/cli/options.h"
+#include "common/denoise/denoiser.h"
 #include "worker/service.h"
 
 #include <errno.h>
@@ -149,6 +150,17 @@ static void choose_max_memory(struct tracer_config *tracer)
     snprintf(tracer->memory_origin, sizeof tracer->memory_origin, ", which is 7/8 of %s", usable.source);
 }
 
+/* Most farms never denoise, so a missing library is worth a warning only where one was named. */
+static bool can_denoise(void)
+{
+    struct rt_error reason;
+    bool found = rt_denoiser_check(&reason);
+    if (!found && from_environment("RTFARM_OIDN")) {
+        rt_log_warning("%s", reason.message);
+    }
+    return found;
+}
+
 /* Fills in what the flags left open. */
 static bool complete(struct arguments *arguments, struct rt_error *err)
 {
@@ -178,6 +190,7 @@ static bool complete(struct arguments *arguments, struct rt_error *err)
     if (!render_isa_resolve(&tracer->isa, err)) {
         return false;
     }
+    config->uplink.can_denoise = can_denoise();
     config->uplink.isa_name = render_isa_names[tracer->isa];
     return !arguments->key_file || key_load(&arguments->key, arguments->key_file, err);
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "worker/leases/denoisings.h"
 #include "worker/leases/held_leases.h"
 
 #include <unistd.h>
@@ -17,6 +18,7 @@ struct service {
     uv_timer_t heartbeat_timer, idle_timer, deadline_timer;
     uv_signal_t signals[RT_COUNT_OF(STOP_SIGNALS)];
     struct held_leases leases; /* which holds the uplink, the fetcher and the tracer */
+    struct denoisings denoisings;
     uint64_t drain_count;
     bool leaving;
     struct rt_error failure;
@@ -28,6 +30,11 @@ static void on_deadline(uv_timer_t *timer)
     _exit(service->failure.code ? 1 : 0);
 }
 
+static size_t lease_count(const struct service *service)
+{
+    return service->leases.count + service->denoisings.held.count;
+}
+
 static void leave(struct service *service, const char *farewell)
 {
     if (service->leaving) {
@@ -35,6 +42,7 @@ static void leave(struct service *service, const char *farewell)
     }
     service->leaving = true;
     leases_return_all(&service->leases);
+    denoisings_return_all(&service->denoisings);
     downloads_reset(fetcher_downloads(service->leases.fetcher));
     uplink_close(service->leases.uplink, farewell);
     tracer_close(service->leases.tracer);
@@ -46,7 +54,7 @@ static void leave(struct service *service, const char *farewell)
 static void on_signal(uv_signal_t *handle, int number)
 {
     struct service *service = handle->data;
-    rt_log_info("leaving on SIG%s, and handing back %zu leases", sigabbrev_np(number), service->leases.count);
+    rt_log_info("leaving on SIG%s, and handing back %zu leases", sigabbrev_np(number), lease_count(service));
     leave(service, "it was told to stop");
 }
 
@@ -60,7 +68,7 @@ static void on_idle_limit(uv_timer_t *timer)
 static void on_lease_count_changed(void *context)
 {
     struct service *service = context;
-    if (service->leases.count || !service->config->idle_ms_max) {
+    if (lease_count(service) || !service->config->idle_ms_max) {
         uv_timer_stop(&service->idle_timer);
     } else {
         uv_timer_start(&service->idle_timer, on_idle_limit, service->config->idle_ms_max, 0);
@@ -72,8 +80,9 @@ static void on_heartbeat(uv_timer_t *timer)
     const struct service *service = timer->data;
     const struct held_leases *leases = &service->leases;
     struct message_heartbeat heartbeat = {
-        .phase = tracer_phase(leases->tracer),
-        .work_count = tracer_work_count(leases->tracer) + cache_work_count(service->cache) + service->drain_count,
+        .phase = service->denoisings.held.count ? PHASE_DENOISING : tracer_phase(leases->tracer),
+        .work_count = tracer_work_count(leases->tracer) + cache_work_count(service->cache) + service->drain_count +
+                      service->denoisings.work_count,
     };
     if (heartbeat.phase == PHASE_IDLE && leases->count) {
         heartbeat.phase = PHASE_FETCHING;
@@ -84,10 +93,16 @@ static void on_heartbeat(uv_timer_t *timer)
 static bool on_message(void *context, const struct message *message, struct rt_error *err)
 {
     struct held_leases *leases = &((struct service *)context)->leases;
+    struct denoisings *denoisings = &((struct service *)context)->denoisings;
     switch (message->kind) {
     case MESSAGE_LEASE:
         return leases_add(leases, &message->lease, err);
+    case MESSAGE_DENOISE:
+        return denoisings_add(denoisings, &message->denoise, err);
+    case MESSAGE_TILE:
+        return denoisings_take_tile(denoisings, &message->tile, err);
     case MESSAGE_REVOKE:
+        denoisings_revoke(denoisings, message->lease_id);
         leases_revoke(leases, message->lease_id);
         return true;
     case MESSAGE_FILE:
@@ -103,6 +118,7 @@ static void on_drain(void *context)
 {
     struct service *service = context;
     service->drain_count++;
+    denoisings_go_on(&service->denoisings);
     tracer_set_paused(service->leases.tracer, false);
 }
 
@@ -110,6 +126,7 @@ static void on_lost(void *context)
 {
     struct service *service = context;
     leases_return_all(&service->leases);
+    denoisings_return_all(&service->denoisings);
     downloads_reset(fetcher_downloads(service->leases.fetcher));
     tracer_set_paused(service->leases.tracer, false);
 }
@@ -180,12 +197,19 @@ static bool serve(struct service *service, struct rt_error *err)
     if (!leases->tracer) {
         return false;
     }
-    rt_log_info("worker %s: %u thread%s, %s, cache in %s", config->uplink.name, config->tracer.thread_count,
+    rt_log_info("worker %s: %u thread%s, %s%s, cache in %s", config->uplink.name, config->tracer.thread_count,
                 config->tracer.thread_count == 1 ? "" : "s", render_isa_names[config->tracer.isa],
-                config->tracer.cache_folder);
+                config->uplink.can_denoise ? ", denoiser" : "", config->tracer.cache_folder);
     leases->fetcher = fetcher_new(&service->loop, service->cache, &download_events, service);
     leases->uplink = uplink_new(&service->loop, &config->uplink, &uplink_events, service);
+    service->denoisings = (struct denoisings){.uplink = leases->uplink,
+                                              .thread_count = config->tracer.thread_count,
+                                              .memory_bytes_max = config->tracer.memory_bytes_max,
+                                              .on_count_changed = on_lease_count_changed,
+                                              .context = service};
+    denoisings_init(&service->denoisings, &service->loop);
     uv_run(&service->loop, UV_RUN_DEFAULT);
+    denoisings_release(&service->denoisings);
     fetcher_free(leases->fetcher);
     *err = service->failure;
     return !err->code;

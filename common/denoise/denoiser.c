@@ -1,6 +1,7 @@
 #include "common/denoise/denoiser.h"
 
 #include "common/base/clock.h"
+#include "common/base/memory.h"
 #include "common/base/module.h"
 #include "common/denoise/process/task.h"
 
@@ -15,11 +16,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MS = 50, LIFELINE_FD = 3 };
+enum { WATCH_MS = 50, LIFELINE_FD = 3, SCRATCH_PIXEL_BYTES = 700, LIBRARY_BYTES = 64 << 20 };
 
 static size_t task_bytes(uint32_t width, uint32_t height)
 {
     return sizeof(struct denoise_task) + (size_t)width * height * sizeof(struct denoise_pixel);
+}
+
+uint64_t rt_denoiser_bytes(uint32_t width, uint32_t height)
+{
+    uint64_t scratch_bytes = RT_MIN((uint64_t)width * height * SCRATCH_PIXEL_BYTES, DENOISE_SCRATCH_MB_MAX << 20);
+    return task_bytes(width, height) + scratch_bytes + LIBRARY_BYTES;
 }
 
 bool rt_denoiser_memory_init(struct rt_denoiser_memory *memory, uint32_t width, uint32_t height, struct rt_error *err)

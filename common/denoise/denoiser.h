@@ -16,6 +16,8 @@ struct rt_denoiser_run {
 
 /* Whether this machine can denoise. The error says why not, and how to get the library. */
 bool rt_denoiser_check(struct rt_error *err);
+/* About the most memory that a task of this size takes, in both processes. */
+uint64_t rt_denoiser_bytes(uint32_t width, uint32_t height);
 
 struct denoise_task;
 

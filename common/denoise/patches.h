@@ -9,7 +9,8 @@
 enum {
     RT_PATCH_SIDE = 2048,
     RT_PIECE_SIDE = 256,
-    RT_PATCH_MARGIN = 128, /* more than the network sees to either side of a pixel */
+    RT_PATCH_MARGIN = 128,     /* more than the network sees to either side of a pixel */
+    RT_DENOISING_SAMPLES = 16, /* paths that take about as long as denoising a pixel */
 };
 
 /* A block of the tiles that cut a region. */
@@ -25,6 +26,12 @@ struct rt_tile_block rt_tiles_touching(struct rt_rect region, uint32_t side, str
 static inline uint32_t rt_tile_block_index(struct rt_tile_block block, uint32_t place)
 {
     return block.first_index + place / block.column_count * block.stride + place % block.column_count;
+}
+
+static inline bool rt_tile_block_holds(struct rt_tile_block block, uint32_t tile_index)
+{
+    uint32_t offset = tile_index - block.first_index;
+    return offset % block.stride < block.column_count && offset / block.stride < block.count / block.column_count;
 }
 
 /* Has no width or no height if they do not overlap. */

@@ -8,12 +8,12 @@
  * be printed: most numbers are raw items.
  *   job      id, name, state, progress, eta_s (or null), error (or null), waiting (why it does not move, or null),
  *            priority, submitted_at, started_at, ended_at, elapsed_s (spent running), frame_count, frames_done,
- *            first_frame_number, last_frame_number, image_count, images_done, tile_count, tiles_done, rays,
- *            worker_count, warning_count, warnings: [text], images: [image]
+ *            first_frame_number, last_frame_number, fps (or null), image_count, images_done, tile_count,
+ *            tiles_done, rays, worker_count, warning_count, warnings: [text], images: [image]
  *   image    name, frame (its index, from 0), frame_number (as users know it), channel (color, depth, normal, albedo,
  *            id), width, height, done, progress, bytes and sha256 (null until done)
- *   worker   id, name, address, state (idle, busy, draining, drained, stalled), phase, threads, isa, job (or null),
- *            frame and frame_number (or null), tiles_done, rays, rays_per_s, scene_bytes_received, connected_at
+ *   worker   id, name, address, state (idle, busy, draining, drained, stalled), phase, threads, isa, can_denoise,
+ *            job, frame and frame_number (or null), tiles_done, rays, rays_per_s, scene_bytes_received, connected_at
  *   event    time, level (info, warning, error), worker (or null), message
  *   stats    id, tiles, rays, thread_s, wall_s, elapsed_s,
  *            stages: {fetch_s, load_s, build_s, trace_s, assemble_s},

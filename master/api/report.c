@@ -1,6 +1,7 @@
 #include "master/api/report.h"
 
 #include "common/base/memory.h"
+#include "common/denoise/denoiser.h"
 #include "common/scene/revision.h"
 #include "master/frames/frame.h"
 #include "master/peers/worker.h"
@@ -13,11 +14,12 @@
 /* Longer than the wait between turns of jobs that share the farm. */
 enum { PASSED_OVER_MS = 3000 };
 
-static bool has_usable_worker(const struct master *master)
+static bool has_usable_worker(const struct master *master, bool denoises)
 {
     for (size_t index = 0; index < master->workers.count; index++) {
         const struct worker *worker = master->workers.items[index];
-        if (!worker->draining && !scheduler_view_worker(worker->scheduled).stalled) {
+        if (!worker->draining && !scheduler_view_worker(worker->scheduled).stalled &&
+            (worker->hello.can_denoise || !denoises)) {
             return true;
         }
     }
@@ -32,6 +34,12 @@ static const char *disk_trouble_text(const struct master *master)
 /* NULL if the job is not waiting. */
 static char *reason_for_waiting(const struct master *master, const struct job *job)
 {
+    /* Said at once, and while its tiles are traced, so that nobody finds it out only at the end. */
+    if (job->scheduled && job->record.denoises && has_usable_worker(master, false) &&
+        !has_usable_worker(master, true)) {
+        return rt_strdup("waiting for a worker with Open Image Denoise; on its machine, " RT_DENOISER_ADVICE
+                         ", and start rtworker again");
+    }
     if (!job->scheduled || scheduler_job_worker_count(job->scheduled) > 0) {
         return NULL;
     }
@@ -42,10 +50,11 @@ static char *reason_for_waiting(const struct master *master, const struct job *j
         return NULL;
     }
     if (master->workers.count == 0) {
-        return rt_format("waiting for a worker; start one with: rtworker --master %s%s", master->address.text,
-                         master->options.key ? " --key-file FILE" : "");
+        return rt_format("waiting for a worker; start one with: rtworker --master %s%s%s", master->address.text,
+                         master->options.key ? " --key-file FILE" : "",
+                         job->record.denoises ? "; for it to denoise, first " RT_DENOISER_ADVICE : "");
     }
-    if (!has_usable_worker(master)) {
+    if (!has_usable_worker(master, false)) {
         return rt_strdup("waiting for a worker; all that are connected are drained or stalled");
     }
     if (job->trouble) {
@@ -95,6 +104,9 @@ cJSON *report_job(const struct master *master, const struct job *job)
     json_add_count(json, "frames_done", record->frames_done);
     json_add_count(json, "first_frame_number", record->first_frame_number);
     json_add_count(json, "last_frame_number", record->last_frame_number);
+    cJSON_AddItemToObject(json, "fps",
+                          record->frame_rate_uhz ? cJSON_CreateNumber((double)record->frame_rate_uhz / 1e6)
+                                                 : cJSON_CreateNull());
     json_add_count(json, "image_count", record->image_count);
     json_add_count(json, "images_done", record->images_done);
     json_add_count(json, "tile_count", record->tile_count);
@@ -130,6 +142,7 @@ static void report_worker(const struct worker *worker, cJSON *json)
     json_add_text(json, "phase", worker_phase_name(frame ? worker->phase : PHASE_IDLE));
     json_add_count(json, "threads", worker->hello.thread_count);
     json_add_text(json, "isa", worker->hello.isa);
+    cJSON_AddBoolToObject(json, "can_denoise", worker->hello.can_denoise != 0);
     cJSON_AddItemToObjectCS(json, "job", frame ? json_count(frame->job_id) : cJSON_CreateNull());
     cJSON_AddItemToObjectCS(json, "frame", frame ? json_count(frame->index) : cJSON_CreateNull());
     cJSON_AddItemToObjectCS(json, "frame_number", frame ? json_count(frame->number) : cJSON_CreateNull());

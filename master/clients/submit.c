@@ -267,6 +267,10 @@ static bool receive_frame(struct submit *submit, const struct message_frame *mes
         return rt_wrap(err, "frame %" PRIu32 " (%s)", layout_frame_number(&camera, job->frame_count),
                        camera.outputs[0].name);
     }
+    job->denoises |= rt_camera_denoised_channels(&camera) != 0;
+    if (job->frame_count == 0) {
+        job->frame_rate_uhz = (uint64_t)(RT_MIN(camera.frame_rate, 1e9) * 1e6 + 0.5);
+    }
     job->last_frame_number = layout_frame_number(&camera, job->frame_count);
     job->first_frame_number = job->frame_count == 0 ? job->last_frame_number : job->first_frame_number;
     struct staged_frame *frame = rt_alloc(1, sizeof *frame + message->camera.size);

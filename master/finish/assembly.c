@@ -19,7 +19,7 @@ struct assembly {
     struct open_frame *frame;
     bool is_large; /* enough to have the master killed */
     struct spool snapshot;
-    struct tile_entry *entries; /* a copy, less the tiles that were damaged */
+    struct tile_entry *entries, *pieces; /* copies, less what was damaged */
     enum outcome outcome;
     struct rt_error err;
     struct rt_list changes;
@@ -98,7 +98,11 @@ static void develop(struct assembly *assembly, struct rt_pool *pool)
     assembly->entries = tile_table_copy_entries(&frame->tiles);
     struct rt_film *film = rt_film_new(&layout->camera);
     struct rt_preview *preview = thumbnail_is_kept(layout) ? rt_preview_new(&layout->camera, THUMBNAIL_SIDE) : NULL;
-    if (replay_to_film(&assembly->snapshot, layout, assembly->entries, film, preview, pool) > 0) {
+    assembly->pieces = tile_table_copy_entries(&frame->pieces);
+    uint32_t damaged_count = replay_to_film(&assembly->snapshot, layout, assembly->entries, film, preview, pool);
+    damaged_count += replay_pieces_to_film(&assembly->snapshot, layout, assembly->pieces, film,
+                                           rt_preview_main(&layout->camera)->denoised ? preview : NULL, pool);
+    if (damaged_count > 0 || frame->pieces.done_count < frame->pieces.count) {
         assembly->outcome = OUTCOME_DAMAGED_TILES;
     }
     for (uint32_t index = 0; assembly->outcome == OUTCOME_WRITTEN && index < layout->camera.output_count; index++) {
@@ -166,23 +170,33 @@ static void record(struct assembly *assembly)
     write_record(frame);
 }
 
-static void redo_damaged_tiles(struct assembly *assembly)
+/* Returns how many. */
+static uint32_t forget_damaged(struct open_frame *frame, struct tile_table *table, const struct tile_entry *checked,
+                               const char *what)
 {
-    struct open_frame *frame = assembly->frame;
     const char *worker_name = NULL;
     uint32_t count = 0;
-    for (uint32_t index = 0; index < frame->tiles.count; index++) {
-        if (assembly->entries[index].offset == 0) {
-            worker_name = worker_name ? worker_name : tile_table_worker_name(&frame->tiles, index);
-            tile_table_clear(&frame->tiles, index);
+    for (uint32_t index = 0; index < table->count; index++) {
+        if (checked[index].offset == 0 && table->entries[index].offset != 0) {
+            worker_name = worker_name ? worker_name : tile_table_worker_name(table, index);
+            tile_table_clear(table, index);
             count++;
         }
     }
+    if (count > 0) {
+        job_note(frame->master, frame->job, RT_LOG_WARNING, worker_name,
+                 "%s: damaged %s again: %" PRIu32 ", the first from worker %s", frame_label(frame).text, what, count,
+                 worker_name);
+    }
+    return count;
+}
+
+static void redo_damaged_tiles(struct assembly *assembly)
+{
+    struct open_frame *frame = assembly->frame;
     frame->suspect = true;
-    frame->job->record.tiles_done -= count;
-    job_note(frame->master, frame->job, RT_LOG_WARNING, worker_name,
-             "%s: damaged tiles will be rendered again: %" PRIu32 ", the first from worker %s", frame_label(frame).text,
-             count, worker_name);
+    frame->job->record.tiles_done -= forget_damaged(frame, &frame->tiles, assembly->entries, "tiles will be rendered");
+    forget_damaged(frame, &frame->pieces, assembly->pieces, "pieces will be denoised");
     feed_reopen_frame(frame);
 }
 
@@ -232,6 +246,7 @@ static void on_assembled(void *context, const struct rt_error *refusal)
     frame_drop(frame);
     rt_list_free_items(&assembly->changes);
     free(assembly->entries);
+    free(assembly->pieces);
     free(assembly);
 }
 

@@ -9,6 +9,13 @@
 
 enum { COMPLETE_FRAMES_MAX = 64 }; /* of one job; past this, no more are opened */
 
+static uint64_t pose_id_of(const struct rt_camera *camera)
+{
+    uint32_t bits[2];
+    memcpy(bits, (float[]){camera->time_s, camera->shutter_s}, sizeof bits);
+    return camera->playing == RT_PLAY_NOTHING ? 0 : ~((uint64_t)bits[0] << 32 | (bits[1] ^ camera->playing));
+}
+
 static void schedule(struct open_frame *frame)
 {
     const struct frame_layout *layout = &frame->layout;
@@ -17,7 +24,8 @@ static void schedule(struct open_frame *frame)
     for (uint32_t index = 0; index < layout->tile_count; index++) {
         done[index] = frame->tiles.entries[index].offset != 0;
     }
-    struct frame_plan plan = {.index = frame->index,
+    struct frame_plan plan = {.pose_id = pose_id_of(&layout->camera),
+                              .index = frame->index,
                               .tile_count = layout->tile_count,
                               .coarse_count = frame->tiles.done_count == 0 ? layout->coarse_count : 0,
                               .scattered = layout->coarse_count > 0,
@@ -29,6 +37,23 @@ static void schedule(struct open_frame *frame)
     memcpy(&plan.scene_id, &frame->scene.hash, sizeof plan.scene_id);
     frame->stage = FRAME_RENDERING;
     scheduler_add_frame(frame->master->scheduler, frame->job->scheduled, frame_hold(frame), &plan);
+    free(done);
+}
+
+static void schedule_denoising(struct open_frame *frame)
+{
+    struct rt_rect region = frame->layout.camera.region;
+    uint32_t count = rt_tile_count(region, RT_PATCH_SIDE);
+    bool *done = rt_alloc(count, sizeof *done);
+    for (uint32_t index = 0; index < count; index++) {
+        done[index] = frame_has_patch(frame, index);
+    }
+    struct frame_plan plan = {.index = frame->index,
+                              .tile_count = count,
+                              .tile_samples = (double)region.width * region.height * RT_DENOISING_SAMPLES / count,
+                              .done = done};
+    frame->stage = FRAME_DENOISING;
+    scheduler_add_denoising(frame->master->scheduler, frame->job->scheduled, frame_hold(frame), &plan);
     free(done);
 }
 
@@ -87,7 +112,7 @@ void feed_stop_job(struct job *job)
 {
     for (size_t index = 0; index < job->frames.count; index++) {
         struct open_frame *frame = job->frames.items[index];
-        if (frame->wanted || frame->stage == FRAME_RENDERING) {
+        if (frame->wanted || frame->stage == FRAME_RENDERING || frame->stage == FRAME_DENOISING) {
             job_untake_frame(job, frame->index);
             frame->stage = frame->wanted ? frame->stage : FRAME_IDLE;
             frame->wanted = false;
@@ -95,10 +120,28 @@ void feed_stop_job(struct job *job)
     }
 }
 
-void feed_complete_frame(struct open_frame *frame)
+static void hand_to_assembly(struct open_frame *frame)
 {
     frame->job->complete_count++;
     frame->master->events.on_frame_complete(frame);
+}
+
+void feed_complete_frame(struct open_frame *frame)
+{
+    if (frame->pieces.done_count < frame->pieces.count) {
+        schedule_denoising(frame);
+    } else {
+        hand_to_assembly(frame);
+    }
+}
+
+void feed_give_up_denoising(struct open_frame *frame)
+{
+    if (frame->stage == FRAME_DENOISING) {
+        scheduler_remove_denoising(frame->master->scheduler, frame->job->scheduled, frame,
+                                   master_now_ms(frame->master));
+        hand_to_assembly(frame);
+    }
 }
 
 void feed_reopen_frame(struct open_frame *frame)

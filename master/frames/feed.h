@@ -8,7 +8,10 @@ void feed_open_frame(struct master *master, struct job *job);
 /* The job has left the scheduler. */
 void feed_stop_job(struct job *job);
 /* It has all its tiles. */
+/* It has all its tiles: it goes on to denoising, if that is left to do, or else to assembly. */
 void feed_complete_frame(struct open_frame *frame);
+/* One of its tiles has turned out damaged. Assembly finds all that are, and reopens the frame. */
+void feed_give_up_denoising(struct open_frame *frame);
 /* A complete frame needs tiles again. */
 void feed_reopen_frame(struct open_frame *frame);
 /* A complete frame's images are durable. */

@@ -90,6 +90,17 @@ void frame_write_tail_if_due(struct open_frame *frame)
     work_queue_add(master->spool_queue, write_snapshot, on_tail_written, write);
 }
 
+bool frame_has_patch(const struct open_frame *frame, uint32_t patch_index)
+{
+    struct rt_tile_block pieces = rt_patch_pieces(frame->layout.camera.region, patch_index);
+    for (uint32_t place = 0; place < pieces.count; place++) {
+        if (frame->pieces.entries[rt_tile_block_index(pieces, place)].offset == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void frame_add_tile(struct open_frame *frame, const char *worker_name, const struct message_tile *tile)
 {
     struct spool_record record = {.tile_index = tile->tile_index,
@@ -101,8 +112,8 @@ void frame_add_tile(struct open_frame *frame, const char *worker_name, const str
     spool_append(&frame->spool, &record);
     frame->master->tail_bytes += frame->spool.total_bytes - earlier_bytes;
     frame->tail_since_ms = frame->tail_since_ms ? frame->tail_since_ms : master_now_ms(frame->master);
+    layout_file_record(&frame->layout, record, &frame->tiles, &frame->pieces);
     if (tile->tile_index < frame->tiles.count) {
-        tile_table_set(&frame->tiles, &record);
         frame->job->record.tiles_done++;
         frame->job->fresh_tile_count++;
     }

@@ -12,6 +12,7 @@ enum frame_stage {
     FRAME_LOADING,
     FRAME_IDLE,
     FRAME_RENDERING,
+    FRAME_DENOISING,
     FRAME_COMPLETE, /* it has all its tiles, and waits for another try at assembly */
     FRAME_ASSEMBLING,
     FRAME_UNRECORDED, /* its images are on disk, and it waits for another try at the store */
@@ -35,7 +36,7 @@ struct open_frame {
     struct frame_layout layout;
     struct rt_buffer encoded_camera, encoded_coarse_camera;
 
-    struct tile_table tiles;
+    struct tile_table tiles, pieces;
     uint32_t saved_done_count;
     uint64_t saved_batch; /* the journal's batch that has it */
     bool suspect;         /* it has had damaged tiles, so new ones are checked as they arrive */
@@ -63,7 +64,9 @@ struct frame_label {
 /* How logs and errors name a frame that is loaded: by its number and its first image. */
 struct frame_label frame_label(const struct open_frame *frame);
 
-/* A new tile, or one of the coarse pass. */
+/* Whether all the patch's pieces are there. */
+bool frame_has_patch(const struct open_frame *frame, uint32_t patch_index);
+/* A new tile or piece, or a tile of the coarse pass. */
 void frame_add_tile(struct open_frame *frame, const char *worker_name, const struct message_tile *tile);
 /* The tail is the tiles that are not on disk yet. */
 uint64_t frame_tail_bytes(const struct open_frame *frame);

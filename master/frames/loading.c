@@ -16,7 +16,7 @@ struct load {
     struct open_frame *frame;
     struct frame_record record;
     struct frame_layout layout;
-    struct tile_table tiles;
+    struct tile_table tiles, pieces;
     struct spool spool;
     bool ok, was_of_other_revision;
     struct rt_error err;
@@ -32,6 +32,8 @@ static bool lay_out(struct frame_layout *layout, const struct frame_record *reco
     }
     layout->tile_side = record->tile_side;
     layout->tile_count = record->tile_count;
+    layout->piece_count =
+        rt_camera_denoised_channels(&layout->camera) ? rt_tile_count(layout->camera.region, RT_PIECE_SIDE) : 0;
     if (tiling_coarse_camera(&layout->camera, &layout->coarse_camera)) {
         layout->coarse_count = rt_tile_count(layout->coarse_camera.region, TILING_COARSE_SIDE);
     }
@@ -49,9 +51,7 @@ static void read_record(void *context)
 static void on_spooled_record(void *context, const struct spool_record *record)
 {
     struct load *load = context;
-    if (record->tile_index < load->tiles.count) {
-        tile_table_set(&load->tiles, record);
-    }
+    layout_file_record(&load->layout, *record, &load->tiles, &load->pieces);
 }
 
 static void read_spool(void *context)
@@ -59,6 +59,7 @@ static void read_spool(void *context)
     struct load *load = context;
     const struct open_frame *frame = load->frame;
     tile_table_init(&load->tiles, load->layout.tile_count);
+    tile_table_init(&load->pieces, load->layout.piece_count);
     spool_init(&load->spool, store_spool_path(frame->master->store, frame->job_id, frame->index), frame->job_id,
                frame->index, load->layout.tile_side);
     load->ok = spool_recover(&load->spool, on_spooled_record, load, &load->was_of_other_revision, &load->err);
@@ -72,6 +73,7 @@ static void take_over(struct open_frame *frame, struct load *load)
     frame->layout = load->layout;
     frame->encoded_camera = load->record.camera;
     frame->tiles = load->tiles;
+    frame->pieces = load->pieces;
     frame->spool = load->spool;
     frame->has_file = load->spool.file_bytes > 0 || load->was_of_other_revision;
     frame->saved_done_count = load->record.tiles_done;
@@ -93,6 +95,7 @@ static void give_up(struct open_frame *frame, struct load *load)
     frame->retry_ms = master_now_ms(frame->master) + DISK_RETRY_MS;
     rt_buffer_release(&load->record.camera);
     tile_table_release(&load->tiles);
+    tile_table_release(&load->pieces);
     spool_release(&load->spool);
     rt_wrap(&load->err, "the job's frame at position %" PRIu32 " cannot be loaded", frame->index + 1);
     if (load->err.code == RT_IO) {

@@ -13,6 +13,11 @@ uint32_t layout_frame_number(const struct rt_camera *camera, uint32_t frame_inde
 
 struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_index)
 {
+    if (tile_index >= layout_first_piece(layout)) {
+        return (struct rt_tile){
+            .rect = rt_tile_rect(layout->camera.region, RT_PIECE_SIDE, tile_index - layout_first_piece(layout)),
+            .channels = rt_camera_denoised_channels(&layout->camera)};
+    }
     struct rt_rect rect =
         tile_index < layout->tile_count
             ? rt_tile_rect(layout->camera.region, layout->tile_side, tile_index)
@@ -24,6 +29,17 @@ size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index)
 {
     struct rt_tile tile = layout_tile(layout, tile_index);
     return rt_tile_value_count(tile.rect, tile.channels) * sizeof(float);
+}
+
+void layout_file_record(const struct frame_layout *layout, struct spool_record record, struct tile_table *tiles,
+                        struct tile_table *pieces)
+{
+    if (record.tile_index < tiles->count) {
+        tile_table_set(tiles, &record);
+    } else if (record.tile_index - layout_first_piece(layout) < pieces->count) {
+        record.tile_index -= layout_first_piece(layout);
+        tile_table_set(pieces, &record);
+    }
 }
 
 bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
@@ -45,8 +61,7 @@ static bool decode_record(struct reader *reader, const struct frame_layout *layo
 {
     struct rt_error ignored;
     reader->codec = reader->codec ? reader->codec : tile_codec_new();
-    return record->tile_index < layout->tile_count + layout->coarse_count &&
-           replay_decode(reader->codec, layout, record->tile_index, record->checksum, record->pixels, out, &ignored);
+    return replay_decode(reader->codec, layout, record->tile_index, record->checksum, record->pixels, out, &ignored);
 }
 
 static void reader_release(struct reader *reader)
@@ -63,6 +78,8 @@ struct film_replay {
     struct tile_entry *entries;
     struct rt_film *film;
     struct rt_preview *preview;
+    uint32_t first_index, count;
+    void (*add)(struct rt_film *film, const struct rt_tile *tile);
     struct reader *readers; /* one for each thread */
 };
 
@@ -76,13 +93,13 @@ static void replay_tile(void *context, size_t index, unsigned thread_index)
     if (entry->offset == 0) {
         return;
     }
-    if (!spool_read(replay->spool, entry->offset, &reader->scratch, &record) || record.tile_index != index ||
-        !decode_record(reader, replay->layout, &record, &tile)) {
+    if (!spool_read(replay->spool, entry->offset, &reader->scratch, &record) ||
+        record.tile_index != replay->first_index + index || !decode_record(reader, replay->layout, &record, &tile)) {
         entry->offset = 0;
         reader->damaged_count++;
         return;
     }
-    rt_film_add(replay->film, &tile);
+    replay->add(replay->film, &tile);
     if (replay->preview) {
         rt_preview_add(replay->preview, &tile);
     }
@@ -96,16 +113,19 @@ uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsign
     uint64_t tile_count = rt_tile_count(camera->region, tile_side);
     uint64_t tile_bytes =
         rt_tile_value_count(rt_tile_rect(camera->region, tile_side, 0), rt_camera_channels(camera)) * sizeof(float);
-    return rt_film_bytes(camera) + TILE_COPY_COUNT * tile_bytes * RT_MIN(thread_count, tile_count) +
+    uint64_t piece_bytes =
+        rt_tile_value_count(rt_tile_rect(camera->region, RT_PIECE_SIDE, 0), rt_camera_denoised_channels(camera)) *
+        sizeof(float);
+    return rt_film_bytes(camera) +
+           TILE_COPY_COUNT * RT_MAX(tile_bytes, piece_bytes) * RT_MIN(thread_count, tile_count) +
            TABLE_COPY_COUNT * tile_count * sizeof(struct tile_entry);
 }
 
-uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
-                        struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool)
+static uint32_t run_replay(struct film_replay replay, struct rt_pool *pool)
 {
     unsigned thread_count = rt_pool_thread_count(pool);
-    struct film_replay replay = {spool, layout, entries, film, preview, rt_alloc(thread_count, sizeof(struct reader))};
-    rt_pool_for(pool, layout->tile_count, replay_tile, &replay);
+    replay.readers = rt_alloc(thread_count, sizeof(struct reader));
+    rt_pool_for(pool, replay.count, replay_tile, &replay);
     uint32_t damaged_count = 0;
     for (unsigned index = 0; index < thread_count; index++) {
         damaged_count += replay.readers[index].damaged_count;
@@ -113,6 +133,21 @@ uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *la
     }
     free(replay.readers);
     return damaged_count;
+}
+
+uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
+                        struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool)
+{
+    return run_replay(
+        (struct film_replay){spool, layout, entries, film, preview, 0, layout->tile_count, rt_film_add, NULL}, pool);
+}
+
+uint32_t replay_pieces_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
+                               struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool)
+{
+    return run_replay((struct film_replay){spool, layout, entries, film, preview, layout_first_piece(layout),
+                                           layout->piece_count, rt_film_add_denoised, NULL},
+                      pool);
 }
 
 void replay_to_preview(const struct spool *spool, const struct frame_layout *layout, uint64_t offset,
@@ -123,7 +158,7 @@ void replay_to_preview(const struct spool *spool, const struct frame_layout *lay
     for (; offset < spool->total_bytes && spool_read(spool, offset, &reader.scratch, &record);
          offset = record.next_offset) {
         struct rt_tile tile;
-        if (!decode_record(&reader, layout, &record, &tile)) {
+        if (record.tile_index >= layout_first_piece(layout) || !decode_record(&reader, layout, &record, &tile)) {
             continue;
         }
         if (record.tile_index < layout->tile_count) {

@@ -3,16 +3,22 @@
  * Tiles are not decoded as they arrive, so a frame in progress costs no film: this is where they are checked. */
 #pragma once
 
+#include "common/denoise/patches.h"
 #include "common/film/film.h"
 #include "common/film/preview.h"
 #include "master/frames/tile_table.h"
 #include "proto/messages/tile_codec.h"
 
-/* Tiles of the coarse pass are numbered after the frame's own. */
+/* Tiles of the coarse pass are numbered after the frame's own, and denoised pieces after those. */
 struct frame_layout {
     struct rt_camera camera, coarse_camera;
-    uint32_t tile_side, tile_count, coarse_count;
+    uint32_t tile_side, tile_count, coarse_count, piece_count;
 };
+
+static inline uint32_t layout_first_piece(const struct frame_layout *layout)
+{
+    return layout->tile_count + layout->coarse_count;
+}
 
 /* As users know it. A camera of format 1 has none, so its position stands in. */
 uint32_t layout_frame_number(const struct rt_camera *camera, uint32_t frame_index);
@@ -30,6 +36,12 @@ uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsign
  * damaged to 0, and returns how many were. The spool is an open snapshot. */
 uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
                         struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool);
-/* Adds the records from this offset on, less damaged ones. */
+/* Likewise for the denoised pieces, after the tiles. */
+uint32_t replay_pieces_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
+                               struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool);
+/* Enters a record of the spool in the table to which it belongs, if any. */
+void layout_file_record(const struct frame_layout *layout, struct spool_record record, struct tile_table *tiles,
+                        struct tile_table *pieces);
+/* Adds the records from this offset on, less damaged and denoised ones. */
 void replay_to_preview(const struct spool *spool, const struct frame_layout *layout, uint64_t offset,
                        struct rt_preview *preview);

@@ -60,6 +60,7 @@ static void frame_free(struct open_frame *frame)
     frame_release_tail(frame);
     spool_release(&frame->spool);
     tile_table_release(&frame->tiles);
+    tile_table_release(&frame->pieces);
     rt_buffer_release(&frame->encoded_camera);
     rt_buffer_release(&frame->encoded_coarse_camera);
     free(frame);

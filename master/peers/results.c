@@ -54,6 +54,12 @@ static void compare_with_first(struct worker *worker, const struct open_frame *f
              frame_label(frame).text);
 }
 
+/* The disk is full. A lease then ends without its result, which is leased again. */
+static bool has_no_room(const struct master *master)
+{
+    return master->tail_bytes > 2 * master->options.memory.tail_bytes && master->disk.trouble_ms != 0;
+}
+
 bool results_take_tile(struct worker *worker, struct message_tile tile, struct rt_error *err)
 {
     struct master *master = worker->peer->master;
@@ -65,8 +71,7 @@ bool results_take_tile(struct worker *worker, struct message_tile tile, struct r
     if (!check_pixels(worker, frame, &tile, err)) {
         return false;
     }
-    /* The disk is full. The lease ends without this tile, which is then leased again. */
-    if (master->tail_bytes > 2 * master->options.memory.tail_bytes && master->disk.trouble_ms != 0) {
+    if (has_no_room(master)) {
         return true;
     }
     enum tile_verdict verdict = scheduler_tile(master->scheduler, worker->scheduled, &tile, master_now_ms(master));
@@ -84,16 +89,63 @@ bool results_take_tile(struct worker *worker, struct message_tile tile, struct r
     return true;
 }
 
+static void deliver_patch(struct worker *worker, struct open_frame *frame, struct message_tile patch)
+{
+    struct master *master = worker->peer->master;
+    enum tile_verdict verdict = scheduler_tile(master->scheduler, worker->scheduled, &patch, master_now_ms(master));
+    if (verdict == TILE_NEW || verdict == TILE_LAST) {
+        worker_usage(worker, frame->job_id)->thread_ns += patch.thread_ns;
+    }
+    if (verdict == TILE_LAST) {
+        feed_complete_frame(frame);
+    }
+}
+
+/* The first copy of each piece is kept. Two workers' may differ in their last bits, which no eye can find. */
+bool results_take_piece(struct worker *worker, struct message_tile piece, struct rt_error *err)
+{
+    struct master *master = worker->peer->master;
+    master->metrics.tile_bytes_received += piece.pixels.size;
+    uint32_t patch_index = 0, piece_index = piece.tile_index;
+    struct open_frame *frame = scheduler_find_owed_patch(worker->scheduled, piece.lease_id, &patch_index);
+    struct rt_tile_block pieces =
+        frame ? rt_patch_pieces(frame->layout.camera.region, patch_index) : (struct rt_tile_block){0};
+    if (!frame || !rt_tile_block_holds(pieces, piece_index)) {
+        return rt_fail(err, RT_PROTOCOL, "a piece that no lease asked for");
+    }
+    piece.tile_index += layout_first_piece(&frame->layout);
+    if (!check_pixels(worker, frame, &piece, err)) {
+        return false;
+    }
+    if (frame->stage == FRAME_DENOISING && frame->pieces.entries[piece_index].offset == 0 && !has_no_room(master)) {
+        frame_add_tile(frame, worker->hello.name, &piece);
+    }
+    if (piece_index == rt_tile_block_index(pieces, pieces.count - 1) && frame_has_patch(frame, patch_index)) {
+        piece.tile_index = patch_index;
+        deliver_patch(worker, frame, piece);
+    }
+    return true;
+}
+
+/* The caller frees it. */
+static char *describe_work(const struct frame_layout *layout, struct lease_verdict verdict)
+{
+    if (!verdict.denoises && verdict.tile_index >= layout->tile_count) {
+        return rt_format("coarse tile %" PRIu32, verdict.tile_index - layout->tile_count);
+    }
+    struct rt_rect rect =
+        rt_tile_rect(layout->camera.region, verdict.denoises ? RT_PATCH_SIDE : layout->tile_side, verdict.tile_index);
+    return rt_format("%s %" PRIu32 " at %" PRIu32 ",%" PRIu32, verdict.denoises ? "denoising patch" : "tile",
+                     verdict.tile_index, rect.x, rect.y);
+}
+
 /* The frame's job has not been removed. */
 static void report_failure(struct worker *worker, struct lease_verdict verdict, const char *reason)
 {
     struct master *master = worker->peer->master;
     const struct open_frame *frame = verdict.frame;
     struct job *job = frame->job;
-    bool is_coarse = verdict.tile_index >= frame->layout.tile_count;
-    struct rt_rect rect = layout_tile(&frame->layout, verdict.tile_index).rect;
-    char *tile = is_coarse ? rt_format("coarse tile %" PRIu32, verdict.tile_index - frame->layout.tile_count)
-                           : rt_format("tile %" PRIu32 " at %" PRIu32 ",%" PRIu32, verdict.tile_index, rect.x, rect.y);
+    char *tile = describe_work(&frame->layout, verdict);
     char *cause = rt_format("on worker %s: %s; in %s, %s", worker->hello.name, reason, frame_label(frame).text, tile);
     free(tile);
     master->metrics.lease_failures++;

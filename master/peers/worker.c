@@ -4,6 +4,7 @@
 #include "common/base/memory.h"
 #include "master/frames/frame.h"
 #include "master/frames/tiling.h"
+#include "master/peers/patch_feed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +39,8 @@ struct worker *worker_add(struct peer *peer, const struct message_hello *hello)
     *worker = (struct worker){
         .peer = peer, .id = ++master->last_worker_id, .connected_unix_ms = rt_unix_ms(), .hello = *hello};
     worker->hello.thread_count = RT_MIN(hello->thread_count, RT_THREADS_MAX);
-    worker->scheduled =
-        scheduler_add_worker(master->scheduler, worker, worker->hello.thread_count, master_now_ms(master));
+    worker->scheduled = scheduler_add_worker(master->scheduler, worker, worker->hello.thread_count, hello->can_denoise,
+                                             master_now_ms(master));
     set_draining(worker, place_of_drained_name(master, hello->name) < master->drained_names.count);
     worker->transfer.peer = peer;
     rt_list_append(&master->workers, worker);
@@ -54,6 +55,7 @@ void worker_remove(struct worker *worker)
     }
     scheduler_remove_worker(master->scheduler, worker->scheduled, master_now_ms(master));
     rt_list_remove(&master->workers, worker);
+    patch_feeds_release(&worker->patch_feeds);
     rt_list_free_items(&worker->usages);
 }
 
@@ -101,9 +103,28 @@ struct usage *worker_usage(struct worker *worker, uint64_t job_id)
     return &usage->unsaved;
 }
 
-void worker_send_lease(struct worker *worker, const struct action *grant)
+static void expect_tiles_like(struct worker *worker, const struct open_frame *frame, uint32_t tile_index)
 {
-    struct master *master = worker->peer->master;
+    worker->tile_bytes_max = RT_MAX(worker->tile_bytes_max, layout_tile_bytes(&frame->layout, tile_index));
+    connection_set_frame_limit(worker->peer->connection, WORKER_MESSAGE_BYTES_MAX + worker->tile_bytes_max);
+}
+
+static void send_denoising(struct worker *worker, const struct action *grant)
+{
+    struct open_frame *frame = grant->frame;
+    expect_tiles_like(worker, frame, layout_first_piece(&frame->layout));
+    peer_send(worker->peer,
+              &(struct message){.kind = MESSAGE_DENOISE,
+                                .denoise = {.lease_id = grant->lease_id,
+                                            .job_id = frame->job_id,
+                                            .camera = {frame->encoded_camera.data, frame->encoded_camera.size},
+                                            .tile_side = frame->layout.tile_side,
+                                            .patch_index = grant->tiles[0]}});
+    patch_feed_start(&worker->patch_feeds, worker->peer, frame, grant->lease_id, grant->tiles[0]);
+}
+
+static void send_tracing(struct worker *worker, const struct action *grant)
+{
     const struct open_frame *frame = grant->frame;
     bool is_coarse = grant->tiles[0] >= frame->layout.tile_count;
     const struct rt_buffer *camera = is_coarse ? &frame->encoded_coarse_camera : &frame->encoded_camera;
@@ -117,10 +138,15 @@ void worker_send_lease(struct worker *worker, const struct action *grant)
     for (uint32_t index = 0; index < grant->tile_count; index++) {
         message.lease.tile_indices[index] = grant->tiles[index] - (is_coarse ? frame->layout.tile_count : 0);
     }
-    worker->tile_bytes_max =
-        RT_MAX(worker->tile_bytes_max, layout_tile_bytes(&frame->layout, is_coarse ? frame->layout.tile_count : 0));
-    connection_set_frame_limit(worker->peer->connection, WORKER_MESSAGE_BYTES_MAX + worker->tile_bytes_max);
+    expect_tiles_like(worker, frame, is_coarse ? frame->layout.tile_count : 0);
     peer_send(worker->peer, &message);
+}
+
+void worker_send_lease(struct worker *worker, const struct action *grant)
+{
+    struct master *master = worker->peer->master;
+    const struct open_frame *frame = grant->frame;
+    (grant->denoises ? send_denoising : send_tracing)(worker, grant);
     job_note_lease(master, frame->job);
     if (!find_usage(worker, frame->job_id)) {
         worker_usage(worker, frame->job_id);
@@ -130,6 +156,7 @@ void worker_send_lease(struct worker *worker, const struct action *grant)
 
 void worker_send_revoke(struct worker *worker, uint64_t lease_id)
 {
+    patch_feed_stop(&worker->patch_feeds, lease_id);
     peer_send(worker->peer, &(struct message){.kind = MESSAGE_REVOKE, .lease_id = lease_id});
 }
 

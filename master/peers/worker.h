@@ -16,6 +16,7 @@ struct job_usage {
 struct worker {
     struct peer *peer;
     struct transfer transfer;
+    struct rt_list patch_feeds;
     struct scheduled_worker *scheduled;
     uint64_t id, connected_unix_ms;
     struct message_hello hello;

@@ -1,5 +1,6 @@
 #include "master/peers/worker_link.h"
 
+#include "master/peers/patch_feed.h"
 #include "master/peers/results.h"
 
 #include <inttypes.h>
@@ -31,7 +32,10 @@ static bool on_message(void *owner, const struct message *message, struct rt_err
     switch (message->kind) {
     case MESSAGE_TILE:
         return results_take_tile(worker, message->tile, err);
+    case MESSAGE_PIECE:
+        return results_take_piece(worker, message->tile, err);
     case MESSAGE_LEASE_END:
+        patch_feed_stop(&worker->patch_feeds, message->lease_end.lease_id);
         return results_take_lease_end(worker, &message->lease_end, err);
     case MESSAGE_HEARTBEAT:
         worker->phase = message->heartbeat.phase;
@@ -50,7 +54,9 @@ static bool on_message(void *owner, const struct message *message, struct rt_err
 
 static void on_drain(void *owner)
 {
-    transfer_go_on(&((struct worker *)owner)->transfer);
+    struct worker *worker = owner;
+    transfer_go_on(&worker->transfer);
+    patch_feeds_go_on(&worker->patch_feeds);
 }
 
 static void on_free(void *owner)
@@ -84,6 +90,7 @@ void worker_link_join(struct peer *peer, const struct message_hello *hello)
     peer->owner = worker;
     connection_set_frame_limit(peer->connection, WORKER_MESSAGE_BYTES_MAX);
     connection_set_silence_limit(peer->connection, SILENCE_LIMIT_MS);
-    rt_log_info("worker %s joined from %s (threads: %" PRIu32 ", %s)%s", hello->name, connection_peer(peer->connection),
-                worker->hello.thread_count, hello->isa, worker->draining ? "; it is drained" : "");
+    rt_log_info("worker %s joined from %s (threads: %" PRIu32 ", %s%s)%s", hello->name,
+                connection_peer(peer->connection), worker->hello.thread_count, hello->isa,
+                hello->can_denoise ? ", denoiser" : "", worker->draining ? "; it is drained" : "");
 }

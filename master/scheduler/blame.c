@@ -2,6 +2,7 @@
  *
  * A worker on which a job has failed three times is barred from it. The job fails once no worker is left to try, so one
  * faulty or small machine cannot fail it. A crash that bars several workers is the scene's, however many are left.
+ * Of a denoising, only workers that can denoise count as left.
  * If those that were left go away or turn out useless, the barred ones get another try: only a try can fail a job.
  *
  * A worker that is unable to take a job, as when its cache has no room for the scene, is excused from it for a while.
@@ -47,17 +48,18 @@ bool blame_doubts(const struct scheduled_job *job, const struct scheduled_worker
     return strikes && strikes->unable_count > 0;
 }
 
-bool blame_may_try(const struct scheduled_job *job, const struct scheduled_worker *worker)
+bool blame_may_try(const struct scheduled_job *job, const struct scheduled_worker *worker, bool denoises)
 {
     const struct strikes *strikes = find_strikes(job, worker);
     bool is_hopeless = strikes && (strikes->count >= STRIKES_MAX || strikes->unable_count > 0);
-    return !worker->draining && !worker->stalled && !worker->fruitless && !is_hopeless;
+    return !worker->draining && !worker->stalled && !worker->fruitless && !is_hopeless &&
+           (worker->can_denoise || !denoises);
 }
 
-static bool any_worker_may_try(const struct scheduler *scheduler, const struct scheduled_job *job)
+static bool any_worker_may_try(const struct scheduler *scheduler, const struct scheduled_job *job, bool denoises)
 {
     for (size_t index = 0; index < scheduler->workers.count; index++) {
-        if (blame_may_try(job, scheduler->workers.items[index])) {
+        if (blame_may_try(job, scheduler->workers.items[index], denoises)) {
             return true;
         }
     }
@@ -65,13 +67,13 @@ static bool any_worker_may_try(const struct scheduler *scheduler, const struct s
 }
 
 bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, const struct scheduled_worker *worker,
-               enum lease_outcome outcome)
+               bool denoises, enum lease_outcome outcome)
 {
     if (++find_or_add_strikes(job, worker)->count != STRIKES_MAX) {
         return false;
     }
     job->crash_barred_count += outcome == LEASE_CRASHED;
-    return job->crash_barred_count >= CRASH_BARRED_MAX || !any_worker_may_try(scheduler, job);
+    return job->crash_barred_count >= CRASH_BARRED_MAX || !any_worker_may_try(scheduler, job, denoises);
 }
 
 void blame_excuse(struct scheduled_job *job, struct scheduled_worker *worker, uint64_t wasted_ms, uint64_t now_ms)
@@ -93,6 +95,16 @@ void blame_note_success(struct scheduled_job *job, const struct scheduled_worker
     }
 }
 
+/* Where no worker can denoise, another try would only bring back those that its tracing has barred. */
+static bool needs_denoiser(const struct scheduler *scheduler, const struct scheduled_job *job)
+{
+    bool found = false;
+    for (size_t index = 0; job->denoisings.count > 0 && index < scheduler->workers.count; index++) {
+        found |= ((const struct scheduled_worker *)scheduler->workers.items[index])->can_denoise;
+    }
+    return found;
+}
+
 void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms)
 {
     for (size_t index = 0; index < job->strike_count; index++) {
@@ -102,7 +114,7 @@ void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64
             scheduler->wake_all = true;
         }
     }
-    if (job->strike_count == 0 || any_worker_may_try(scheduler, job)) {
+    if (job->strike_count == 0 || any_worker_may_try(scheduler, job, needs_denoiser(scheduler, job))) {
         job->hopeful_ms = now_ms;
     } else if (now_ms - job->hopeful_ms >= PARDON_MS) {
         for (size_t index = 0; index < job->strike_count; index++) {

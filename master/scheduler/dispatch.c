@@ -9,7 +9,7 @@ enum { LEASE_BYTES_MAX = 16 << 20, SPARE_FRAMES_MAX = 64, PIXELS_PER_THREAD_MIN 
 
 /* A worker changes job only to stay for this many times what the change takes. */
 #define JOB_STAY_FACTOR 8.0
-/* It joins others on a frame only for a share of this many times its setup, and of at least this long. */
+/* It joins others on a frame only for a share of this many times its setup or pose, and of at least this long. */
 #define FRAME_JOIN_FACTOR 100.0
 #define FRAME_JOIN_MIN_MS 250.0
 
@@ -27,7 +27,33 @@ static bool is_worth_joining(const struct scheduled_worker *worker, const struct
 {
     double left_ms = frame->free_count * cost_tile_ms(worker, frame->job, frame);
     double share_ms = left_ms / (1 + frame->live_lease_count / 2.0);
-    return share_ms >= fmax(FRAME_JOIN_FACTOR * frame->job->setup_ms, FRAME_JOIN_MIN_MS);
+    /* An animated scene is set up once, whichever frame the worker takes. */
+    double entry_ms = frame->job->pose_ms > 0 ? frame->job->pose_ms : frame->job->setup_ms;
+    return share_ms >= fmax(FRAME_JOIN_FACTOR * entry_ms, FRAME_JOIN_MIN_MS);
+}
+
+/* Those at work on it would run out of tiles before this worker had its pose, unless they have stopped taking any. */
+static bool is_too_late_for(const struct scheduler *scheduler, const struct scheduled_worker *worker,
+                            const struct scheduled_frame *frame)
+{
+    double left_ms = frame->free_count * cost_tile_ms(worker, frame->job, frame);
+    double quiet_ms = (double)scheduler->ticked_ms - (double)frame->leased_ms;
+    return left_ms < frame->job->pose_ms && quiet_ms < 2 * frame->job->pose_ms;
+}
+
+/* Its latest lease's, if that still has work. */
+static struct scheduled_frame *frame_in_hand(const struct scheduled_worker *worker, const struct scheduled_job *job)
+{
+    struct scheduled_frame *latest = worker->lease_count > 0 ? worker->leases[worker->lease_count - 1]->frame : NULL;
+    return latest && latest->job == job && !latest->denoises && has_work(latest) ? latest : NULL;
+}
+
+/* A short frame that the worker has posed comes first: another worker would pose it again. */
+static struct scheduled_frame *choose_denoising(const struct scheduled_worker *worker, const struct scheduled_job *job)
+{
+    const struct scheduled_frame *in_hand = frame_in_hand(worker, job);
+    bool stays = in_hand && job->pose_ms > 0 && !is_worth_joining(worker, in_hand);
+    return worker->can_denoise && !stays ? job_free_denoising(job) : NULL;
 }
 
 /* One that opened late, after a later frame was begun. It must not wait for the whole of that. */
@@ -45,15 +71,14 @@ static struct scheduled_frame *find_overtaken_frame(const struct scheduled_job *
 }
 
 /* Long frames are shared and end in order; short ones go to one worker each. NULL if it should wait. */
-static struct scheduled_frame *choose_frame(const struct scheduled_worker *worker, const struct scheduled_job *job)
+static struct scheduled_frame *choose_frame(const struct scheduler *scheduler, const struct scheduled_worker *worker,
+                                            const struct scheduled_job *job)
 {
-    struct scheduled_frame *overtaken = find_overtaken_frame(job);
-    if (overtaken) {
-        return overtaken;
-    }
-    struct scheduled_frame *latest = worker->lease_count > 0 ? worker->leases[worker->lease_count - 1]->frame : NULL;
-    if (latest && latest->job == job && has_work(latest)) {
-        return latest;
+    struct scheduled_frame *first = choose_denoising(worker, job);
+    first = first ? first : find_overtaken_frame(job);
+    first = first ? first : frame_in_hand(worker, job);
+    if (first) {
+        return first;
     }
     struct scheduled_frame *oldest_fit = NULL, *most_behind = NULL;
     double most_tiles_per_lease = -1;
@@ -62,14 +87,14 @@ static struct scheduled_frame *choose_frame(const struct scheduled_worker *worke
         if (!has_work(frame)) {
             continue;
         }
-        if (frame->plan.scene_id == worker->scene_id) {
+        if (frame->plan.scene_id == worker->scene_id && frame->plan.pose_id == worker->pose_id) {
             return frame;
         }
         if (!oldest_fit && (frame->live_lease_count == 0 || is_worth_joining(worker, frame))) {
             oldest_fit = frame;
         }
         double tiles_per_lease = frame->free_count / (frame->live_lease_count + 1.0);
-        if (tiles_per_lease > most_tiles_per_lease) {
+        if (tiles_per_lease > most_tiles_per_lease && !is_too_late_for(scheduler, worker, frame)) {
             most_tiles_per_lease = tiles_per_lease;
             most_behind = frame;
         }
@@ -77,10 +102,15 @@ static struct scheduled_frame *choose_frame(const struct scheduled_worker *worke
     return oldest_fit || job->opening_count > 0 ? oldest_fit : most_behind;
 }
 
+static bool may_open_frames(const struct scheduled_job *job)
+{
+    return job->unopened_count > 0 && job->denoisings.count < SCHEDULER_DENOISINGS_MAX;
+}
+
 void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job)
 {
     uint32_t spare_count = RT_MIN(2 + job->worker_count / 8, SPARE_FRAMES_MAX);
-    while (job->unopened_count > 0 && job->opening_count + job->unattended_count < spare_count) {
+    while (may_open_frames(job) && job->opening_count + job->unattended_count < spare_count) {
         job->unopened_count--;
         job->opening_count++;
         push_action(scheduler, (struct action){.kind = ACTION_OPEN_FRAME, .job = job->owner});
@@ -89,7 +119,7 @@ void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job)
 
 static double stay_ms(const struct scheduled_job *job)
 {
-    return JOB_STAY_FACTOR * job->setup_ms;
+    return JOB_STAY_FACTOR * fmax(job->setup_ms, job->pose_ms);
 }
 
 /* A job that is passed over, or has nothing to lease, saves up no more than one stay. */
@@ -112,8 +142,10 @@ static struct scheduled_job *choose_job(struct scheduler *scheduler, const struc
         }
         scheduler->reached_job_count = RT_MAX(scheduler->reached_job_count, index + 1);
         bool is_doubted = blame_doubts(job, worker), is_barred = blame_bars(job, worker);
-        able_count += !is_doubted && !is_barred;
-        bool may_have_work = job->free_count > 0 || job->unopened_count > 0 || job_awaits_first_frame(job);
+        bool may_have_work = job->free_count > 0 || may_open_frames(job) || job_awaits_first_frame(job) ||
+                             (worker->can_denoise && job_free_denoising(job));
+        bool awaits_denoiser = !may_have_work && job->denoisings.count > 0;
+        able_count += !is_doubted && !is_barred && !awaits_denoiser;
         if (!may_have_work || job->passed_over_serial == scheduler->choice_serial || is_barred ||
             (is_doubted && priority_to_beat != INT64_MIN)) {
             continue;
@@ -137,7 +169,7 @@ static struct scheduled_frame *choose_work(struct scheduler *scheduler, const st
     struct scheduled_job *job;
     while ((job = choose_job(scheduler, worker, priority_to_beat))) {
         open_spare_frames(scheduler, job);
-        struct scheduled_frame *frame = choose_frame(worker, job);
+        struct scheduled_frame *frame = choose_frame(scheduler, worker, job);
         /* A job's first frame is worth a short wait. Without it, every job behind would be opened too. */
         if (frame || (job_awaits_first_frame(job) && job->opening_tick_count < FIRST_FRAME_TICKS_MAX)) {
             return frame;
@@ -158,8 +190,11 @@ static uint32_t lease_size(const struct scheduler *scheduler, const struct sched
                            const struct scheduled_frame *frame)
 {
     const struct scheduled_job *job = frame->job;
+    if (frame->denoises) {
+        return 1;
+    }
     /* No larger than the evidence on cost, and shrinking near the end so that all workers finish together. */
-    double size = fmin(2 * (double)job->measured_tile_count, tiles_per_worker(scheduler, job) / 4);
+    double size = fmin(2 * (double)costs_of(job, frame)->measured_count, tiles_per_worker(scheduler, job) / 4);
     if (size > 1) {
         size = fmin(size, cost_lease_target_ms(scheduler, worker) / cost_tile_ms(worker, job, frame));
     }
@@ -203,13 +238,14 @@ static int64_t priority_to_beat(const struct scheduler *scheduler, const struct 
 {
     int64_t lowest = INT64_MAX;
     double ahead_ms = 0;
-    bool may_deepen = worker->live_count < LEASES_LIVE_MAX;
+    bool may_deepen = worker->live_count < LEASES_LIVE_MAX, denoises = false;
     for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
         const struct lease *lease = worker->leases[slot];
         if (lease->live) {
             lowest = RT_MIN(lowest, priority_of(lease));
             ahead_ms += cost_lease_ms(worker, lease);
-            may_deepen &= lease->job->measured_tile_count > 0;
+            may_deepen &= costs_of(lease->job, lease->frame)->measured_count > 0;
+            denoises |= lease->frame->denoises;
             /* An overdue worker must not be handed back the tiles that it was relieved of. */
             if (!lease->holding && lease->kind != LEASE_COARSE) {
                 return lease->kind == LEASE_RACING ? lease->job->priority : lowest;
@@ -217,7 +253,7 @@ static int64_t priority_to_beat(const struct scheduler *scheduler, const struct 
         }
     }
     bool has_room = worker->live_count < 2 || (may_deepen && ahead_ms < 1.5 * cost_lease_target_ms(scheduler, worker));
-    return has_room ? INT64_MIN : lowest;
+    return has_room && !denoises ? INT64_MIN : lowest;
 }
 
 void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
@@ -239,7 +275,8 @@ void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *wo
         return;
     }
     /* One of a job's last tiles would wait behind this worker's lease while another worker fell idle. */
-    if (worker->live_count > 0 && frame->job->worker_count > 1 && tiles_per_worker(scheduler, frame->job) < 2) {
+    if (worker->live_count > 0 && !frame->denoises && frame->job->worker_count > 1 &&
+        tiles_per_worker(scheduler, frame->job) < 2) {
         return;
     }
     grant(scheduler, worker, frame, now_ms);

@@ -26,6 +26,10 @@ static double samples_left(const struct scheduled_job *job)
         samples += frame->undone_count * frame->plan.tile_samples;
         frame_samples = frame->plan.tile_count * frame->plan.tile_samples;
     }
+    for (size_t index = 0; index < job->denoisings.count; index++) {
+        const struct scheduled_frame *frame = job->denoisings.items[index];
+        samples += frame->undone_count * frame->plan.tile_samples;
+    }
     return samples + frame_samples * (job->opening_count + job->unopened_count);
 }
 
@@ -35,8 +39,9 @@ static bool may_give_way(const struct scheduled_worker *worker, const struct sch
     bool has_given_way = worker->displaced_job_id == lease->job->id && worker->displacing_job_id != job->id;
     return !has_given_way && lease->job->priority == job->priority &&
            samples <= SMALL_FACTOR * lease->frame->plan.tile_samples &&
-           (job->free_count > 0 || worker_holds_lease_of(worker, job)) && !blame_bars(job, worker) &&
-           !blame_doubts(job, worker) && SMALL_FACTOR * samples < samples_left(lease->job);
+           (job->free_count > 0 || (worker->can_denoise && job_free_denoising(job)) ||
+            worker_holds_lease_of(worker, job)) &&
+           !blame_bars(job, worker) && !blame_doubts(job, worker) && SMALL_FACTOR * samples < samples_left(lease->job);
 }
 
 /* Says whether a worker gave way: the one with the least to lose. */

@@ -9,7 +9,7 @@
 static void count_free_tile(struct scheduled_frame *frame, int change)
 {
     frame->free_count += change;
-    frame->job->free_count += change;
+    frame->job->free_count += frame->denoises ? 0 : change;
 }
 
 static void free_tile(struct scheduled_frame *frame, uint32_t tile_index)
@@ -33,13 +33,18 @@ static void shuffle(uint32_t *values, uint32_t count)
     }
 }
 
-void scheduler_add_frame(struct scheduler *scheduler, struct scheduled_job *job, void *owner,
-                         const struct frame_plan *plan)
+static struct rt_list *list_of(const struct scheduled_frame *frame)
+{
+    return frame->denoises ? &frame->job->denoisings : &frame->job->frames;
+}
+
+static void add_frame(struct scheduled_job *job, void *owner, const struct frame_plan *plan, bool denoises)
 {
     struct scheduled_frame *frame = rt_alloc(1, sizeof *frame);
     *frame = (struct scheduled_frame){.owner = owner,
                                       .job = job,
                                       .plan = *plan,
+                                      .denoises = denoises,
                                       .tiles = rt_alloc(plan->tile_count, sizeof *frame->tiles),
                                       .stack = rt_alloc(plan->tile_count, sizeof *frame->stack),
                                       .coarse_left_count = plan->coarse_count};
@@ -55,11 +60,26 @@ void scheduler_add_frame(struct scheduler *scheduler, struct scheduled_job *job,
     if (plan->scattered) {
         shuffle(frame->stack, frame->stack_count);
     }
-    size_t place = job->frames.count;
-    while (place > 0 && ((const struct scheduled_frame *)job->frames.items[place - 1])->plan.index > plan->index) {
+    struct rt_list *frames = list_of(frame);
+    size_t place = frames->count;
+    while (place > 0 && ((const struct scheduled_frame *)frames->items[place - 1])->plan.index > plan->index) {
         place--;
     }
-    rt_list_insert(&job->frames, place, frame);
+    rt_list_insert(frames, place, frame);
+}
+
+void scheduler_add_denoising(struct scheduler *scheduler, struct scheduled_job *job, void *owner,
+                             const struct frame_plan *plan)
+{
+    assert(plan->coarse_count == 0);
+    add_frame(job, owner, plan, true);
+    scheduler->wake_all = true;
+}
+
+void scheduler_add_frame(struct scheduler *scheduler, struct scheduled_job *job, void *owner,
+                         const struct frame_plan *plan)
+{
+    add_frame(job, owner, plan, false);
     job->free_count += plan->coarse_count;
     job->unattended_count++;
     job->last_tile_count = plan->tile_count;
@@ -83,6 +103,17 @@ void scheduler_expect_frame(struct scheduler *scheduler, struct scheduled_job *j
 bool job_awaits_first_frame(const struct scheduled_job *job)
 {
     return job->last_tile_count == 0 && job->opening_count > 0;
+}
+
+struct scheduled_frame *job_free_denoising(const struct scheduled_job *job)
+{
+    for (size_t index = 0; index < job->denoisings.count; index++) {
+        struct scheduled_frame *frame = job->denoisings.items[index];
+        if (frame->free_count > 0) {
+            return frame;
+        }
+    }
+    return NULL;
 }
 
 uint32_t frame_take_free_tile(struct scheduled_frame *frame)
@@ -129,7 +160,7 @@ void frame_count_live_lease(struct scheduled_frame *frame, int change)
 {
     bool was_unattended = frame->live_lease_count == 0;
     frame->live_lease_count += change;
-    if (frame->job) {
+    if (frame->job && !frame->denoises) {
         frame->job->unattended_count += (frame->live_lease_count == 0) - was_unattended;
     }
 }
@@ -137,9 +168,13 @@ void frame_count_live_lease(struct scheduled_frame *frame, int change)
 void frame_close(struct scheduler *scheduler, struct scheduled_frame *frame)
 {
     struct scheduled_job *job = frame->job;
-    job->free_count -= frame->free_count + frame->coarse_left_count;
-    job->unattended_count -= frame->live_lease_count == 0;
-    rt_list_remove(&job->frames, frame);
+    if (frame->denoises) {
+        scheduler->wake_all |= job->denoisings.count == SCHEDULER_DENOISINGS_MAX;
+    } else {
+        job->free_count -= frame->free_count + frame->coarse_left_count;
+        job->unattended_count -= frame->live_lease_count == 0;
+    }
+    rt_list_remove(list_of(frame), frame);
     losses_clear(scheduler, frame);
     frame->job = NULL;
     frame_free_if_unused(scheduler, frame);

@@ -30,6 +30,7 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
 {
     assert(tile_count > 0 && worker->lease_count < LEASES_MAX);
     struct scheduled_job *job = frame->job;
+    bool has_scene = worker->scene_id == frame->plan.scene_id;
     struct lease *lease = rt_alloc(1, sizeof *lease + tile_count * sizeof *tiles);
     *lease = (struct lease){.id = ++scheduler->last_id,
                             .kind = kind,
@@ -37,7 +38,8 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
                             .frame = frame,
                             .live = true,
                             .holding = kind != LEASE_COARSE,
-                            .changes_scene = worker->scene_id != frame->plan.scene_id,
+                            .changes_scene = !frame->denoises && !has_scene,
+                            .changes_pose = !frame->denoises && has_scene && worker->pose_id != frame->plan.pose_id,
                             .granted_ms = now_ms,
                             .tile_count = tile_count};
     memcpy(lease->tiles, tiles, tile_count * sizeof *tiles);
@@ -46,6 +48,7 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
     }
     frame->lease_count++;
     frame->is_begun = true;
+    frame->leased_ms = now_ms;
     frame_count_live_lease(frame, 1);
     job->worker_count += !worker_holds_lease_of(worker, job);
     lease->charged_ms = farm_ms(scheduler, worker, cost_lease_ms(worker, lease));
@@ -57,13 +60,17 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
     worker->leases[worker->lease_count++] = lease;
     worker->is_making_way = false;
     worker->job_id = job->id;
-    worker->scene_id = frame->plan.scene_id;
+    if (!frame->denoises) {
+        worker->scene_id = frame->plan.scene_id;
+        worker->pose_id = frame->plan.pose_id;
+    }
     push_action(scheduler, (struct action){.kind = ACTION_GRANT,
                                            .worker = worker->owner,
                                            .frame = frame->owner,
                                            .lease_id = lease->id,
                                            .tiles = lease->tiles,
-                                           .tile_count = tile_count});
+                                           .tile_count = tile_count,
+                                           .denoises = frame->denoises});
 }
 
 uint32_t lease_let_go(struct scheduler *scheduler, struct lease *lease)
@@ -152,7 +159,8 @@ uint32_t lease_undone_count(const struct lease *lease)
 struct lease_verdict lease_verdict_on(const struct lease *lease)
 {
     return (struct lease_verdict){.frame = lease->frame->owner,
-                                  .tile_index = lease->tiles[RT_MIN(lease->delivered_count, lease->tile_count - 1)]};
+                                  .tile_index = lease->tiles[RT_MIN(lease->delivered_count, lease->tile_count - 1)],
+                                  .denoises = lease->frame->denoises};
 }
 
 static struct lease *find_lease(const struct scheduled_worker *worker, uint64_t lease_id)
@@ -178,11 +186,23 @@ void *scheduler_find_owed_tile(const struct scheduled_worker *worker, uint64_t l
 {
     const struct lease *lease = find_lease(worker, lease_id);
     *tile_index += lease && lease->kind == LEASE_COARSE ? lease->frame->plan.tile_count : 0;
-    return lease && find_owed_tile(lease, *tile_index) < lease->tile_count ? lease->frame->owner : NULL;
+    bool is_owed = lease && !lease->frame->denoises && find_owed_tile(lease, *tile_index) < lease->tile_count;
+    return is_owed ? lease->frame->owner : NULL;
+}
+
+void *scheduler_find_owed_patch(const struct scheduled_worker *worker, uint64_t lease_id, uint32_t *patch_index)
+{
+    const struct lease *lease = find_lease(worker, lease_id);
+    if (!lease || !lease->frame->denoises || lease->delivered_count > 0) {
+        return NULL;
+    }
+    *patch_index = lease->tiles[0];
+    return lease->frame->owner;
 }
 
 static void complete_frame(struct scheduler *scheduler, struct scheduled_frame *frame, uint64_t now_ms)
 {
+    frame->lease_count++; /* or closing might free it */
     frame_close(scheduler, frame);
     for (size_t index = 0; index < scheduler->workers.count; index++) {
         struct scheduled_worker *worker = scheduler->workers.items[index];
@@ -191,6 +211,19 @@ static void complete_frame(struct scheduler *scheduler, struct scheduled_frame *
             if (lease->frame == frame && lease->delivered_count < lease->tile_count) {
                 lease_revoke(scheduler, worker, lease, now_ms);
             }
+        }
+    }
+    frame->lease_count--;
+    frame_free_if_unused(scheduler, frame);
+}
+
+void scheduler_remove_denoising(struct scheduler *scheduler, struct scheduled_job *job, const void *owner,
+                                uint64_t now_ms)
+{
+    for (size_t index = job->denoisings.count; index-- > 0;) {
+        struct scheduled_frame *frame = job->denoisings.items[index];
+        if (frame->owner == owner) {
+            complete_frame(scheduler, frame, now_ms);
         }
     }
 }
@@ -263,7 +296,7 @@ struct lease_verdict scheduler_lease_end(struct scheduler *scheduler, struct sch
     lease_forget(scheduler, worker, lease, now_ms);
     wake_worker(scheduler, worker);
     if (blames_job) {
-        verdict.job_fails = blame_job(scheduler, job, worker, end->outcome);
+        verdict.job_fails = blame_job(scheduler, job, worker, verdict.denoises, end->outcome);
     } else if (job && end->outcome == LEASE_UNABLE) {
         blame_excuse(job, worker, spent_ms, now_ms);
     }

@@ -70,7 +70,7 @@ static bool is_any_hope_left(const struct scheduler *scheduler, const struct sch
     for (size_t index = 0; index < scheduler->workers.count; index++) {
         const struct scheduled_worker *worker = scheduler->workers.items[index];
         bool is_survivor = worker->id <= losses->first_id && losses->count < LOSSES_MAX_WITH_SURVIVORS;
-        if (worker != lost_worker && blame_may_try(lost->job, worker) &&
+        if (worker != lost_worker && blame_may_try(lost->job, worker, lost->frame->denoises) &&
             (is_survivor || holds_earlier_lease(worker, lost))) {
             return true;
         }
@@ -82,7 +82,7 @@ struct lease_verdict scheduler_blame_loss(struct scheduler *scheduler, struct sc
                                           uint64_t instance_id, enum worker_phase phase, uint64_t now_ms)
 {
     struct lease_verdict verdict = {0};
-    if (phase == PHASE_TRACING && now_ms - worker->started_ms >= PROVEN_MS) {
+    if ((phase == PHASE_TRACING || phase == PHASE_DENOISING) && now_ms - worker->started_ms >= PROVEN_MS) {
         return verdict;
     }
     for (uint32_t slot = 0; slot < worker->lease_count && !verdict.job_fails; slot++) {

@@ -52,7 +52,10 @@ static void add_stragglers(struct stragglers *out, const struct scheduled_worker
         /* A lease that is later than foreseen is taken to need as long again. */
         double lease_ms = cost_lease_ms(worker, lease);
         left_ms = left_ms >= 0 ? left_ms + lease_ms : lease_ms > elapsed_ms ? lease_ms - elapsed_ms : elapsed_ms;
-        if (lease->kind == LEASE_PLAIN && lease->rival_count < RIVALS_MAX && lease_undone_count(lease) > 0) {
+        /* Patches take seconds as a rule, so the first is no straggler for being slow. */
+        bool is_known = !lease->frame->denoises || costs_of(lease->job, lease->frame)->measured_count > 0;
+        if (lease->kind == LEASE_PLAIN && is_known && lease->rival_count < RIVALS_MAX &&
+            lease_undone_count(lease) > 0) {
             out->items = rt_grow(out->items, &out->capacity, out->count + 1, sizeof *out->items);
             out->items[out->count++] = (struct straggler){lease, left_ms};
         }
@@ -63,8 +66,9 @@ static bool would_win(const struct scheduled_worker *worker, struct straggler st
 {
     const struct lease *lease = straggler.lease;
     const struct scheduled_job *job = lease->job;
-    double tile_ms = job->measured_tile_count ? cost_tile_ms(worker, job, lease->frame) : UNMEASURED_TILE_MS;
-    double setup_ms = worker->scene_id == lease->frame->plan.scene_id ? 0 : job->setup_ms;
+    double tile_ms =
+        costs_of(job, lease->frame)->measured_count ? cost_tile_ms(worker, job, lease->frame) : UNMEASURED_TILE_MS;
+    double setup_ms = cost_switch_ms(worker, lease->frame);
     double own_ms = WIN_FACTOR * (setup_ms + tile_ms * lease_undone_count(lease)) + WIN_MARGIN_MS;
     return straggler.left_ms > own_ms * (1 + 2 * lease->rival_count);
 }
@@ -84,13 +88,18 @@ static void copy_lease(struct scheduler *scheduler, struct scheduled_worker *wor
     lease_grant(scheduler, worker, lease->frame, LEASE_RACING, tiles, count, now_ms);
 }
 
+static bool may_copy(const struct scheduled_worker *worker, const struct lease *lease)
+{
+    return !blame_bars(lease->job, worker) && (worker->can_denoise || !lease->frame->denoises);
+}
+
 static void pair_up(struct scheduler *scheduler, struct rt_list *idle, const struct stragglers *stragglers,
                     uint64_t now_ms)
 {
     for (size_t index = 0; index < stragglers->count; index++) {
         struct straggler straggler = stragglers->items[index];
         size_t place = 0;
-        while (place < idle->count && blame_bars(straggler.lease->job, idle->items[place])) {
+        while (place < idle->count && !may_copy(idle->items[place], straggler.lease)) {
             place++;
         }
         if (place < idle->count && would_win(idle->items[place], straggler)) {

@@ -134,6 +134,9 @@ void scheduler_remove_job(struct scheduler *scheduler, struct scheduled_job *job
     while (job->frames.count > 0) {
         frame_close(scheduler, job->frames.items[job->frames.count - 1]);
     }
+    while (job->denoisings.count > 0) {
+        frame_close(scheduler, job->denoisings.items[job->denoisings.count - 1]);
+    }
     for (size_t index = 0; index < scheduler->workers.count; index++) {
         struct scheduled_worker *worker = scheduler->workers.items[index];
         for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
@@ -147,6 +150,7 @@ void scheduler_remove_job(struct scheduler *scheduler, struct scheduled_job *job
     rt_list_remove(&scheduler->jobs, job);
     scheduler->reached_job_count -= scheduler->reached_job_count > 0;
     rt_list_release(&job->frames);
+    rt_list_release(&job->denoisings);
     free(job->strikes);
     free(job);
     scheduler->wake_all = true;
@@ -161,11 +165,14 @@ void scheduler_set_priority(struct scheduler *scheduler, struct scheduled_job *j
 }
 
 struct scheduled_worker *scheduler_add_worker(struct scheduler *scheduler, void *owner, uint32_t thread_count,
-                                              uint64_t now_ms)
+                                              bool can_denoise, uint64_t now_ms)
 {
     struct scheduled_worker *worker = rt_alloc(1, sizeof *worker);
-    *worker = (struct scheduled_worker){
-        .owner = owner, .id = ++scheduler->last_id, .thread_count = RT_MAX(thread_count, 1), .heard_ms = now_ms};
+    *worker = (struct scheduled_worker){.owner = owner,
+                                        .id = ++scheduler->last_id,
+                                        .thread_count = RT_MAX(thread_count, 1),
+                                        .can_denoise = can_denoise,
+                                        .heard_ms = now_ms};
     scheduler->thread_count += worker->thread_count;
     rt_list_append(&scheduler->workers, worker);
     wake_worker(scheduler, worker);
@@ -224,7 +231,7 @@ void scheduler_each_owed_tile(const struct scheduled_worker *worker,
 {
     for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
         const struct lease *lease = worker->leases[slot];
-        if (!lease->live || lease->kind == LEASE_COARSE) {
+        if (!lease->live || lease->kind == LEASE_COARSE || lease->frame->denoises) {
             continue;
         }
         for (uint32_t index = lease->delivered_count; index < lease->tile_count; index++) {

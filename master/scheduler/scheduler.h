@@ -8,6 +8,9 @@
  * of equal farm time, oldest first. A worker chooses among the first SCHEDULER_ACTIVE_JOBS_MAX jobs in that order
  * that it is able to take.
  *
+ * A frame's denoising is scheduled as a frame of its own, whose tiles are patches. Only a worker that can denoise gets
+ * one, ahead of the job's tracing, and nothing more until it ends.
+ *
  * An owner is the caller's own object, which the scheduler only hands back. */
 #pragma once
 
@@ -18,6 +21,7 @@ enum {
     SCHEDULER_SILENCE_MS = 6000, /* without any message, after which a worker's leases are revoked */
     SCHEDULER_STUCK_MS = 8000,   /* likewise, without progress */
     SCHEDULER_ACTIVE_JOBS_MAX = 256,
+    SCHEDULER_DENOISINGS_MAX = 64, /* of one job; while so many wait, no more of its frames are opened */
 };
 
 struct scheduler;
@@ -27,6 +31,7 @@ struct scheduled_frame;
 
 struct frame_plan {
     uint64_t scene_id;     /* equal for frames of one scene */
+    uint64_t pose_id;      /* equal for frames of one moment; 0 where nothing plays */
     uint32_t index;        /* in its job. Frames may be added in any order, and are begun in this one */
     uint32_t tile_count;   /* at least one is not done */
     uint32_t coarse_count; /* tiles of the coarse pass, which are numbered after the others and leased once, first */
@@ -38,7 +43,7 @@ struct frame_plan {
 };
 
 enum action_kind {
-    ACTION_GRANT,         /* worker, frame, lease_id, tiles */
+    ACTION_GRANT,         /* worker, frame, lease_id, tiles, denoises */
     ACTION_REVOKE,        /* worker, lease_id */
     ACTION_OPEN_FRAME,    /* job: answer with scheduler_add_frame or scheduler_skip_frame, in your own time */
     ACTION_RELEASE_FRAME, /* frame: the scheduler will not name it again */
@@ -52,6 +57,7 @@ struct action {
     uint64_t lease_id;
     const uint32_t *tiles; /* valid until the next call to the scheduler */
     uint32_t tile_count;
+    bool denoises;
 };
 
 struct scheduler *scheduler_new(void);
@@ -71,13 +77,19 @@ void scheduler_remove_job(struct scheduler *scheduler, struct scheduled_job *job
 void scheduler_set_priority(struct scheduler *scheduler, struct scheduled_job *job, int64_t priority);
 void scheduler_add_frame(struct scheduler *scheduler, struct scheduled_job *job, void *owner,
                          const struct frame_plan *plan);
+/* For a frame that has all its tiles. The owner gets one more ACTION_RELEASE_FRAME. */
+void scheduler_add_denoising(struct scheduler *scheduler, struct scheduled_job *job, void *owner,
+                             const struct frame_plan *plan);
+/* Takes back one that has not ended, and revokes its leases. */
+void scheduler_remove_denoising(struct scheduler *scheduler, struct scheduled_job *job, const void *owner,
+                                uint64_t now_ms);
 /* Answers ACTION_OPEN_FRAME for a frame that turns out to need no tiles. */
 void scheduler_skip_frame(struct scheduler *scheduler, struct scheduled_job *job);
 /* One of the job's complete frames needs tiles after all, so ACTION_OPEN_FRAME will come once more. */
 void scheduler_expect_frame(struct scheduler *scheduler, struct scheduled_job *job);
 
 struct scheduled_worker *scheduler_add_worker(struct scheduler *scheduler, void *owner, uint32_t thread_count,
-                                              uint64_t now_ms);
+                                              bool can_denoise, uint64_t now_ms);
 /* Its tiles go to others, and no job is blamed. */
 void scheduler_remove_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms);
 /* A draining worker finishes its leases and gets no more. */
@@ -96,13 +108,16 @@ enum tile_verdict {
 /* The frame's owner, if the worker owes this tile under this lease; or else NULL. A worker counts the tiles of a coarse
  * pass from 0, so this renumbers them. */
 void *scheduler_find_owed_tile(const struct scheduled_worker *worker, uint64_t lease_id, uint32_t *tile_index);
-/* Only for a tile that was found so. */
+/* Likewise, if the worker owes a patch under this lease; and which. */
+void *scheduler_find_owed_patch(const struct scheduled_worker *worker, uint64_t lease_id, uint32_t *patch_index);
+/* Only for a tile or a patch that was found so. */
 enum tile_verdict scheduler_tile(struct scheduler *scheduler, struct scheduled_worker *worker,
                                  const struct message_tile *tile, uint64_t now_ms);
 
 struct lease_verdict {
     void *frame;         /* its owner, or NULL if the worker had no such lease */
     uint32_t tile_index; /* the first that it did not deliver, or else its last */
+    bool denoises;       /* so that is a patch */
     bool job_fails;      /* the job has used up its tries: remove it */
 };
 
@@ -127,7 +142,7 @@ struct scheduler_counts {
 };
 
 struct worker_view scheduler_view_worker(const struct scheduled_worker *worker);
-/* Calls back for each tile that the worker owes under a lease that is not revoked, less those of a coarse pass. */
+/* Calls back for each tile that the worker owes under a lease that is not revoked, less coarse ones and patches. */
 void scheduler_each_owed_tile(const struct scheduled_worker *worker,
                               void (*on_tile)(void *context, void *frame, uint32_t tile_index), void *context);
 /* How many workers hold leases of the job. */

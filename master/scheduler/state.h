@@ -34,11 +34,13 @@ struct scheduled_frame {
     void *owner;
     struct scheduled_job *job; /* NULL once complete or removed; the frame then lasts as long as its leases */
     struct frame_plan plan;
+    bool denoises;
     struct tile_state *tiles;
     uint32_t *stack; /* the next free tile is on top; tiles that were done meanwhile are skipped */
     uint32_t stack_count, free_count, undone_count, coarse_left_count;
     uint32_t live_lease_count, lease_count;
-    bool is_begun; /* it has had a lease */
+    bool is_begun;      /* it has had a lease */
+    uint64_t leased_ms; /* when it had its latest */
     struct losses losses;
 };
 
@@ -49,11 +51,19 @@ struct strikes {
     uint64_t excused_until_ms; /* 0 unless it is excused */
 };
 
+/* What a job's tiles have cost, or its patches. */
+struct tile_costs {
+    double thread_ms, samples; /* recent sums */
+    double thread_ms_max;
+    uint64_t measured_count;
+};
+
 struct scheduled_job {
     void *owner;
     uint64_t id;
     int64_t priority;
-    struct rt_list frames; /* open ones, by index */
+    struct rt_list frames;     /* open ones, by index */
+    struct rt_list denoisings; /* likewise; the counts below leave them out */
     uint32_t unopened_count, opening_count, unattended_count /* open frames with no live lease */;
     uint32_t opening_tick_count; /* for which its first frame has been opening */
     uint32_t last_tile_count;    /* of the frame opened last, as a guess at the unopened; 0 before the first */
@@ -64,10 +74,9 @@ struct scheduled_job {
     uint64_t passed_over_serial;
     uint64_t waited_tick_count; /* since a worker was last at work on it */
 
-    double thread_ms, samples; /* recent sums over its tiles */
-    double tile_thread_ms_max;
-    uint64_t measured_tile_count;
-    double setup_ms; /* what a change to one of its scenes takes a worker */
+    struct tile_costs costs[2]; /* of tracing and of denoising */
+    double setup_ms;            /* what a change to one of its scenes takes a worker */
+    double pose_ms;             /* and to another moment of the scene that it has; 0 until measured */
 
     struct strikes *strikes;
     size_t strike_count, strike_capacity;
@@ -86,9 +95,9 @@ struct lease {
     enum lease_kind kind;
     struct scheduled_job *job; /* NULL once the job is removed */
     struct scheduled_frame *frame;
-    bool live;    /* not revoked */
-    bool holding; /* counted among its tiles' holders; a live lease that is not is overdue */
-    bool changes_scene;
+    bool live;                        /* not revoked */
+    bool holding;                     /* counted among its tiles' holders; a live lease that is not is overdue */
+    bool changes_scene, changes_pose; /* at most one of them */
     uint32_t rival_count;
     uint64_t granted_ms;
     double charged_ms;
@@ -100,6 +109,7 @@ struct scheduled_worker {
     void *owner;
     uint64_t id;
     uint32_t thread_count;
+    bool can_denoise;
     struct lease *leases[LEASES_MAX]; /* oldest first */
     uint32_t lease_count, live_count;
     bool draining, stalled, hungry;
@@ -115,7 +125,8 @@ struct scheduled_worker {
     uint64_t displaced_job_id;  /* whose tile it gave up, until it delivers one */
     uint64_t displacing_job_id; /* for whom */
     bool is_making_way;         /* its next lease is of that job, out of turn */
-    uint64_t job_id, scene_id;  /* of its latest lease */
+    uint64_t job_id;            /* of its latest lease */
+    uint64_t scene_id, pose_id; /* of its latest that traces */
     double spent_ms, due_ms;    /* recent sums over its leases: tracing time, and the job's mean thread time for them */
     double idle_gap_ms;         /* what its leases lack to hide the round trip */
 };
@@ -142,6 +153,8 @@ void wake_worker(struct scheduler *scheduler, struct scheduled_worker *worker);
 
 /* frames.c */
 bool job_awaits_first_frame(const struct scheduled_job *job);
+/* The first with a free patch, or NULL. */
+struct scheduled_frame *job_free_denoising(const struct scheduled_job *job);
 uint32_t frame_take_free_tile(struct scheduled_frame *frame);
 void frame_hold_tile(struct scheduled_frame *frame, uint32_t tile_index);
 /* Says whether the tile became free. */
@@ -168,13 +181,13 @@ uint32_t lease_undone_count(const struct lease *lease);
 struct lease_verdict lease_verdict_on(const struct lease *lease);
 
 /* blame.c */
-bool blame_may_try(const struct scheduled_job *job, const struct scheduled_worker *worker);
+bool blame_may_try(const struct scheduled_job *job, const struct scheduled_worker *worker, bool denoises);
 /* Whether the worker was unable to take the job the last time. Such a job waits for room, and displaces nothing. */
 bool blame_doubts(const struct scheduled_job *job, const struct scheduled_worker *worker);
 bool blame_bars(const struct scheduled_job *job, const struct scheduled_worker *worker);
 /* Says whether the job has used up its tries. */
 bool blame_job(const struct scheduler *scheduler, struct scheduled_job *job, const struct scheduled_worker *worker,
-               enum lease_outcome outcome);
+               bool denoises, enum lease_outcome outcome);
 /* The worker was unable to take a lease of the job, and found that out in this long. */
 void blame_excuse(struct scheduled_job *job, struct scheduled_worker *worker, uint64_t wasted_ms, uint64_t now_ms);
 void blame_note_success(struct scheduled_job *job, const struct scheduled_worker *worker);
@@ -186,6 +199,10 @@ bool losses_keep_apart(const struct scheduled_worker *worker, const struct sched
 void losses_clear(struct scheduler *scheduler, struct scheduled_frame *frame);
 
 /* cost.c */
+/* Those that apply to the frame, which is or was the job's. */
+const struct tile_costs *costs_of(const struct scheduled_job *job, const struct scheduled_frame *frame);
+/* What the worker needs before it can begin on the frame, after its latest lease. */
+double cost_switch_ms(const struct scheduled_worker *worker, const struct scheduled_frame *frame);
 void cost_note_tile(struct scheduled_job *job, const struct scheduled_frame *frame, uint64_t thread_ns);
 void cost_note_lease(struct scheduled_worker *worker, const struct lease *lease, const struct message_stages *stages,
                      uint64_t now_ms);
@@ -194,7 +211,7 @@ double cost_pace(const struct scheduled_worker *worker);
 /* 0 until one of the job's tiles has been measured. */
 double cost_tile_ms(const struct scheduled_worker *worker, const struct scheduled_job *job,
                     const struct scheduled_frame *frame);
-/* Of what is left of it, with any change of scene. */
+/* Of what is left of it, with any change of scene or pose. */
 double cost_lease_ms(const struct scheduled_worker *worker, const struct lease *lease);
 double cost_lease_target_ms(const struct scheduler *scheduler, const struct scheduled_worker *worker);
 

@@ -47,9 +47,9 @@ static void stall(struct scheduler *scheduler, struct scheduled_worker *worker, 
 /* Doubles each time that a tile has been doubted, so that one which is merely very long is not copied everywhere. */
 static double allowance_ms(const struct scheduled_worker *worker, const struct lease *lease)
 {
-    const struct scheduled_job *job = lease->job;
-    double longest_ms = fmax(cost_lease_ms(worker, lease), job->tile_thread_ms_max * cost_pace(worker));
-    double allowed_ms = OVERDUE_FACTOR * longest_ms + (job->measured_tile_count ? 0 : OVERDUE_UNMEASURED_MS);
+    const struct tile_costs *costs = costs_of(lease->job, lease->frame);
+    double longest_ms = fmax(cost_lease_ms(worker, lease), costs->thread_ms_max * cost_pace(worker));
+    double allowed_ms = OVERDUE_FACTOR * longest_ms + (costs->measured_count ? 0 : OVERDUE_UNMEASURED_MS);
     return ldexp(allowed_ms + OVERDUE_MARGIN_MS, lease->frame->tiles[lease->tiles[lease->tile_count - 1]].doubt_count);
 }
 
@@ -75,7 +75,8 @@ static void review_leases(struct scheduler *scheduler, struct scheduled_worker *
         if (is_last_done && lease_undone_count(lease) == 0) {
             lease_revoke(scheduler, worker, lease, now_ms);
         } else if (lease->holding && (double)(now_ms - lease->granted_ms) > allowance_ms(worker, lease)) {
-            worker->fruitless |= lease->job->measured_tile_count > 0 || lease->frame->free_count == 0;
+            worker->fruitless |=
+                costs_of(lease->job, lease->frame)->measured_count > 0 || lease->frame->free_count == 0;
             if (lease->frame->free_count == 0) {
                 doubt(scheduler, lease);
             }

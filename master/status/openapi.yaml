@@ -527,6 +527,7 @@ components:
         frames_done: {type: integer}
         first_frame_number: {type: integer}
         last_frame_number: {type: integer}
+        fps: {type: [number, "null"], description: Of its first frame.}
         image_count: {type: integer, description: Of the whole job; `images` holds a page of them.}
         images_done: {type: integer}
         tile_count: {type: integer}
@@ -562,9 +563,10 @@ components:
         name: {type: string}
         address: {type: string}
         state: {type: string, enum: [idle, busy, draining, drained, stalled]}
-        phase: {type: string, enum: [idle, fetching, loading, building, tracing]}
+        phase: {type: string, enum: [idle, fetching, loading, building, tracing, denoising]}
         threads: {type: integer}
         isa: {type: string}
+        can_denoise: {type: boolean}
         job: {type: [integer, "null"]}
         frame: {type: [integer, "null"]}
         frame_number: {type: [integer, "null"]}

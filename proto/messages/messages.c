@@ -39,13 +39,17 @@ struct layout {
 #define BYTES(member, max) FIELD(FIELD_BYTES, member, max)
 #define HASH(member) FIELD(FIELD_HASH, member, 0)
 #define BLOB_SIZE(member) FIELD(FIELD_U64, member, BLOB_BYTES_MAX)
+#define TILE_FIELDS                                                                                                    \
+    U64(tile.lease_id), U32(tile.tile_index), U32(tile.checksum), U64(tile.ray_count), U64(tile.thread_ns),            \
+        BYTES(tile.pixels, UINT32_MAX)
 
 _Static_assert(sizeof(enum rt_code) == sizeof(uint32_t), "an error's code travels as a FIELD_U32");
 
 static const struct layout layouts[MESSAGE_KIND_COUNT] = {
     [MESSAGE_HELLO] = {"hello",
                        {U32(hello.protocol_version), UP_TO(hello.role, ROLE_CLIENT), U32(hello.renderer_revision),
-                        U32(hello.thread_count), TEXT(hello.name), TEXT(hello.isa), U64(hello.instance_id)}},
+                        U32(hello.thread_count), TEXT(hello.name), TEXT(hello.isa), U64(hello.instance_id),
+                        UP_TO(hello.can_denoise, 1)}},
     [MESSAGE_BYE] = {"bye", {U32(error.code), TEXT(error.message)}},
     [MESSAGE_WELCOME] = {"welcome", {TEXT(welcome.state_id), TEXT(welcome.run_id)}},
     [MESSAGE_PING] = {.name = "ping"},
@@ -56,9 +60,7 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                         BYTES(lease.camera, CAMERA_ENCODED_BYTES_MAX), UP_TO(lease.tile_side, RT_TILE_SIDE_MAX),
                         FIELD(FIELD_TILE_INDICES, lease, 0)}},
     [MESSAGE_REVOKE] = {"revoke", {U64(lease_id)}},
-    [MESSAGE_TILE] = {"tile",
-                      {U64(tile.lease_id), U32(tile.tile_index), U32(tile.checksum), U64(tile.ray_count),
-                       U64(tile.thread_ns), BYTES(tile.pixels, UINT32_MAX)}},
+    [MESSAGE_TILE] = {"tile", {TILE_FIELDS}},
     [MESSAGE_LEASE_END] = {"lease_end",
                            {U64(lease_end.lease_id), UP_TO(lease_end.outcome, LEASE_OUT_OF_MEMORY),
                             U64(lease_end.stages.fetch_ns), U64(lease_end.stages.load_ns),
@@ -89,6 +91,10 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
     [MESSAGE_PROGRESS] = {"progress", {BYTES(json, UINT32_MAX)}},
     [MESSAGE_WARNING] = {"warning", {TEXT(warning)}},
     [MESSAGE_INPUT] = {"input", {TEXT(input)}},
+    [MESSAGE_DENOISE] = {"denoise",
+                         {U64(denoise.lease_id), U64(denoise.job_id), BYTES(denoise.camera, CAMERA_ENCODED_BYTES_MAX),
+                          UP_TO(denoise.tile_side, RT_TILE_SIDE_MAX), U32(denoise.patch_index)}},
+    [MESSAGE_PIECE] = {"piece", {TILE_FIELDS}},
 };
 
 static void pack_tile_indices(struct rt_buffer *out, const struct message_lease *lease)
@@ -241,6 +247,6 @@ const char *job_state_name(enum job_state state)
 
 const char *worker_phase_name(enum worker_phase phase)
 {
-    static const char *const names[PHASE_COUNT] = {"idle", "fetching", "loading", "building", "tracing"};
+    static const char *const names[PHASE_COUNT] = {"idle", "fetching", "loading", "building", "tracing", "denoising"};
     return names[phase];
 }

@@ -10,6 +10,8 @@
  *            other messages may come between the chunks.
  * Worker     <- LEASE, several ahead, to be worked in order.  -> a TILE for each index, then LEASE_END.
  *            <- REVOKE: drop that lease at once, even in mid-tile.  -> LEASE_END, unless it was sent already.
+ *            <- DENOISE, a lease of one patch (common/denoise/patches.h), then a TILE for each that touches its
+ *               surroundings, row by row.  -> a PIECE for each of the patch's, row by row, then LEASE_END.
  *            Every lease gets exactly one LEASE_END, after its last TILE. Leases die with the connection.
  *            -> GET_BLOB, any number ahead.  <- a file or NO_BLOB for each, in order.
  *            -> HEARTBEAT every MESSAGE_HEARTBEAT_MS, idle or not.
@@ -78,6 +80,8 @@ enum message_kind {
     MESSAGE_PROGRESS,
     MESSAGE_WARNING,
     MESSAGE_INPUT,
+    MESSAGE_DENOISE,
+    MESSAGE_PIECE,
     MESSAGE_KIND_COUNT,
 };
 
@@ -92,6 +96,7 @@ struct message_hello {
     char name[RT_NAME_BYTES];
     char isa[MESSAGE_ISA_BYTES];
     uint64_t instance_id; /* random for each process: a worker that redials replaces its half-open connection */
+    uint32_t can_denoise;
 };
 
 /* Random, as hex digits. Ids of jobs count within one state folder, and those of workers within one run. */
@@ -117,6 +122,13 @@ struct message_lease {
     uint32_t tile_indices[MESSAGE_LEASE_TILES_MAX];
 };
 
+struct message_denoise {
+    uint64_t lease_id, job_id;
+    struct byte_span camera;
+    uint32_t tile_side, patch_index;
+};
+
+/* A PIECE has the index of a piece, and the thread time of its whole patch. */
 struct message_tile {
     uint64_t lease_id;
     uint32_t tile_index;
@@ -146,7 +158,15 @@ struct message_lease_end {
     char reason[512]; /* of the last three outcomes; it may become the job's error */
 };
 
-enum worker_phase { PHASE_IDLE, PHASE_FETCHING, PHASE_LOADING, PHASE_BUILDING, PHASE_TRACING, PHASE_COUNT };
+enum worker_phase {
+    PHASE_IDLE,
+    PHASE_FETCHING,
+    PHASE_LOADING,
+    PHASE_BUILDING,
+    PHASE_TRACING,
+    PHASE_DENOISING,
+    PHASE_COUNT
+};
 
 struct message_heartbeat {
     uint32_t phase; /* enum worker_phase */
@@ -234,7 +254,8 @@ struct message {
         struct byte_span chunk;
         struct message_lease lease;
         uint64_t lease_id; /* REVOKE */
-        struct message_tile tile;
+        struct message_denoise denoise;
+        struct message_tile tile; /* TILE, PIECE */
         struct message_lease_end lease_end;
         struct message_heartbeat heartbeat;
         struct hash blob; /* GET_BLOB, NO_BLOB */

@@ -1,6 +1,7 @@
 /* rtctl render: import, renderer and film in one process. */
 #include "common/base/clock.h"
 #include "common/base/memory.h"
+#include "common/denoise/denoiser.h"
 #include "rtctl/commands/command.h"
 #include "rtctl/frames/source.h"
 #include "rtctl/local/footprint.h"
@@ -31,6 +32,7 @@ struct render {
 static bool check_scenes(struct render *render, struct rt_error *err)
 {
     size_t kept_bytes = 0;
+    bool denoises = false;
     render->scenes = rt_alloc(render->source.scenes.count, sizeof *render->scenes);
     for (size_t index = 0; index < render->source.scenes.count; index++) {
         struct rt_scene *scene = &render->scenes[index];
@@ -40,6 +42,7 @@ static bool check_scenes(struct render *render, struct rt_error *err)
         render->frame_count += scene->camera_count;
         for (uint32_t frame = 0; frame < scene->camera_count; frame++) {
             render->sample_count += footprint_samples(&scene->cameras[frame]);
+            denoises |= rt_camera_denoised_channels(&scene->cameras[frame]) != 0;
         }
         kept_bytes += index ? footprint_of_scene(scene, scene - 1) : 0;
         if (kept_bytes <= KEPT_SCENE_BYTES_MAX) {
@@ -48,7 +51,8 @@ static bool check_scenes(struct render *render, struct rt_error *err)
             rt_scene_release(scene);
         }
     }
-    return frame_source_finish(&render->source, err) && frame_source_spares_inputs(&render->source, err);
+    return (!denoises || rt_denoiser_check(err)) && frame_source_finish(&render->source, err) &&
+           frame_source_spares_inputs(&render->source, err);
 }
 
 static void on_progress(void *context, double frame_share)
@@ -91,6 +95,7 @@ static bool render_scenes(struct render *render, struct rt_error *err)
     render->writer = (struct writer){.destination = &render->source.destination,
                                      .progress = &render->progress,
                                      .progress_lock = PTHREAD_MUTEX_INITIALIZER};
+    render->renderer.denoises = true;
     render->renderer.on_progress = on_progress;
     render->renderer.context = render;
     struct rt_scene *loaded = NULL;
@@ -104,7 +109,8 @@ static bool render_scenes(struct render *render, struct rt_error *err)
             continue;
         }
         local_renderer_load(&render->renderer, scene);
-        if (!local_renderer_prepare(&render->renderer, scene->cameras, err)) {
+        struct rt_camera first = scene->cameras[0];
+        if (!local_renderer_prepare(&render->renderer, &first, err)) {
             return rt_wrap(err, "%s", scene->cameras->outputs[0].name);
         }
         if (loaded) {

@@ -50,7 +50,7 @@ static void probe(const struct local_renderer *renderer, const struct rt_camera 
             *rect = rt_tile_rect(frame->region, side, (uint32_t)((uint64_t)done_count++ * stride % count));
             pixel_count += rect->width * rect->height;
         }
-        render_tiles(renderer->scene, &request, NULL);
+        render_tiles(renderer->posed.prepared, &request, NULL);
     } while (done_count < count && rt_now_ns() - start_ns < PROBE_NS);
     double scale = (double)frame->region.width * frame->region.height / pixel_count * frame->sampling.count /
                    camera.sampling.count;
@@ -93,11 +93,12 @@ bool estimate_frame(struct estimate *out, struct local_renderer *renderer, const
 {
     uint64_t start_ns = rt_now_ns();
     local_renderer_load(renderer, scene);
-    if (!local_renderer_prepare(renderer, frame, err)) {
+    struct rt_camera aimed = *frame;
+    if (!local_renderer_prepare(renderer, &aimed, err)) {
         return false;
     }
     struct estimate estimate = {.build_s = (double)(rt_now_ns() - start_ns) / 1e9};
-    probe(renderer, frame, &estimate);
+    probe(renderer, &aimed, &estimate);
     estimate.tracing_bytes = peak_memory_bytes();
     if (estimate.frame_s < PROBE_NS / 1e9) {
         estimate.frame_s = time_whole_frame(renderer, frame);

@@ -2,6 +2,7 @@
 
 #include "common/base/cpus.h"
 #include "common/base/memory.h"
+#include "common/denoise/noisy_frame.h"
 
 #include <stdlib.h>
 
@@ -52,46 +53,26 @@ void local_renderer_release(struct local_renderer *renderer)
     *renderer = (struct local_renderer){0};
 }
 
-static void replace_prepared(struct local_renderer *renderer, struct render_scene *scene, struct rt_scene *pose)
-{
-    if (renderer->scene) {
-        render_scene_free(renderer->scene);
-    }
-    if (renderer->pose) {
-        rt_scene_release(renderer->pose);
-        free(renderer->pose);
-    }
-    renderer->scene = scene;
-    renderer->pose = pose;
-}
-
 void local_renderer_load(struct local_renderer *renderer, const struct rt_scene *scene)
 {
     renderer->loaded = scene;
     renderer->is_current = false;
     if (!scene) {
-        replace_prepared(renderer, NULL, NULL);
+        posed_scene_release(&renderer->posed);
     }
 }
 
-bool local_renderer_prepare(struct local_renderer *renderer, const struct rt_camera *camera, struct rt_error *err)
+bool local_renderer_prepare(struct local_renderer *renderer, struct rt_camera *camera, struct rt_error *err)
 {
-    struct rt_moment moment = {camera->playing, camera->time_s};
-    if (renderer->is_current && moment.playing == renderer->moment.playing &&
-        moment.time_s == renderer->moment.time_s) {
-        return true;
+    if (renderer->is_current) {
+        return posed_scene_show(&renderer->posed, camera, NULL, err);
     }
-    struct rt_scene unposed = *renderer->loaded, *pose = NULL;
-    unposed.camera_count = 0;
-    if (rt_scene_is_animated(&unposed)) {
-        pose = rt_alloc(1, sizeof *pose);
-        if (!rt_pose(pose, &unposed, moment, renderer->pool, err)) {
-            free(pose);
-            return false;
-        }
+    struct posed_scene next = {.renderer = renderer->renderer, .pool = renderer->pool, .scene = renderer->loaded};
+    if (!posed_scene_show(&next, camera, NULL, err)) {
+        return false;
     }
-    replace_prepared(renderer, render_scene_new(renderer->renderer, pose ? pose : renderer->loaded, NULL), pose);
-    renderer->moment = moment;
+    posed_scene_release(&renderer->posed);
+    renderer->posed = next;
     renderer->is_current = true;
     return true;
 }
@@ -102,6 +83,8 @@ struct tracing {
     uint32_t tile_count;
     atomic_uint done_count;
     atomic_flag reporting;
+    struct rt_noisy_frame noisy;
+    double share; /* of the frame's time, beside denoising */
 };
 
 static void on_tile(void *context, size_t rect_index, const struct rt_tile *tile, struct render_cost cost)
@@ -109,9 +92,11 @@ static void on_tile(void *context, size_t rect_index, const struct rt_tile *tile
     (void)rect_index, (void)cost;
     struct tracing *tracing = context;
     rt_film_add(tracing->film, tile);
+    rt_noisy_frame_add(&tracing->noisy, tile);
     tracing->done_count++;
     if (tracing->renderer->on_progress && !atomic_flag_test_and_set(&tracing->reporting)) {
-        tracing->renderer->on_progress(tracing->renderer->context, (double)tracing->done_count / tracing->tile_count);
+        tracing->renderer->on_progress(tracing->renderer->context,
+                                       tracing->share * tracing->done_count / tracing->tile_count);
         atomic_flag_clear(&tracing->reporting);
     }
 }
@@ -122,23 +107,49 @@ static uint32_t default_tile_side(const struct rt_camera *camera)
     return camera->sampling.count < 16 ? 64 : camera->sampling.count < 256 ? 32 : 16;
 }
 
-struct rt_film *local_renderer_render(struct local_renderer *renderer, const struct rt_camera *camera,
-                                      uint32_t tile_side, struct rt_error *err)
+static void trace(struct tracing *tracing, const struct rt_camera *camera, uint32_t side)
 {
-    if (!local_renderer_prepare(renderer, camera, err)) {
-        return NULL;
-    }
-    uint32_t side = tile_side ? tile_side : default_tile_side(camera), count = rt_tile_count(camera->region, side);
-    struct tracing tracing = {renderer, rt_film_new(camera), count, 0, ATOMIC_FLAG_INIT};
+    uint32_t count = tracing->tile_count = rt_tile_count(camera->region, side);
     struct rt_rect *rects = rt_alloc(RT_MIN(count, TILES_A_REQUEST), sizeof *rects);
-    struct render_request request = {.camera = camera, .rects = rects, .on_tile = on_tile, .context = &tracing};
+    struct render_request request = {.camera = camera, .rects = rects, .on_tile = on_tile, .context = tracing};
     for (uint32_t first = 0; first < count; first += TILES_A_REQUEST) {
         request.rect_count = RT_MIN(count - first, TILES_A_REQUEST);
         for (uint32_t index = 0; index < request.rect_count; index++) {
             rects[index] = rt_tile_rect(camera->region, side, first + index);
         }
-        render_tiles(renderer->scene, &request, NULL);
+        render_tiles(tracing->renderer->posed.prepared, &request, NULL);
     }
     free(rects);
+}
+
+static bool on_denoising(void *context, double share, uint64_t cpu_ns)
+{
+    (void)cpu_ns;
+    const struct tracing *tracing = context;
+    if (tracing->renderer->on_progress) {
+        tracing->renderer->on_progress(tracing->renderer->context, tracing->share + (1 - tracing->share) * share);
+    }
+    return true;
+}
+
+struct rt_film *local_renderer_render(struct local_renderer *renderer, const struct rt_camera *camera,
+                                      uint32_t tile_side, struct rt_error *err)
+{
+    struct rt_camera aimed = *camera;
+    struct tracing tracing = {.renderer = renderer, .reporting = ATOMIC_FLAG_INIT};
+    if (!local_renderer_prepare(renderer, &aimed, err) ||
+        (renderer->denoises && !rt_noisy_frame_init(&tracing.noisy, camera, err))) {
+        return NULL;
+    }
+    double sample_count = camera->sampling.count;
+    tracing.share = tracing.noisy.patch_count ? sample_count / (sample_count + RT_DENOISING_SAMPLES) : 1;
+    tracing.film = rt_film_new(camera);
+    trace(&tracing, &aimed, tile_side ? tile_side : default_tile_side(camera));
+    struct rt_denoiser_run run = {rt_pool_thread_count(renderer->pool), on_denoising, &tracing};
+    if (!rt_noisy_frame_denoise(&tracing.noisy, tracing.film, &run, err)) {
+        rt_film_free(tracing.film);
+        tracing.film = NULL;
+    }
+    rt_noisy_frame_release(&tracing.noisy);
     return tracing.film;
 }

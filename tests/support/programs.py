@@ -31,6 +31,14 @@ def isas() -> list[str]:
     return [isa for isa, needed in needs.items() if needed <= flags] + ["portable"]
 
 
+def denoiser_library() -> Path | None:
+    """Open Image Denoise, wherever tests/run or a developer has put it."""
+    folders = [ROOT / "build/unpacked", Path.home() / ".local/share/rtfarm", Path("/opt/rtfarm")]
+    paths = [Path(os.environ.get("RTFARM_OIDN", ""))]
+    paths += [folder / "denoiser/lib/libOpenImageDenoise.so.2" for folder in folders]
+    return next((path for path in paths if path.is_file()), None)
+
+
 def environment(extra: Mapping[str, object] | None = None) -> dict[str, str]:
     """Ours, less whatever would point a test at the developer's own farm."""
     kept = {name: value for name, value in os.environ.items() if name not in ("RTFARM_MASTER", "RTFARM_KEY_FILE")}

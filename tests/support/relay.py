@@ -19,10 +19,11 @@ Message = list[Any]  # the kind, then the fields in the order of proto/messages/
 Filter = Callable[[Message], Message | None]
 
 Kind = IntEnum("Kind", "HELLO BYE WELCOME PING FILE CHUNK LEASE REVOKE TILE LEASE_END HEARTBEAT GET_BLOB NO_BLOB "
-               "SUBMIT OFFER WANT FRAME COMMIT ACCEPTED REQUEST REPLY ERROR FETCH WATCH PROGRESS WARNING INPUT",
+               "SUBMIT OFFER WANT FRAME COMMIT ACCEPTED REQUEST REPLY ERROR FETCH WATCH PROGRESS WARNING INPUT "
+               "DENOISE PIECE",
                start=0)
 Outcome = IntEnum("Outcome", "DONE RETURNED UNABLE CRASHED OUT_OF_MEMORY", start=0)
-Phase = IntEnum("Phase", "IDLE FETCHING LOADING BUILDING TRACING", start=0)
+Phase = IntEnum("Phase", "IDLE FETCHING LOADING BUILDING TRACING DENOISING", start=0)
 GREETING = b"RTFARM1\n"
 
 

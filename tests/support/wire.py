@@ -79,7 +79,7 @@ class Wire:
 class Client(Wire):
     def __init__(self, address):
         super().__init__(connect(address))
-        self.send(Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0)
+        self.send(Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0, 0)
         self.state_id, self.run_id = self.expect(Kind.WELCOME)
 
     def request(self, verb, job_id=0, name="", value=0, offset=0, limit=0):
@@ -96,9 +96,9 @@ class Lease:
 class FakeWorker(Wire):
     """Says hello, and then does only what the test tells it to."""
 
-    def __init__(self, address, name="fake", instance_id=0, threads=1):
+    def __init__(self, address, name="fake", instance_id=0, threads=1, can_denoise=False):
         super().__init__(connect(address))
-        self.send(Kind.HELLO, PROTOCOL_VERSION, 0, REVISION, threads, name, "portable", instance_id)
+        self.send(Kind.HELLO, PROTOCOL_VERSION, 0, REVISION, threads, name, "portable", instance_id, int(can_denoise))
         self.expect(Kind.WELCOME)
 
     def next_lease(self):

@@ -44,7 +44,8 @@ static void on_open(struct connection *connection)
                                         .role = ROLE_WORKER,
                                         .renderer_revision = RT_RENDERER_REVISION,
                                         .thread_count = config->thread_count,
-                                        .instance_id = uplink->instance_id}};
+                                        .instance_id = uplink->instance_id,
+                                        .can_denoise = config->can_denoise}};
     snprintf(message.hello.name, sizeof message.hello.name, "%s", config->name);
     snprintf(message.hello.isa, sizeof message.hello.isa, "%s", config->isa_name);
     connection_set_silence_limit(connection, MESSAGE_SILENCE_MS);

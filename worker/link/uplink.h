@@ -13,6 +13,7 @@ struct uplink_config {
     char name[RT_NAME_BYTES];
     unsigned thread_count;
     const char *isa_name;
+    bool can_denoise;
 };
 
 struct uplink_events {

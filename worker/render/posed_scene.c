@@ -43,7 +43,10 @@ static bool prepare(struct posed_scene *next, struct render_control *control, st
 {
     if (rt_scene_is_animated(next->scene)) {
         next->still = rt_alloc(1, sizeof *next->still);
-        if (!rt_pose(next->still, next->scene, next->moment, next->pool, err)) {
+        /* The scene may have a camera for every frame, and each pose would aim them all. */
+        struct rt_scene without_cameras = *next->scene;
+        without_cameras.camera_count = 0;
+        if (!rt_pose(next->still, &without_cameras, next->moment, next->pool, err)) {
             return false;
         }
     }

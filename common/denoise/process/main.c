@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SCRATCH_MB_MAX = 512 }; /* the library cuts its work to fit */
-
 struct session {
     struct oidn oidn;
     void *device;
@@ -70,7 +68,7 @@ static bool filter_in_place(struct session *session, size_t offset, bool is_ligh
     set_image(session, filter, "albedo", offsetof(struct denoise_pixel, albedo), OIDN_FORMAT_FLOAT3);
     set_image(session, filter, "normal", offsetof(struct denoise_pixel, normal), OIDN_FORMAT_FLOAT3);
     oidn->set_filter_bool(filter, "hdr", is_light);
-    oidn->set_filter_int(filter, "maxMemoryMB", SCRATCH_MB_MAX);
+    oidn->set_filter_int(filter, "maxMemoryMB", DENOISE_SCRATCH_MB_MAX);
     oidn->set_monitor(filter, on_progress, session);
     oidn->commit_filter(filter);
     oidn->execute_filter(filter);

@@ -5,13 +5,15 @@
 
 #include <stdint.h>
 
-/* The task is the process's standard input. It exits with 0 once the pixels are filtered in place. */
+enum { DENOISE_SCRATCH_MB_MAX = 512 }; /* the library cuts its work to fit */
+
 struct denoise_pixel {
     float color[3], albedo[3], normal[3], shadow; /* what the library sees */
     float alpha, cover;
     bool is_shadow;
 };
 
+/* It is the process's standard input. The process exits with 0 once the pixels are filtered in place. */
 struct denoise_task {
     uint32_t width, height; /* 0 only tries the library */
     uint32_t thread_count;

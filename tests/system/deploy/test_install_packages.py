@@ -56,3 +56,16 @@ def test_a_failed_install_fails_the_script(machine):
 
 def test_an_unknown_group_is_wrong_usage(machine):
     assert "no group 'biuld'" in machine.run("deploy/install-packages biuld", status=2).stderr
+
+
+def test_the_denoiser_comes_from_conda_forge_once_and_needs_no_root(machine):
+    library = "/home/ada/.local/share/rtfarm/denoiser/lib/libOpenImageDenoise.so.2"
+    record(machine, "micromamba", then=f"install -D /dev/null {library}\n")
+    machine.run("deploy/install-packages denoiser && deploy/install-packages denoiser build")
+    call, = calls(machine)
+    assert " --prefix /home/ada/.local/share/rtfarm/denoiser --override-channels --channel conda-forge " in call
+
+
+def test_without_conda_it_says_how_else_to_get_the_denoiser(machine):
+    machine.root("rm -f /usr/local/bin/micromamba /usr/bin/micromamba")
+    assert "RTFARM_OIDN" in machine.run("PATH=/usr/bin:/bin deploy/install-packages denoiser", status=1).stderr

@@ -199,7 +199,7 @@ def test_a_flood_of_submits_is_taken_at_the_disks_pace(farm, scene):
 def test_running_out_of_descriptors_is_survived(farm, scene):
     farm.start_master(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)))
     job = farm.submit(scene, "--orbit", 3)
-    hello = [Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0]
+    hello = [Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0, 0]
     with contextlib.ExitStack() as stack:
         for count in range(400):
             with contextlib.suppress(OSError):

@@ -28,7 +28,7 @@ def connect_as(user, address):
 
 def answer_to_hello(user, address):
     with Wire(connect_as(user, address)) as wire:
-        wire.send(Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0)
+        wire.send(Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0, 0)
         return wire.receive()
 
 

@@ -46,6 +46,7 @@ static void draw_workers(struct schedule *schedule)
         worker->is_cramped = index > 0 && one_in(schedule, 4);
         worker->is_fragile = one_in(schedule, 3);
         worker->restart_ms = between(schedule, 100, 30000);
+        worker->can_denoise = index == 0 || one_in(schedule, 2);
     }
 }
 
@@ -65,8 +66,13 @@ static double draw_job(struct schedule *schedule, size_t index)
     job->is_bulky = one_in(schedule, 6);
     job->is_heavy = one_in(schedule, 10);
     job->is_poisoned = one_in(schedule, 12);
+    job->pose_ms = job->frames_share_scene && one_in(schedule, 2) ? between(schedule, 0.1, 3000) : 0;
+    job->patch_count = one_in(schedule, 3) ? 1 + below(schedule, 3) : 0;
+    job->patch_ms = between(schedule, 20, 40000);
+    job->crashes_denoiser = job->patch_count > 0 && one_in(schedule, 8);
     job->tile_ms = schedule->tile_ms[index];
-    double typical_ms = between(schedule, 2, 600), frame_ms = job->setup_ms;
+    double typical_ms = between(schedule, 2, 600),
+           frame_ms = job->setup_ms + job->pose_ms + job->patch_count * job->patch_ms;
     for (uint32_t tile = 0; tile < job->tile_count; tile++) {
         double tile_ms = typical_ms * between(schedule, 0.1, one_in(schedule, 40) ? 60 : 3);
         schedule->tile_ms[index][tile] = (float)tile_ms;
@@ -139,11 +145,14 @@ static bool has_small_worker(const struct sim_scenario *scenario)
 static const char *judge_job(const struct sim_scenario *scenario, size_t index, const struct sim_job_result *result)
 {
     const struct sim_job_spec *job = &scenario->jobs[index];
-    if (job->is_poisoned && !result->failed) {
-        return "a job that crashes every renderer did not fail";
+    bool is_doomed = job->is_poisoned || job->crashes_denoiser;
+    if (is_doomed && !result->failed) {
+        return "a job that crashes every renderer or denoiser did not fail";
     }
-    if (result->failed && !job->is_poisoned && result->kill_count == 0 &&
-        !(job->is_large && has_small_worker(scenario))) {
+    if (!result->failed && result->patch_count != job->patch_count * job->frame_count) {
+        return "a patch did not count exactly once";
+    }
+    if (result->failed && !is_doomed && result->kill_count == 0 && !(job->is_large && has_small_worker(scenario))) {
         return "a sound job failed";
     }
     /* A worker that connects anew, or a job that is resumed, starts with a clean sheet. */

@@ -23,7 +23,7 @@ void shell_update_job(struct world *world, struct sim_job *job)
         job->scheduled = NULL;
         job->epoch++;
         for (uint32_t index = 0; index < job->spec->frame_count; index++) {
-            job->frames[index].is_open = false;
+            job->frames[index].is_open = job->frames[index].is_denoising = false;
         }
     }
 }
@@ -52,6 +52,58 @@ void shell_lose_newest_tiles(struct sim_job *job)
     }
 }
 
+static void on_frame_assembled(struct world *world, const struct event *event)
+{
+    struct sim_frame *frame = event->subject;
+    struct sim_job *job = frame->job;
+    if (job->damage_due || frame->denoised_count < job->spec->patch_count) {
+        job->damage_due = frame->is_complete = false;
+        job->complete_count--;
+        lose_newest_tile(frame);
+        if (job->scheduled) {
+            scheduler_expect_frame(world->scheduler, job->scheduled);
+        }
+    } else if (++job->finished_count == job->spec->frame_count) {
+        end_job(world, job);
+    }
+}
+
+static void assemble(struct world *world, struct sim_frame *frame)
+{
+    struct sim_job *job = frame->job;
+    frame->is_complete = true;
+    frame->is_open = frame->is_denoising = false;
+    job->complete_count++;
+    job->result->first_frame_ms = frame == job->frames ? world->now_ms : job->result->first_frame_ms;
+    double encode_ms = queue_for(world, &world->encoders, job->spec->encode_ms / world->scenario->master.core_count);
+    schedule(world, encode_ms, (struct event){.happen = on_frame_assembled, .subject = frame});
+}
+
+static void denoise_or_assemble(struct world *world, struct sim_frame *frame)
+{
+    const struct sim_job *job = frame->job;
+    if (frame->denoised_count == job->spec->patch_count) {
+        assemble(world, frame);
+        return;
+    }
+    struct frame_plan plan = {.index = (uint32_t)(frame - job->frames),
+                              .tile_count = job->spec->patch_count,
+                              .tile_samples = job->spec->patch_ms,
+                              .done = frame->done + job->spec->tile_count};
+    frame->is_denoising = true;
+    scheduler_add_denoising(world->scheduler, job->scheduled, frame, &plan);
+    world->held_frame_count++;
+}
+
+static void on_noisy_tiles_read(struct world *world, const struct event *event)
+{
+    struct sim_frame *frame = event->subject;
+    if (frame->is_denoising && frame->job->damage_due) {
+        scheduler_remove_denoising(world->scheduler, frame->job->scheduled, frame, clock_ms(world));
+        assemble(world, frame);
+    }
+}
+
 static void on_frame_opened(struct world *world, const struct event *event)
 {
     struct sim_frame *frame = event->subject;
@@ -59,8 +111,15 @@ static void on_frame_opened(struct world *world, const struct event *event)
     if (event->epoch != job->epoch) {
         return;
     }
-    frame->done = frame->done ? frame->done : rt_alloc(job->spec->tile_count, sizeof *frame->done);
+    frame->done =
+        frame->done ? frame->done : rt_alloc(job->spec->tile_count + job->spec->patch_count, sizeof *frame->done);
+    if (frame->done_count == job->spec->tile_count) {
+        scheduler_skip_frame(world->scheduler, job->scheduled);
+        denoise_or_assemble(world, frame);
+        return;
+    }
     struct frame_plan plan = {.scene_id = frame->scene_id,
+                              .pose_id = frame->pose_id,
                               .index = (uint32_t)(frame - job->frames),
                               .tile_count = job->spec->tile_count,
                               .coarse_count = frame->done_count == 0 ? job->spec->coarse_count : 0,
@@ -87,6 +146,18 @@ static void open_frame(struct world *world, struct sim_job *job)
     check(world, false, "a frame was asked for, and none is left");
 }
 
+static void check_patch_grant(struct world *world, const struct action *action)
+{
+    const struct sim_frame *frame = action->frame;
+    const struct sim_job_spec *job = frame->job->spec;
+    check(world, ((const struct sim_worker *)action->worker)->spec->can_denoise,
+          "a patch for a worker with no denoiser");
+    check(world, frame->is_denoising && frame->done_count == job->tile_count, "a patch of a frame that lacks tiles");
+    check(world, action->tile_count == 1 && action->tiles[0] < job->patch_count, "no such patch");
+    check(world, !frame->done[job->tile_count + action->tiles[0]], "a lease of a done patch");
+    schedule(world, OPEN_MS, (struct event){.happen = on_noisy_tiles_read, .subject = action->frame});
+}
+
 static void grant(struct world *world, const struct action *action)
 {
     const struct sim_worker *worker = action->worker;
@@ -94,7 +165,10 @@ static void grant(struct world *world, const struct action *action)
     check(world, frame->is_open, "a lease of a frame that is not open");
     check(world, worker->fault_counts[SIM_DRAIN] == 0, "a lease to a drained worker");
     check(world, world->hold_count == 0, "a lease while the scheduler is held");
-    for (uint32_t index = 0; index < action->tile_count; index++) {
+    if (action->denoises) {
+        check_patch_grant(world, action);
+    }
+    for (uint32_t index = 0; !action->denoises && index < action->tile_count; index++) {
         uint32_t tile_index = action->tiles[index];
         check(world, tile_index < frame->job->spec->tile_count + frame->job->spec->coarse_count, "no such tile");
         check(world, tile_index >= frame->job->spec->tile_count || !frame->done[tile_index], "a lease of a done tile");
@@ -120,38 +194,18 @@ void shell_dispatch(struct world *world)
     }
 }
 
-static void on_frame_assembled(struct world *world, const struct event *event)
-{
-    struct sim_frame *frame = event->subject;
-    struct sim_job *job = frame->job;
-    if (job->damage_due) {
-        job->damage_due = frame->is_complete = false;
-        job->complete_count--;
-        lose_newest_tile(frame);
-        if (job->scheduled) {
-            scheduler_expect_frame(world->scheduler, job->scheduled);
-        }
-    } else if (++job->finished_count == job->spec->frame_count) {
-        end_job(world, job);
-    }
-}
-
 static void accept_tile(struct world *world, struct sim_frame *frame, uint32_t tile_index, bool is_said_to_be_last)
 {
     struct sim_job *job = frame->job;
     check(world, frame->is_open && !frame->done[tile_index], "a tile was new twice");
     frame->done[tile_index] = true;
     frame->last_tile_index = tile_index;
-    frame->is_complete = ++frame->done_count == job->spec->tile_count;
+    bool is_last = ++frame->done_count == job->spec->tile_count;
     job->result->work_ms += job->spec->tile_ms[tile_index];
-    check(world, frame->is_complete == is_said_to_be_last, "the wrong tile was said to be the last");
-    if (frame->is_complete) {
-        frame->is_open = false;
-        job->complete_count++;
-        job->result->first_frame_ms = frame == job->frames ? world->now_ms : job->result->first_frame_ms;
-        double encode_ms =
-            queue_for(world, &world->encoders, job->spec->encode_ms / world->scenario->master.core_count);
-        schedule(world, encode_ms, (struct event){.happen = on_frame_assembled, .subject = frame});
+    check(world, is_last == is_said_to_be_last, "the wrong tile was said to be the last");
+    if (is_last) {
+        job->result->traced_frame_count++;
+        denoise_or_assemble(world, frame);
     }
 }
 
@@ -202,16 +256,41 @@ void shell_on_tile(struct world *world, const struct event *event)
     }
 }
 
+void shell_on_patch(struct world *world, const struct event *event)
+{
+    struct sim_worker *worker = sender_of(world, event);
+    struct message_tile patch = {.lease_id = event->lease_id, .thread_ns = nanoseconds(event->amount)};
+    struct sim_frame *frame =
+        worker ? scheduler_find_owed_patch(worker->scheduled, patch.lease_id, &patch.tile_index) : NULL;
+    check(world, frame || !worker, "a patch of a lease was not known");
+    enum tile_verdict verdict =
+        frame ? scheduler_tile(world->scheduler, worker->scheduled, &patch, clock_ms(world)) : TILE_UNWANTED;
+    if (verdict != TILE_NEW && verdict != TILE_LAST) {
+        return;
+    }
+    const struct sim_job *job = frame->job;
+    bool *done = &frame->done[job->spec->tile_count + patch.tile_index];
+    check(world, frame->is_denoising && !*done, "a patch was new twice");
+    *done = true;
+    job->result->patch_count++;
+    check(world, (++frame->denoised_count == job->spec->patch_count) == (verdict == TILE_LAST),
+          "the wrong patch was said to be the last");
+    if (verdict == TILE_LAST) {
+        assemble(world, frame);
+    }
+}
+
 void shell_on_lease_end(struct world *world, const struct event *event)
 {
     struct sim_worker *worker = sender_of(world, event);
     if (!worker) {
         return;
     }
-    struct message_lease_end end = {
-        .lease_id = event->lease_id,
-        .outcome = event->number,
-        .stages = {.build_ns = nanoseconds(event->setup_ms), .trace_ns = nanoseconds(event->amount)}};
+    struct message_lease_end end = {.lease_id = event->lease_id,
+                                    .outcome = event->number,
+                                    .stages = {.build_ns = nanoseconds(event->setup_ms),
+                                               .trace_ns = nanoseconds(event->amount),
+                                               .pose_ns = nanoseconds(event->pose_ms)}};
     struct lease_verdict verdict = scheduler_lease_end(world->scheduler, worker->scheduled, &end, clock_ms(world));
     struct sim_frame *frame = verdict.frame;
     check(world, frame != NULL, "a lease was not known at its end");

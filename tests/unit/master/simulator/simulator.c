@@ -93,8 +93,10 @@ static void add_job(struct world *world, size_t index)
                             .index = index,
                             .priority = spec->priority};
     for (uint32_t frame_index = 0; frame_index < spec->frame_count; frame_index++) {
-        job->frames[frame_index] = (struct sim_frame){
-            .job = job, .scene_id = (index + 1) << 32 | (spec->frames_share_scene ? 0 : frame_index)};
+        job->frames[frame_index] =
+            (struct sim_frame){.job = job,
+                               .scene_id = (index + 1) << 32 | (spec->frames_share_scene ? 0 : frame_index),
+                               .pose_id = spec->pose_ms > 0 ? frame_index + 1 : 0};
     }
     for (uint32_t tile_index = 0; tile_index < spec->tile_count; tile_index++) {
         job->mean_tile_ms += spec->tile_ms[tile_index] / (double)spec->tile_count;

@@ -2,8 +2,8 @@
  *
  * Time is a number and nothing is random, so a scenario replays exactly. Messages keep their order, as over TCP, and
  * queue for the master's link and its one thread. Every run checks that each tile is new exactly once, that no lease
- * is of a tile that is done, of a job that is halted or to a worker that is drained, and that every frame is released.
- */
+ * is of a tile that is done, of a job that is halted or to a worker that is drained, that only a whole frame is
+ * denoised, and by a worker that can, and that every frame is released. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,6 +17,7 @@ struct sim_worker_spec {
     bool is_cramped; /* its cache has no room for a bulky job, which it finds out in that job's setup time */
     bool is_fragile; /* loading a heavy job kills it whole, and it is back after restart_ms */
     double restart_ms;
+    bool can_denoise;
 };
 
 struct sim_job_spec {
@@ -27,11 +28,15 @@ struct sim_job_spec {
     double tile_bytes;
     double scene_bytes;   /* fetched once by each worker */
     double setup_ms;      /* for each change of scene */
+    double pose_ms;       /* if above 0, each frame is another moment, and a change to it takes this long */
+    uint32_t patch_count; /* of each frame, which is denoised if it has any */
+    double patch_ms;
     double encode_ms;     /* of each frame, on one core */
     double first_open_ms; /* by which its first frame opens later than the others */
     bool frames_share_scene;
     bool is_large, is_poisoned; /* the last tile of a poisoned job crashes every renderer */
     bool is_bulky, is_heavy;
+    bool crashes_denoiser;
     bool never_opens;   /* its spool cannot be read */
     bool is_background; /* the run does not wait for it */
 };
@@ -47,7 +52,7 @@ enum sim_fault_kind {
     SIM_DRAIN,
     SIM_PAUSE, /* of a job; also stands for cancel and retry */
     SIM_RAISE_PRIORITY,
-    SIM_DAMAGE,  /* its next complete frame turns out to lack a tile */
+    SIM_DAMAGE,  /* its next frame to be denoised or assembled turns out to lack a tile */
     SIM_RESTART, /* of the master, which loses its newest tiles */
     SIM_HOLD,
     SIM_FAULT_KIND_COUNT,
@@ -77,10 +82,11 @@ struct sim_scenario {
 struct sim_job_result {
     double ended_ms;       /* 0 if it did not end */
     double work_ms;        /* the listed time of its tiles that were new */
-    double first_frame_ms; /* when that had all its tiles */
+    double first_frame_ms; /* when that had all its tiles and patches */
     bool failed;
-    uint32_t failure_count, setup_count;
-    uint32_t kill_count; /* of whole workers */
+    uint32_t failure_count, setup_count, pose_count;
+    uint32_t traced_frame_count, patch_count; /* of results that were new */
+    uint32_t kill_count;                      /* of whole workers */
 };
 
 struct sim_result {

@@ -56,7 +56,8 @@ static void end_lease(struct world *world, struct sim_worker *worker, struct sim
                                   .lease_id = lease->id,
                                   .number = outcome,
                                   .amount = lease->trace_ms,
-                                  .setup_ms = lease->setup_ms});
+                                  .setup_ms = lease->setup_ms,
+                                  .pose_ms = lease->pose_ms});
     rt_list_remove(&worker->leases, lease);
     free(lease);
 }
@@ -81,7 +82,18 @@ static void deliver_tile(struct world *world, struct sim_worker *worker, struct 
     }
 }
 
-enum step { STEP_FETCH, STEP_BUILD, STEP_TRACE };
+static void deliver_patch(struct world *world, struct sim_worker *worker, struct sim_lease *lease, double elapsed_ms)
+{
+    const struct sim_job_spec *job = lease->frame->job->spec;
+    if (!job->crashes_denoiser) {
+        send_to_master(world, worker, job->tile_bytes * job->tile_count / job->patch_count,
+                       world->scenario->master.tile_ms,
+                       (struct event){.happen = shell_on_patch, .lease_id = lease->id, .amount = elapsed_ms});
+    }
+    end_lease(world, worker, lease, job->crashes_denoiser ? LEASE_CRASHED : LEASE_DONE);
+}
+
+enum step { STEP_FETCH, STEP_BUILD, STEP_POSE, STEP_TRACE, STEP_DENOISE };
 
 static void on_step_done(struct world *world, const struct event *event)
 {
@@ -91,7 +103,7 @@ static void on_step_done(struct world *world, const struct event *event)
     }
     struct sim_lease *lease = worker->leases.items[0];
     worker->is_working = false;
-    lease->setup_ms += event->number == STEP_TRACE ? 0 : event->amount;
+    lease->setup_ms += event->number <= STEP_BUILD ? event->amount : 0;
     if (event->number == STEP_FETCH) {
         worker->fetched_bytes[lease->frame->job->index] += FETCH_CHUNK_BYTES;
     } else if (event->number == STEP_BUILD && worker->spec->is_cramped && lease->frame->job->spec->is_bulky) {
@@ -104,6 +116,13 @@ static void on_step_done(struct world *world, const struct event *event)
     } else if (event->number == STEP_BUILD) {
         worker->scene_id = lease->frame->scene_id;
         lease->frame->job->result->setup_count++;
+        worker->pose_id = lease->frame->pose_id;
+    } else if (event->number == STEP_POSE) {
+        worker->pose_id = lease->frame->pose_id;
+        lease->pose_ms += event->amount;
+        lease->frame->job->result->pose_count++;
+    } else if (event->number == STEP_DENOISE) {
+        deliver_patch(world, worker, lease, event->amount);
     } else {
         deliver_tile(world, worker, lease, event->amount);
     }
@@ -118,12 +137,18 @@ static void start_step(struct world *world, struct sim_worker *worker, const str
     uint32_t tile_index = lease->tiles[lease->next];
     struct event step = {
         .happen = on_step_done, .subject = worker, .epoch = worker->epoch, .lease_id = worker->step_epoch};
-    if (missing_bytes > 0) {
+    if (lease->denoises) {
+        step.number = STEP_DENOISE;
+        step.amount = job->spec->patch_ms / speed;
+    } else if (missing_bytes > 0) {
         step.number = STEP_FETCH;
         step.amount = queue_for(world, &world->uplink, transfer_ms(world, fmin(missing_bytes, FETCH_CHUNK_BYTES)));
     } else if (worker->scene_id != lease->frame->scene_id) {
         step.number = STEP_BUILD;
         step.amount = job->spec->setup_ms / speed;
+    } else if (worker->pose_id != lease->frame->pose_id) {
+        step.number = STEP_POSE;
+        step.amount = job->spec->pose_ms / speed;
     } else {
         step.number = STEP_TRACE;
         step.amount = (tile_index < job->spec->tile_count ? job->spec->tile_ms[tile_index] : COARSE_TILE_MS) / speed;
@@ -163,6 +188,7 @@ void worker_receive_lease(struct world *world, const struct action *grant)
     *lease = (struct sim_lease){.id = grant->lease_id,
                                 .frame = grant->frame,
                                 .arrival_ms = world->now_ms + worker->spec->latency_ms,
+                                .denoises = grant->denoises,
                                 .tile_count = grant->tile_count};
     memcpy(lease->tiles, grant->tiles, grant->tile_count * sizeof *grant->tiles);
     rt_list_append(&worker->leases, lease);
@@ -202,6 +228,7 @@ static void on_heartbeat_due(struct world *world, const struct event *event)
     worker->work_count += worker->is_working || has(worker, SIM_PRETEND);
     const struct sim_lease *lease = worker->is_working ? worker->leases.items[0] : NULL;
     enum worker_phase phase = !lease                                       ? PHASE_IDLE
+                              : lease->denoises                            ? PHASE_DENOISING
                               : lease->frame->scene_id == worker->scene_id ? PHASE_TRACING
                                                                            : PHASE_LOADING;
     send_to_master(world, worker, MESSAGE_BYTES, world->scenario->master.message_ms,
@@ -213,7 +240,7 @@ void worker_connect(struct world *world, struct sim_worker *worker)
 {
     scheduler_forgive_loss(world->scheduler, worker->instance_id);
     worker->phase = PHASE_IDLE;
-    worker->scheduled = scheduler_add_worker(world->scheduler, worker, 1, clock_ms(world));
+    worker->scheduled = scheduler_add_worker(world->scheduler, worker, 1, worker->spec->can_denoise, clock_ms(world));
     scheduler_set_draining(world->scheduler, worker->scheduled, has(worker, SIM_DRAIN));
     worker->heard_ms = world->now_ms;
     double phase = (double)((worker - world->workers) % 100) / 100;

@@ -15,17 +15,17 @@ struct event {
     uint64_t epoch; /* of the subject when the event was made; a stale event is ignored */
     uint64_t lease_id;
     uint32_t number;
-    double amount, setup_ms;
+    double amount, setup_ms, pose_ms;
 };
 
 struct sim_job;
 
 struct sim_frame {
     struct sim_job *job;
-    uint64_t scene_id;
-    bool *done; /* NULL until first opened */
-    uint32_t done_count, last_tile_index;
-    bool is_open, is_complete;
+    uint64_t scene_id, pose_id;
+    bool *done; /* its tiles and then its patches; NULL until first opened */
+    uint32_t done_count, last_tile_index, denoised_count;
+    bool is_open, is_denoising, is_complete;
 };
 
 struct sim_job {
@@ -44,7 +44,8 @@ struct sim_job {
 struct sim_lease {
     uint64_t id;
     struct sim_frame *frame;
-    double arrival_ms, setup_ms, trace_ms;
+    double arrival_ms, setup_ms, pose_ms, trace_ms;
+    bool denoises;
     uint32_t tile_count, next;
     uint32_t tiles[];
 };
@@ -56,7 +57,7 @@ struct sim_worker {
     enum worker_phase phase;
     struct rt_list leases;
     bool is_working;
-    uint64_t work_count, scene_id;
+    uint64_t work_count, scene_id, pose_id;
     double *fetched_bytes; /* for each job */
     double heard_ms, last_arrival_ms, back_ms;
     uint32_t fault_counts[SIM_FAULT_KIND_COUNT];
@@ -103,6 +104,7 @@ void worker_go_on(struct world *world, struct sim_worker *worker);
 void shell_dispatch(struct world *world);
 void shell_update_job(struct world *world, struct sim_job *job);
 void shell_on_tile(struct world *world, const struct event *event);
+void shell_on_patch(struct world *world, const struct event *event);
 void shell_on_lease_end(struct world *world, const struct event *event);
 /* Its connection breaks without a word. */
 void shell_lose_worker(struct world *world, struct sim_worker *worker);
