@@ -70,12 +70,29 @@ static struct scheduled_frame *find_overtaken_frame(const struct scheduled_job *
     return NULL;
 }
 
+/* Until costs are known, each worker poses a frame of its own. If they prove long, the earliest should end first. */
+static struct scheduled_frame *find_long_posed_frame(const struct scheduled_worker *worker,
+                                                     const struct scheduled_job *job)
+{
+    for (size_t index = 0; index < job->frames.count; index++) {
+        struct scheduled_frame *frame = job->frames.items[index];
+        if (frame->plan.pose_id == 0 || frame->plan.pose_id == worker->pose_id) {
+            break;
+        }
+        if (has_work(frame) && is_worth_joining(worker, frame)) {
+            return frame;
+        }
+    }
+    return NULL;
+}
+
 /* Long frames are shared and end in order; short ones go to one worker each. NULL if it should wait. */
 static struct scheduled_frame *choose_frame(const struct scheduler *scheduler, const struct scheduled_worker *worker,
                                             const struct scheduled_job *job)
 {
     struct scheduled_frame *first = choose_denoising(worker, job);
     first = first ? first : find_overtaken_frame(job);
+    first = first ? first : find_long_posed_frame(worker, job);
     first = first ? first : frame_in_hand(worker, job);
     if (first) {
         return first;

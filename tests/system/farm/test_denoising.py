@@ -56,7 +56,8 @@ def test_the_denoised_picture_is_nearer_the_truth(farm, denoiser, tmp_path):
 
 def test_alpha_survives_and_edges_have_no_fringe(farm, denoiser, tmp_path):
     scene = write_scene(tmp_path / "a.json", samples=16, floor=False, Transparent="true")
-    smooth, noisy = (picture.astype(float) for picture in pictures(images := farm.render_alone(scene)))
+    images = farm.render_alone(scene)
+    smooth, noisy = (picture.astype(float) for picture in pictures(images))
     assert (smooth[..., 3] == noisy[..., 3]).all()
     assert not smooth[noisy[..., 3] == 0].any()
     edge = (noisy[..., 3] > 0) & (noisy[..., 3] < 255)
