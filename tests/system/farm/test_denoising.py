@@ -15,17 +15,18 @@ from support.waiting import wait_until
 from support.wire import FakeWorker
 
 NO_LIBRARY = {"RTFARM_OIDN": "/nowhere/libOpenImageDenoise.so.2"}
+NEXT_EVENT = "ImportanceSampling NextEventEstimation"
 
 
 def write_scene(path, width=64, height=48, samples=2, floor=True, **keys):
     """Path-traced spheres under a sky, in units where 255 is white. The second camera is the first, left noisy."""
     scene = scenes.spheres("smooth.png", width, height, samples)
-    camera = scene["Scene"]["Cameras"]["Camera"] | {"Renderer": "PathTracing", "RendererParams": "ImportanceSampling"}
+    camera = scene["Scene"]["Cameras"]["Camera"] | {"Renderer": "PathTracing", "RendererParams": NEXT_EVENT}
     scene["Scene"]["Cameras"]["Camera"] = [camera | keys | {"Denoise": "true"},
                                            camera | keys | {"_id": "2", "ImageName": "noisy.png"}]
     scene["Scene"] |= {"MaxRecursionDepth": "4", "BackgroundColor": "200 200 200"}
     scene["Scene"]["Lights"] = {"AreaLight": {"_id": "1", "Position": "2 5 3", "Normal": "0 -1 0", "Size": "6",
-                                              "Radiance": "300 300 300"}}
+                                              "Radiance": "900 900 900"}}
     if not floor:
         del scene["Scene"]["Objects"]["Mesh"]
     return scenes.write(path, scene)
