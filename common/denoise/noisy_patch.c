@@ -1,5 +1,6 @@
 #include "common/denoise/noisy_patch.h"
 
+#include "common/denoise/bleed.h"
 #include "common/denoise/process/task.h"
 #include "common/film/pixels.h"
 
@@ -87,6 +88,9 @@ bool rt_noisy_patch_denoise(struct rt_noisy_patch *patch, const struct rt_denois
     }
     for (size_t index = 0; index < count; index++) {
         remove_cover(&task->pixels[index], task->has_shadows);
+    }
+    if (count > 0) {
+        rt_bleed_past_edges(task);
     }
     return rt_denoiser_filter(&patch->memory, run, err);
 }

@@ -1,0 +1,7 @@
+/* common/denoise/bleed.h: keeps the empty part of a transparent picture from darkening its subject's edge. */
+#pragma once
+
+#include "common/denoise/process/task.h"
+
+/* Continues the subject a few pixels into those that it does not cover. Their cover stays 0. */
+void rt_bleed_past_edges(struct denoise_task *task);
