@@ -28,7 +28,15 @@ paths:
       responses:
         "200":
           description: The file.
-          content: {text/javascript: {}, text/css: {}, text/html: {}, image/svg+xml: {}, application/yaml: {}}
+          content: {text/javascript: {}, text/css: {}, text/html: {}, image/svg+xml: {}, application/yaml: {},
+                    application/zip: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /rtfarm-blender.zip:
+    get:
+      operationId: getBlenderAddon
+      summary: The add-on for Blender, of this master's release
+      responses:
+        "200": {description: To install from disk., content: {application/zip: {}}}
         default: {$ref: "#/components/responses/Error"}
   /login:
     get:

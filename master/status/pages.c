@@ -11,7 +11,7 @@
 
 static const char *const media_types[][2] = {
     {".html", HTML},           {".css", "text/css; charset=utf-8"}, {".js", "text/javascript; charset=utf-8"},
-    {".svg", "image/svg+xml"}, {".yaml", "application/yaml"},
+    {".svg", "image/svg+xml"}, {".yaml", "application/yaml"},       {".zip", "application/zip"},
 };
 
 static const struct asset *find(const char *name)
@@ -48,6 +48,11 @@ void pages_serve_asset(struct exchange *exchange)
 void pages_serve_openapi(struct exchange *exchange)
 {
     serve(exchange, "openapi.yaml");
+}
+
+void pages_serve_blender_addon(struct exchange *exchange)
+{
+    serve(exchange, "rtfarm-blender.zip");
 }
 
 /* The page can fetch nothing without the token, so its style and script are inline. It quotes no request. */

@@ -31,6 +31,7 @@ static void serve_health(struct exchange *exchange)
 static const struct route routes[] = {
     {"GET", "/", .serve = pages_serve_dashboard},
     {"GET", "/assets/{name}", .serve = pages_serve_asset},
+    {"GET", "/rtfarm-blender.zip", .serve = pages_serve_blender_addon},
     {"GET", "/login", .serve = guard_serve_login},
     {"POST", "/logout", .serve = guard_serve_logout},
     {"GET", "/healthz", .serve = serve_health},

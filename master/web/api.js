@@ -26,10 +26,11 @@ const TIMEOUT_MS = 6000;
 
 /** The master answered, with a refusal. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
+  /** @param {number} status @param {string} message @param {?object} [details] The answer's other fields. */
+  constructor(status, message, details) {
     super(message);
     this.status = status;
+    this.details = details || {};
   }
 }
 

@@ -1,10 +1,12 @@
 // Chooses the page from the address, keeps its data fresh, and says when the master cannot be reached.
-import { aimAtState, holdStillMs, logOut } from "./actions.js";
+import { aimAtState, holdStillMs, logOut, toast } from "./actions.js";
 import { call, Refusal } from "./api.js";
 import { byId, h, patch } from "./dom.js";
+import { acceptDrops } from "./dropped.js";
 import { clock, whole } from "./format.js";
 import { JobPage } from "./job.js";
 import { countJobs } from "./job_list.js";
+import { NEW_JOB_PATH, NewJobPage } from "./new_job.js";
 import { OverviewPage } from "./overview.js";
 import { address, enterPlace, lastAddress, restoreScroll } from "./places.js";
 import { emptyState } from "./widgets.js";
@@ -33,16 +35,21 @@ const VISITS_KEPT = 8;
  * @type {Map<string, Visit>}
  */
 const visits = new Map();
+const newJobPage = new NewJobPage(draw);
 let visit = visitAt(address().path);
 /** @type {?Farm} */
 let farm = null;
 let connected = true, loadTimer = 0, drawTimer = 0, loading = false, loadAgain = false;
 
+/** @param {string} path @returns {Page} */
+function pageAt(path) {
+  const job = /^\/jobs\/(\d+)$/.exec(path), ListPage = path === "/workers" ? WorkersPage : OverviewPage;
+  return path === NEW_JOB_PATH ? newJobPage : job ? new JobPage(Number(job[1]), draw) : new ListPage(draw);
+}
+
 /** @param {string} path @returns {Visit} */
 function visitAt(path) {
-  const job = /^\/jobs\/(\d+)$/.exec(path), ListPage = path === "/workers" ? WorkersPage : OverviewPage;
-  const found = visits.get(path) ||
-    { page: job ? new JobPage(Number(job[1]), draw) : new ListPage(draw), loadedAt: 0, refusal: null };
+  const found = visits.get(path) || { page: pageAt(path), loadedAt: 0, refusal: null };
   visits.delete(path);
   visits.set(path, found);
   const jobPaths = [...visits.keys()].filter((kept) => kept !== "/");
@@ -53,14 +60,15 @@ function visitAt(path) {
 function header() {
   /** @param {string} path @param {string} label @param {boolean} current @param {?number} count */
   const link = (path, label, current, count) => h("a", { href: lastAddress(path), "aria-current": current && "page" },
-    label, h("span.muted.count", {}, count !== null && whole(count)));
-  const onWorkers = visit.page instanceof WorkersPage;
+    label, path !== NEW_JOB_PATH && h("span.muted.count", {}, count !== null && whole(count)));
+  const onWorkers = visit.page instanceof WorkersPage, onNewJob = visit.page === newJobPage;
   return [
     h("a.brand", { href: "#/", "aria-label": "rtfarm" },
       h("img", { src: "assets/logo.svg", alt: "" }), h("span", {}, "rtfarm")),
     h("nav", { "aria-label": "Main" },
-      link("/", "Jobs", !onWorkers, farm && countJobs(farm, "active")),
-      link("/workers", "Workers", onWorkers, farm && farm.worker_count)),
+      link("/", "Jobs", !onWorkers && !onNewJob, farm && countJobs(farm, "active")),
+      link("/workers", "Workers", onWorkers, farm && farm.worker_count),
+      link(NEW_JOB_PATH, "New", onNewJob, null)),
     farm && h("span.muted.address", { title: `rtmaster ${farm.version}` }, farm.address),
     h("span.pill", { "data-state": connected ? "live" : "offline" }, connected ? "live" : "offline"),
     farm && farm.keyed && h("button", { onclick: logOut }, "Log out"),
@@ -133,6 +141,7 @@ function load() {
 function takeFarm(fresh) {
   const isOther = farm && farm.state_id !== fresh.state_id;
   farm = fresh;
+  newJobPage.aimAt(fresh.state_id);
   if (isOther) {
     visits.clear();
     enterVisit();
@@ -181,10 +190,10 @@ function navigate() {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const { page } = visit, isTyping = event.target instanceof HTMLInputElement && event.target.type !== "range";
-  if (event.ctrlKey || event.altKey || event.metaKey || isTyping) {
+  if (event.ctrlKey || event.altKey || event.metaKey || isTyping || event.target instanceof HTMLSelectElement) {
     return;
   }
-  const destination = { j: "/", Escape: "/", w: "/workers" }[event.key];
+  const destination = { j: "/", Escape: "/", w: "/workers", n: NEW_JOB_PATH }[event.key];
   if (destination) {
     location.hash = lastAddress(destination);
   } else if (page.press && page.press(event)) {
@@ -192,6 +201,7 @@ function onKey(event) {
   }
 }
 
+acceptDrops((files) => files.then((found) => newJobPage.take(found), () => toast("That folder cannot be read.", true)));
 addEventListener("hashchange", navigate);
 addEventListener("refresh", load);
 addEventListener("keydown", onKey);

@@ -11,24 +11,13 @@ import { overlayLegend } from "./overlay.js";
 import { address, replaceAddress } from "./places.js";
 import { Player } from "./player.js";
 import { Viewer } from "./viewer.js";
-import { farmFlags } from "./widgets.js";
+import { waitingNotice } from "./widgets.js";
 
 /** @typedef {import("./api.js").Job} Job */
 /** @typedef {import("./api.js").Farm} Farm */
 /** @typedef {import("./frames.js").Reel} Reel */
 
 const MODES = [["picture", "Picture"], ["workers", "Workers"], ["cost", "Cost"]];
-
-/** @param {Job} job @param {Farm} farm */
-function waitingNotice(job, farm) {
-  if (!job.waiting || job.state === "paused") {
-    return null;
-  }
-  if (farm.worker_count) {
-    return h("p.notice", {}, job.waiting);
-  }
-  return h("p.notice", {}, "Waiting for a worker. Start one with ", h("code", {}, `rtworker ${farmFlags(farm)}`));
-}
 
 /** The index of the image that the address names. */
 function addressedImage() {

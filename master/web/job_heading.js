@@ -52,6 +52,7 @@ export function jobHeading(job, image) {
       priorityField(job),
       mainAction(job),
       actionButton("button.danger", { key: ended }, ended ? "Remove" : "Cancel", () => (ended ? remove : cancel)(job)),
+      h("a.button.again", { href: `#/new?from=${job.id}`, title: "With other settings" }, "Render again"),
       h("a.button.primary", { href: image.done && fileUrl(job, image), download: true, title: image.name }, "Download"),
       job.image_count > 1 &&
         h("a.button", { href: job.images_done > 0 && archiveUrl(job), download: true, title: archiveTitle },

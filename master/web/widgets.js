@@ -93,6 +93,17 @@ export function farmFlags(farm) {
   return `--master ${address}${farm.keyed ? " --key-file FILE" : ""}`;
 }
 
+/** @param {Job} job @param {import("./api.js").Farm} farm */
+export function waitingNotice(job, farm) {
+  if (!job.waiting || job.state === "paused") {
+    return null;
+  }
+  if (farm.worker_count) {
+    return h("p.notice", {}, job.waiting);
+  }
+  return h("p.notice", {}, "Waiting for a worker. Start one with ", h("code", {}, `rtworker ${farmFlags(farm)}`));
+}
+
 /**
  * @param {number} offset @param {number} pageSize @param {number} total
  * @param {(offset: number) => string} linkTo
