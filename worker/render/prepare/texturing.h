@@ -59,10 +59,13 @@ static inline bool texture_is_course(const struct laid_texture *texture)
 static inline const struct laid_texture *texture_tile(const struct laid_texture *first, int32_t number)
 {
     const struct laid_texture *tile = first;
-    while (tile && (int32_t)tile->source->udim_tile != number) {
+    while ((int32_t)tile->source->udim_tile != number) {
+        if (!tile->next_tile) {
+            return first;
+        }
         tile = tile->next_tile;
     }
-    return tile ? tile : first;
+    return tile;
 }
 
 static inline enum rt_texture_part texture_part(const struct laid_texture *texture, enum rt_texture_part of_slot)

@@ -179,7 +179,7 @@ static void an_even_texture_acts_as_a_factor_in_every_slot(void **state)
 {
     static const struct {
         enum rt_texture_slot slot;
-        size_t offset;
+        uint32_t offset;
         float factor;
     } slots[] = {
         SLOT(DIFFUSE, diffuse, 0.75F),
