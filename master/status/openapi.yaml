@@ -511,7 +511,8 @@ components:
         scenes: {type: array, items: {type: string}, description: "The one that was chosen, if none was named."}
         choices: *choices
         environments: *environments
-        report: {description: "What `rtctl check --json --no-estimate` prints, with `frame_count` and 100 frames at most."}
+        report:
+          description: What `rtctl check --json --no-estimate` prints, with `frame_count` and 100 frames at most.
     JobState: {type: string, enum: [queued, running, paused, done, failed, cancelled]}
     Job:
       type: object

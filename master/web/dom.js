@@ -60,7 +60,7 @@ function setProp(element, name, value) {
     Object.assign(element, { [name]: value });
   } else if (name === "style") {
     element.style.cssText = Object.entries(value || {}).map((entry) => entry.join(":")).join(";");
-  } else if (name === "value") {
+  } else if (name === "value" && !(element instanceof HTMLOptionElement)) {
     setValue(/** @type {HTMLInputElement} */ (element), String(value));
   } else if (value === false || value === null || value === undefined) {
     element.removeAttribute(name);

@@ -77,7 +77,7 @@ export class OverviewPage {
   featureView(farm, feature) {
     if (!feature) {
       return h("section.panel.feature", {}, emptyState("Nothing to render yet",
-        "Drop a model on this page, or submit a scene, and watch it fill in here.", `rtctl ${farmFlags(farm)} submit SCENE`));
+        "Drop a model here or submit a scene, and watch it fill in.", `rtctl ${farmFlags(farm)} submit SCENE`));
     }
     const { job, shot } = feature.reel;
     return h("a.panel.feature.screen", { href: `#/jobs/${job.id}`, "data-state": job.state },

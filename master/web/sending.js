@@ -79,8 +79,9 @@ export class Sending {
     const unknown = files.filter((entry) => !entry.sha256);
     this.begin("Looking at the files", totalBytes(unknown));
     for (const entry of unknown) {
-      entry.sha256 = await sha256(/** @type {File} */ (entry.file), (bytes) => this.advance(bytes))
+      const hash = await sha256(/** @type {File} */ (entry.file), (bytes) => this.advance(bytes))
         .catch(() => Promise.reject(unreadable(entry.path)));
+      Object.assign(entry, { sha256: hash });
     }
   }
 

@@ -74,7 +74,8 @@ def test_a_list_that_is_no_folder_or_past_a_limit_is_refused(farm):
         assert "the path" in refusal(list_files(farm, {path: b"x"})), path
     for files, status, cause in [
             ({"a": b"x", "a/b": b"y"}, 400, "both a file and a folder"), ({"a\0b": b"x"}, 400, "u0000"),
-            ({"shot.BLEND": b"x"}, 400, "add-on"), ({}, 400, "at least one"), ({"a/" * 32 + "b": b"x"}, 413, "32 parts"),
+            ({"shot.BLEND": b"x"}, 400, "add-on"), ({}, 400, "at least one"),
+            ({"a/" * 32 + "b": b"x"}, 413, "32 parts"),
             ({"x" * 256: b"x"}, 413, "255 bytes"), ({f"{n}.zip": b"x" for n in range(17)}, 413, "16 zip files"),
             ({f"{n}/" + "a/" * 30 + "b": b"" for n in range(3200)}, 413, "100000 files")]:
         assert cause in refusal(list_files(farm, files), status)
@@ -91,7 +92,8 @@ def test_a_list_that_is_no_folder_or_past_a_limit_is_refused(farm):
     assert send(farm, "POST", "uploads", as_saved).json == list_files(farm, {"a": b"x"}).json
 
 
-@pytest.mark.parametrize("header, status", [("Content-Length: 8388609", b"413"), ("Transfer-Encoding: chunked", b"411")])
+@pytest.mark.parametrize("header, status", [("Content-Length: 8388609", b"413"),
+                                            ("Transfer-Encoding: chunked", b"411")])
 def test_a_body_must_say_its_length_and_keep_to_the_limit(farm, header, status):
     farm.start_master()
     with dial(farm) as connection:

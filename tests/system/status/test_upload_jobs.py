@@ -57,7 +57,8 @@ def test_a_check_tells_the_warnings_or_the_error_and_queues_nothing(farm):
     odd["Scene"]["Misspelt"] = "1"
     upload_id = upload(farm, {"odd.json": json.dumps(odd).encode(), "z/broken.obj": b"v 0 0 0\nf 1 2 3\n"})
     check = order(farm, "checks", upload=upload_id, options={"orbit": 150}).json
-    assert [warning.split(":")[0] for warning in check["warnings"]] == ["odd.json"] and "Misspelt" in check["warnings"][0]
+    assert [warning.split(":")[0] for warning in check["warnings"]] == ["odd.json"]
+    assert "Misspelt" in check["warnings"][0]
     assert (check["report"]["frame_count"], len(check["report"]["frames"])) == (150, 100)
     assert "--strict" in refusal(order(farm, upload=upload_id, options={"strict": True}))
     broken = order(farm, "checks", upload=upload_id, scenes=["z/broken.obj"])
@@ -85,7 +86,8 @@ def test_options_are_typed_and_text_stays_text(farm):
     for fields, cause in [
             ({"options": {"output": "/tmp"}}, "'output' is not known"), ({"options": {"samples": "4"}}, "whole number"),
             ({"options": {"samples": 0}}, "--samples takes"), ({"options": {"draft": 1}}, "true or false"),
-            ({"options": {"frames": "1 --orbit 3"}}, "not '1 --orbit 3'"), ({"options": {"camera": "a\nb"}}, "one line"),
+            ({"options": {"frames": "1 --orbit 3"}}, "not '1 --orbit 3'"),
+            ({"options": {"camera": "a\nb"}}, "one line"),
             ({"options": {"camera": "--help"}}, "no camera is called '--help'"), ({"options": []}, "an object"),
             ({"options": {"priority": 10 ** 7}}, "priority"), ({"options": {"replace": 77}}, "nothing to replace"),
             ({"scenes": ["../a.glb"]}, "inside the upload"), ({"scenes": ["a.blend"]}, "add-on"),
@@ -102,7 +104,8 @@ def test_every_option_is_a_flag_of_submit_and_is_described():
     described = yaml.safe_load((ROOT / "master/status/openapi.yaml").read_text())["components"]["schemas"]["Options"]
     kinds = {"boolean": "SWITCH", "integer": "INTEGER", "number": "NUMBER", "string": "TEXT", None: "PATH"}
     assert [(name, kind, use == "FOR_FILES") for name, kind, use in table] == [
-        (name, kinds[schema.get("type")], "x-needs-files" in schema) for name, schema in described["properties"].items()]
+        (name, kinds[schema.get("type")], "x-needs-files" in schema)
+        for name, schema in described["properties"].items()]
     flags = dict(re.findall(r"^ +(?:-\w, )?--([\w-]+)(=?)", run("rtctl", "submit", "--help").stdout, re.MULTILINE))
     assert len(table) > 20
     assert all(flags[name.replace("_", "-")] == ("" if kind == "SWITCH" else "=") for name, kind, _ in table)

@@ -47,8 +47,8 @@ def scenes_that_name(folder):
 def test_a_scene_that_names_a_file_outside_its_upload_is_refused(farm, tmp_path, rtctl):
     farm.start_master()
     outside = uploads.write_files(tmp_path / "outside", {
-        "outer.bin": uploads.BUFFER, "outer.glb": uploads.glb(), "red.png": uploads.png(), "red.1001.png": uploads.png(),
-        "red.mtl": b"newmtl m\nKd 1 0 0\n"})
+        "outer.bin": uploads.BUFFER, "outer.glb": uploads.glb(), "red.png": uploads.png(),
+        "red.1001.png": uploads.png(), "red.mtl": b"newmtl m\nKd 1 0 0\n"})
     scenes.write_terrain_ply(outside / "hill.ply", 4)
     for files in scenes_that_name(f"{outside}/"):
         rtctl("check", "--no-estimate", "--strict", uploads.write_files(tmp_path / "local", files) / next(iter(files)))
