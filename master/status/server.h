@@ -12,6 +12,7 @@ struct status_server {
     struct uploads *uploads;
     char *host, *token; /* the token is NULL without a key */
     bool any_host, has_tls, stopping;
+    bool took_body; /* in libmicrohttpd's latest run */
     int listen_fd;
     struct MHD_Daemon *daemon;
     uv_poll_t listener, events;

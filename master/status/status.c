@@ -33,17 +33,19 @@ static void on_idle(uv_idle_t *idler);
 
 static void run(struct status_server *server)
 {
+    server->took_body = false;
     MHD_run(server->daemon);
     uv_idle_stop(&server->idler);
     MHD_UNSIGNED_LONG_LONG timeout_ms;
     if (MHD_get_timeout(server->daemon, &timeout_ms) != MHD_YES) {
         return;
     }
-    if (timeout_ms) {
-        uv_timer_start(&server->run_timer, on_run_timer, timeout_ms, 0);
-    } else {
-        /* libuv fires a timer of 0 again without polling, which would starve the farm's own sockets. */
+    /* A timeout of 0 also comes for as long as a TLS handshake waits, so only a body that moves is followed without a
+     * rest. libuv fires a timer of 0 again without polling, which would starve the farm's own sockets. */
+    if (!timeout_ms && server->took_body) {
         uv_idle_start(&server->idler, on_idle);
+    } else {
+        uv_timer_start(&server->run_timer, on_run_timer, RT_MAX(timeout_ms, 1), 0);
     }
 }
 
@@ -160,6 +162,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     } else if (*body_size) {
         bool fits = body_take(exchange, body, *body_size);
         *body_size = 0;
+        server->took_body = true;
         if (exchange->gathered_bytes) {
             list_last(server, visitor);
         }

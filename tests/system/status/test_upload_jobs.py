@@ -2,11 +2,13 @@
 
 import json
 import re
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import yaml
 
 from support import scenes, uploads
+from support.pixels import rasters_of
 from support.programs import ROOT, run
 from upload_client import SMALL, flags_of, kept_files, order, refusal, send, sha256, submit, upload
 
@@ -132,3 +134,13 @@ def test_a_job_from_rtctl_renders_again_as_its_files_would(farm, tmp_path):
         assert sha256(blob.read_bytes()) == blob.name
         blob.unlink()
     assert "submit it again" in refusal(order(farm, from_job=int(first)))
+
+
+def test_a_folder_of_format_1_takes_uploads_and_renders_its_jobs_again(farm):
+    with tarfile.open(ROOT / "tests/stored/state-1.tar.xz") as archive:
+        archive.extractall(farm.folder)
+    farm.start()
+    options = {"resolution": "40x30", "samples": 2, "format": "png"}
+    assert rasters_of(farm.finish(submit(farm, from_job=1, options=options))) == rasters_of(
+        farm.render_alone(farm.folder / "scenes/spheres.json", *flags_of(options)))
+    assert list(farm.finish(submit(farm, upload=upload(farm, {"a.glb": uploads.glb()}), options=SMALL))) == ["a.png"]

@@ -143,7 +143,7 @@ sys.path.append({str(ROOT / "tests")!r})
 from support.wire import *
 notes = open({str(notes)!r}, "a", buffering=1)
 wire = Wire(socket.socket(fileno=3))
-wire.send(Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0)
+wire.send(Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0, 0)
 wire.expect(Kind.WELCOME)
 {script}""")
     (folder / "rtctl").chmod(0o755)
