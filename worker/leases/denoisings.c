@@ -234,7 +234,7 @@ void denoisings_revoke(struct denoisings *denoisings, uint64_t lease_id)
 
 void denoisings_return_all(struct denoisings *denoisings)
 {
-    while (denoisings->held.count > 0) {
-        end(denoisings->held.items[0], LEASE_RETURNED);
+    for (size_t index = denoisings->held.count; index-- > 0;) {
+        end(denoisings->held.items[index], LEASE_RETURNED);
     }
 }
