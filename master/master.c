@@ -8,6 +8,7 @@
 #include "master/clients/client.h"
 #include "master/finish/assembly.h"
 #include "master/frames/feed.h"
+#include "master/frames/luts.h"
 #include "master/frames/upkeep.h"
 #include "master/peers/worker.h"
 #include "master/port.h"
@@ -215,6 +216,7 @@ void master_free(struct master *master)
     uv_close((uv_handle_t *)&master->ticker, NULL);
     uv_close((uv_handle_t *)&master->dispatcher, NULL);
     uv_run(master->loop, UV_RUN_DEFAULT);
+    luts_drop(master->last_luts);
     store_close(master->store);
     journal_release(&master->journal);
     rt_list_release(&master->peers);

@@ -13,7 +13,7 @@
 #include <stb/stb_image_write.h>
 
 enum { PNG_FILTER_SUB = 1 }; /* packs rendered pictures best, and trying all five on each row is far slower */
-enum { PNG_RGB = 2, PNG_RGBA = 6, PNG_STRIP_BYTES = 2 << 20 };
+enum { PNG_RGB = 2, PNG_RGBA = 6, PNG_PERCEPTUAL = 0, PNG_SRGB_GAMMA = 45455, PNG_STRIP_BYTES = 2 << 20 };
 enum { BMP_SIZE_OFFSET = 2, HDR_SIZE_DIGITS = 12 };
 
 /* Takes the text. */
@@ -91,13 +91,18 @@ static void append_png_pixels(const struct rt_picture *picture, size_t sample_by
     free(strip.rows);
 }
 
-static void write_png(const struct rt_picture *picture, size_t sample_bytes, const struct rt_stamp *stamp,
+static void write_png(const struct rt_picture *picture, size_t sample_bytes, bool is_srgb, const struct rt_stamp *stamp,
                       struct rt_pool *pool, struct rt_sink *sink)
 {
     uint8_t header[13] = {[8] = 8 * sample_bytes, picture->component_count == 4 ? PNG_RGBA : PNG_RGB};
     memcpy(header, (uint32_t[]){htobe32(picture->width), htobe32(picture->height)}, 8);
     rt_sink_append(sink, "\x89PNG\r\n\x1a\n", 8);
     append_chunk(sink, "IHDR", header, sizeof header);
+    if (is_srgb) {
+        /* The second is the standard's stand-in, for readers that lack the first. */
+        append_chunk(sink, "sRGB", &(uint8_t){PNG_PERCEPTUAL}, 1);
+        append_chunk(sink, "gAMA", &(uint32_t){htobe32(PNG_SRGB_GAMMA)}, 4);
+    }
     if (stamp) {
         char text[sizeof RT_STAMP_NAME + sizeof(struct rt_stamp_text)];
         int size = snprintf(text, sizeof text, RT_STAMP_NAME "%c%s", 0, rt_stamp_hex(stamp).text);
@@ -117,12 +122,13 @@ static void write_bmp(const struct rt_picture *picture, const struct rt_stamp *s
     rt_sink_write(sink, start + BMP_SIZE_OFFSET, &size, sizeof size);
 }
 
-void rt_write_picture(const struct rt_picture *picture, enum rt_file_format format, const struct rt_stamp *stamp,
+void rt_write_picture(const struct rt_picture *picture, const struct rt_output *output, const struct rt_stamp *stamp,
                       struct rt_pool *pool, struct rt_sink *sink)
 {
-    if (format == RT_FORMAT_PNG) {
-        write_png(picture, 1, stamp, pool, sink);
-    } else if (format == RT_FORMAT_BMP) {
+    if (output->format == RT_FORMAT_PNG) {
+        bool holds_colors = output->channel == RT_CHANNEL_COLOR || output->channel == RT_CHANNEL_ALBEDO;
+        write_png(picture, output->bit_depth == 16 ? 2 : 1, holds_colors, stamp, pool, sink);
+    } else if (output->format == RT_FORMAT_BMP) {
         write_bmp(picture, stamp, sink);
     } else {
         rt_sink_append(sink, "P6\n", 3);
@@ -135,13 +141,17 @@ void rt_write_picture(const struct rt_picture *picture, enum rt_file_format form
 void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out)
 {
     struct rt_sink sink = rt_buffer_sink(out);
-    rt_write_picture(picture, format, NULL, NULL, &sink);
+    if (format == RT_FORMAT_PNG) {
+        write_png(picture, 1, false, NULL, NULL, &sink);
+    } else {
+        rt_write_picture(picture, &(struct rt_output){.format = format}, NULL, NULL, &sink);
+    }
 }
 
 void rt_encode_deep_png(const struct rt_picture *picture, struct rt_buffer *out)
 {
     struct rt_sink sink = rt_buffer_sink(out);
-    write_png(picture, sizeof(uint16_t), NULL, NULL, &sink);
+    write_png(picture, sizeof(uint16_t), false, NULL, NULL, &sink);
 }
 
 void rt_write_hdr(const struct rt_float_rows *rows, struct rt_sink *sink)

@@ -13,8 +13,9 @@ struct rt_picture {
     uint8_t *bytes;           /* row by row from the top */
 };
 
-/* PNG, BMP or PPM. The stamp and the pool may be NULL, and the pool never changes the bytes. */
-void rt_write_picture(const struct rt_picture *picture, enum rt_file_format format, const struct rt_stamp *stamp,
+/* PNG, BMP or PPM, in the output's format and depth. A PNG of colours says that it is sRGB.
+ * The stamp and the pool may be NULL, and the pool never changes the bytes. */
+void rt_write_picture(const struct rt_picture *picture, const struct rt_output *output, const struct rt_stamp *stamp,
                       struct rt_pool *pool, struct rt_sink *sink);
 void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out);
 /* A 16-bit PNG, of a picture whose bytes hold uint16_t in the host's order. */

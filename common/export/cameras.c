@@ -117,15 +117,18 @@ static void export_time(struct layout *json, const struct rt_scene *scene, const
     }
 }
 
-static void export_tonemap(struct layout *json, const struct rt_tonemap *tonemap)
+static void export_tonemap(struct exporter *exporter, const struct rt_tonemap *tonemap)
 {
-    static const char *const operators[] = {[RT_TONE_LINEAR] = "Linear",
-                                            [RT_TONE_PHOTOGRAPHIC] = "Photographic",
-                                            [RT_TONE_FILMIC] = "Filmic",
-                                            [RT_TONE_ACES] = "ACES"};
+    struct layout *json = &exporter->json;
+    static const char *const operators[] = {[RT_TONE_LINEAR] = "Linear", [RT_TONE_PHOTOGRAPHIC] = "Photographic",
+                                            [RT_TONE_FILMIC] = "Filmic", [RT_TONE_ACES] = "ACES",
+                                            [RT_TONE_AGX] = "AgX",       [RT_TONE_NEUTRAL] = "Neutral",
+                                            [RT_TONE_LUT] = "LUT"};
     layout_open(json, "Tonemap", LAYOUT_RECORD);
     layout_text(json, "TMO", operators[tonemap->kind]);
-    if (tonemap->kind != RT_TONE_LINEAR) {
+    export_lut_key(exporter, "File", tonemap->view_lut);
+    export_lut_key(exporter, "Look", tonemap->look_lut);
+    if (rt_tone_measures_frame(tonemap->kind)) {
         layout_floats(json, "TMOOptions", (float[]){tonemap->key, tonemap->burn_percent}, 2);
     }
     layout_float_unless(json, "Saturation", tonemap->saturation, 1);
@@ -141,8 +144,9 @@ static void export_tonemap(struct layout *json, const struct rt_tonemap *tonemap
     layout_close(json);
 }
 
-static void export_output(struct layout *json, const struct rt_output *output)
+static void export_output(struct exporter *exporter, const struct rt_output *output)
 {
+    struct layout *json = &exporter->json;
     static const char *const channels[] = {[RT_CHANNEL_DEPTH] = "depth",
                                            [RT_CHANNEL_NORMAL] = "normal",
                                            [RT_CHANNEL_ALBEDO] = "albedo",
@@ -150,28 +154,32 @@ static void export_output(struct layout *json, const struct rt_output *output)
     layout_text(json, "ImageName", output->name);
     layout_choice(json, "Channel", output->channel, channels);
     layout_flag(json, "Multilayer", output->multilayer);
+    layout_count_unless(json, "BitDepth", output->bit_depth, 0);
     layout_flag(json, "Transparent", output->transparent);
     layout_flag(json, "Denoise", output->denoised);
     layout_float_unless(json, "Exposure", output->tonemap.exposure, 0);
     if (output->tonemap.kind != RT_TONE_BYTES && !rt_format_has_floats(output->format)) {
-        export_tonemap(json, &output->tonemap);
+        export_tonemap(exporter, &output->tonemap);
     }
 }
 
-static void export_outputs(struct layout *json, const struct rt_camera *camera)
+static void export_outputs(struct exporter *exporter, const struct rt_camera *camera)
 {
-    export_output(json, &camera->outputs[0]);
+    struct layout *json = &exporter->json;
+    export_output(exporter, &camera->outputs[0]);
     layout_open(json, "Output", LAYOUT_LIST);
     for (uint32_t index = 1; index < camera->output_count; index++) {
         layout_open(json, NULL, LAYOUT_RECORD);
-        export_output(json, &camera->outputs[index]);
+        export_output(exporter, &camera->outputs[index]);
         layout_close(json);
     }
     layout_close(json);
 }
 
-void export_cameras(struct layout *json, const struct rt_scene *scene)
+void export_cameras(struct exporter *exporter)
 {
+    struct layout *json = &exporter->json;
+    const struct rt_scene *scene = exporter->scene;
     layout_open(json, "Cameras", LAYOUT_BLOCK);
     layout_open(json, "Camera", LAYOUT_LIST);
     for (uint32_t index = 0; index < scene->camera_count; index++) {
@@ -183,7 +191,7 @@ void export_cameras(struct layout *json, const struct rt_scene *scene)
         export_time(json, scene, camera);
         export_sampling(json, &camera->sampling);
         export_transport(json, &camera->transport);
-        export_outputs(json, camera);
+        export_outputs(exporter, camera);
         layout_close(json);
     }
     layout_close(json);

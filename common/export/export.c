@@ -22,10 +22,11 @@ bool rt_export(const struct rt_scene *scene, const char *path, struct rt_error *
     layout_open(json, NULL, LAYOUT_BLOCK);
     layout_open(json, "Scene", LAYOUT_BLOCK);
     export_settings(json, &scene->settings);
-    export_cameras(json, scene);
+    export_cameras(&exporter);
     export_lights(json, scene);
     export_materials(json, scene);
-    bool ok = export_textures(&exporter, err) && export_animation(&exporter, err) && export_objects(&exporter, err);
+    bool ok = export_lut_files(&exporter, err) && export_textures(&exporter, err) && export_animation(&exporter, err) &&
+              export_objects(&exporter, err);
     layout_close(json);
     layout_close(json);
     ok = ok && rt_write_file(path, json->text.data, json->text.size, RT_WRITE_FAST, err);

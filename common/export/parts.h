@@ -12,7 +12,10 @@ struct exporter {
     struct rt_map span_indices; /* of the skins and morphs that have been written */
 };
 
-void export_cameras(struct layout *json, const struct rt_scene *scene);
+void export_cameras(struct exporter *exporter);
+/* Nothing for a LUT of 0. */
+void export_lut_key(struct exporter *exporter, const char *key, uint32_t lut);
+bool export_lut_files(const struct exporter *exporter, struct rt_error *err);
 void export_lights(struct layout *json, const struct rt_scene *scene);
 void export_materials(struct layout *json, const struct rt_scene *scene);
 bool export_textures(struct exporter *exporter, struct rt_error *err);

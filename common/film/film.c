@@ -14,10 +14,11 @@
 /* An encoder holds 16 rows of an EXR or a strip of a PNG, in up to four copies. */
 enum { ENCODED_ROWS_MAX = 16, ENCODED_PIXELS_MAX = 1 << 18, ENCODED_PIXEL_BYTES = 64 };
 
-/* An 8-bit picture and the way to it. */
+/* A picture of whole numbers, and the way to it. */
 struct print {
     struct rt_tone *tone;
     struct rt_picture picture;
+    size_t pixel_bytes;
 };
 
 /* Floats are kept only for the channels that a float file or a measurement of the frame needs. Every other output has
@@ -59,7 +60,9 @@ size_t rt_film_bytes(const struct rt_camera *camera)
     size_t held = plane_count * sizeof(float), printed_late = 0;
     for (uint32_t index = 0; index < camera->output_count; index++) {
         const struct rt_output *output = &camera->outputs[index];
-        size_t print_bytes = rt_format_has_floats(output->format) ? 0 : rt_output_component_count(output);
+        size_t print_bytes = rt_format_has_floats(output->format)
+                                 ? 0
+                                 : rt_output_component_count(output) * rt_output_component_bytes(output);
         held += is_printed_at_once(output, camera) ? print_bytes : 0;
         printed_late = RT_MAX(printed_late, is_printed_at_once(output, camera) ? 0 : print_bytes);
     }
@@ -73,7 +76,8 @@ size_t rt_film_file_bytes(const struct rt_camera *camera, uint32_t output_index)
 {
     enum { HEADER_BYTES_MAX = 4096, ROW_EXTRA_BYTES_MAX = 16 };
     const struct rt_output *output = &camera->outputs[output_index];
-    size_t pixel_bytes = rt_output_component_count(output) * (rt_format_has_floats(output->format) ? sizeof(float) : 1);
+    size_t pixel_bytes = rt_output_component_count(output) *
+                         (rt_format_has_floats(output->format) ? sizeof(float) : rt_output_component_bytes(output));
     size_t row_bytes = camera->region.width * pixel_bytes;
     return HEADER_BYTES_MAX + camera->region.height * (row_bytes + row_bytes / 256 + ROW_EXTRA_BYTES_MAX);
 }
@@ -87,9 +91,11 @@ static struct print print_make(const struct rt_film *film, const struct rt_outpu
 {
     struct rt_rect region = film->camera.region;
     uint32_t component_count = rt_output_component_count(output);
-    uint8_t *bytes = alloc_black(rt_pixel_count(region) * component_count);
+    size_t pixel_bytes = (size_t)component_count * rt_output_component_bytes(output);
+    uint8_t *bytes = alloc_black(rt_pixel_count(region) * pixel_bytes);
     return (struct print){rt_tone_new(output, floats_of(film, output), pool),
-                          {region.width, region.height, component_count, bytes}};
+                          {region.width, region.height, component_count, bytes},
+                          pixel_bytes};
 }
 
 static void print_release(struct print *print)
@@ -100,7 +106,7 @@ static void print_release(struct print *print)
 
 static uint8_t *print_pixel(const struct print *print, uint32_t x, size_t y)
 {
-    return print->picture.bytes + (y * print->picture.width + x) * print->picture.component_count;
+    return print->picture.bytes + (y * print->picture.width + x) * print->pixel_bytes;
 }
 
 static struct rt_tile floats_make(const struct rt_camera *camera, bool denoised)
@@ -236,7 +242,7 @@ static bool encode(const struct rt_film *film, uint32_t output_index, struct rt_
         printing.print = print_make(film, output, pool);
         rt_pool_for(pool, film->floats.rect.height, print_row, &printing);
     }
-    rt_write_picture(&printing.print.picture, output->format, stamp, pool, sink);
+    rt_write_picture(&printing.print.picture, output, stamp, pool, sink);
     if (is_printed_late) {
         print_release(&printing.print);
     }

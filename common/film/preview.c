@@ -298,6 +298,7 @@ void rt_preview_encode_as(const struct rt_preview *preview, const struct rt_outp
     }
     struct rt_output png = *output;
     png.format = RT_FORMAT_PNG;
+    png.bit_depth = 0;
     png.transparent = true;
     struct rt_tile tile = shrunk(preview, divide_up(RT_MAX(preview->width, preview->height), side_max));
     struct rt_tone *tone = rt_tone_new(&png, &tile, NULL);

@@ -24,7 +24,8 @@ struct floats {
 uint64_t rt_preview_of_file_bytes(const struct rt_output *output, struct rt_rect region)
 {
     /* The decoder and the encoder each hold two copies; floats are also rearranged, and measured. */
-    return rt_pixel_count(region) * COMPONENT_COUNT * (rt_format_has_floats(output->format) ? 3 * sizeof(float) : 4);
+    return rt_pixel_count(region) * COMPONENT_COUNT *
+           (rt_format_has_floats(output->format) ? 3 * sizeof(float) : (size_t)4 * rt_output_component_bytes(output));
 }
 
 /* Undoes what float_file.c did. The caller frees the values. */
@@ -98,6 +99,7 @@ static struct rt_picture develop(const struct rt_tile *tile, const struct rt_out
 {
     struct rt_output png = *look;
     png.format = RT_FORMAT_PNG;
+    png.bit_depth = 0;
     png.transparent = tile->channels >> RT_CHANNEL_ALPHA & 1;
     struct rt_tone *tone = rt_tone_new(&png, tile, pool);
     struct rt_picture picture = {tile->rect.width, tile->rect.height, rt_output_component_count(&png), NULL};
@@ -148,12 +150,22 @@ static void encode_shrunk(const struct rt_picture *large, uint32_t side_max, str
     free(small.bytes);
 }
 
+/* Leaves 8-bit texels at the start of the image's own. */
+static bool narrow(struct rt_image *image)
+{
+    size_t count = image->format == RT_TEXELS_RGBA16 ? (size_t)image->width * image->height * COMPONENT_COUNT : 0;
+    for (size_t index = 0; index < count; index++) {
+        ((uint8_t *)image->texels)[index] = (uint8_t)((((const uint16_t *)image->texels)[index] + 128) / 257);
+    }
+    return count || image->format == RT_TEXELS_RGBA8;
+}
+
 bool rt_preview_of_file(const struct rt_buffer *file, const struct rt_output *output, const struct rt_output *look,
                         uint32_t side_max, struct rt_pool *pool, struct rt_buffer *out, struct rt_error *err)
 {
     if (!rt_format_has_floats(output->format)) {
         struct rt_image *image = rt_image_decode(file->data, file->size, err);
-        bool ok = image && (image->format == RT_TEXELS_RGBA8 || rt_fail(err, RT_IO, "it is not an 8-bit picture"));
+        bool ok = image && (narrow(image) || rt_fail(err, RT_IO, "it is not an 8-bit or 16-bit picture"));
         if (ok) {
             encode_shrunk(&(struct rt_picture){image->width, image->height, 4, image->texels}, side_max, out);
         }

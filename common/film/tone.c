@@ -1,5 +1,6 @@
 #include "common/film/tone.h"
 
+#include "common/film/looks.h"
 #include "common/film/measure.h"
 #include "common/film/pixels.h"
 #include "common/film/transfer.h"
@@ -15,11 +16,15 @@ struct rt_tone {
     struct rt_tonemap map;
     enum rt_channel channel;
     uint32_t component_count;
+    bool is_deep;       /* 16 bits */
+    bool rounds;        /* colour goes by way of display values, and not by the course's truncating rules */
     bool truncates;     /* a byte is a value times the gain, with no curve */
     double gain;        /* before the operator */
     double white_scale; /* 1 / W^2 for Photographic, else 1 / curve(W) */
     struct rt_depth_range depths;
     struct rt_transfer transfer;
+    const float *view_lut, *look_lut;
+    struct rt_curve curves[]; /* where it rounds: the display's, and then AgX's */
 };
 
 /* One row of a channel of up to three planes. */
@@ -30,7 +35,7 @@ struct row {
 
 static bool has_curve(const struct rt_tonemap *map)
 {
-    return map->kind != RT_TONE_BYTES && map->kind != RT_TONE_LINEAR;
+    return rt_tone_measures_frame(map->kind);
 }
 
 bool rt_output_measures_frame(const struct rt_output *output)
@@ -47,6 +52,11 @@ uint32_t rt_output_component_count(const struct rt_output *output)
     bool holds_alpha =
         output->format == RT_FORMAT_PNG || output->format == RT_FORMAT_BMP || output->format == RT_FORMAT_EXR;
     return output->transparent && holds_alpha ? 4 : 3;
+}
+
+uint32_t rt_output_component_bytes(const struct rt_output *output)
+{
+    return output->format == RT_FORMAT_PNG && output->bit_depth == 16 ? 2 : 1;
 }
 
 double rt_exposure_gain(float stops)
@@ -78,16 +88,36 @@ static void fit_curve(struct rt_tone *tone, struct rt_brightness brightness)
     }
 }
 
+static void prepare_curves(struct rt_tone *tone)
+{
+    enum rt_tone_operator kind = tone->map.kind;
+    tone->gain /= kind == RT_TONE_BYTES ? 255 : 1;
+    rt_curve_init_display(&tone->curves[0], kind == RT_TONE_BYTES ? 1 : kind >= RT_TONE_AGX ? 0 : tone->map.gamma);
+    if (kind == RT_TONE_AGX) {
+        rt_curve_init_agx(&tone->curves[1]);
+    }
+}
+
+static const float *run_of(const struct rt_output *output, uint32_t lut)
+{
+    assert(!lut || output->lut_numbers);
+    return lut ? output->lut_numbers + lut - 1 : NULL;
+}
+
 static void prepare_color(struct rt_tone *tone, const struct rt_tile *frame, struct rt_pool *pool)
 {
     const struct rt_tonemap *map = &tone->map;
     tone->gain = rt_exposure_gain(map->exposure);
-    tone->truncates = map->kind == RT_TONE_BYTES || (map->kind == RT_TONE_LINEAR && map->gamma == 1);
+    tone->truncates = !tone->rounds && (map->kind == RT_TONE_BYTES || (map->kind == RT_TONE_LINEAR && map->gamma == 1));
     if (tone->truncates) {
         tone->gain *= map->kind == RT_TONE_LINEAR ? 255 : 1;
         return;
     }
-    rt_transfer_init(&tone->transfer, map->gamma);
+    if (tone->rounds) {
+        prepare_curves(tone);
+    } else {
+        rt_transfer_init(&tone->transfer, map->gamma);
+    }
     if (has_curve(map)) {
         struct rt_brightness fixed = {map->fixed_log_average, map->fixed_white};
         fit_curve(tone, fixed.log_average > 0 ? fixed : rt_measure_brightness(frame, map->burn_percent, pool));
@@ -96,12 +126,20 @@ static void prepare_color(struct rt_tone *tone, const struct rt_tile *frame, str
 
 struct rt_tone *rt_tone_new(const struct rt_output *output, const struct rt_tile *frame, struct rt_pool *pool)
 {
-    struct rt_tone *tone = rt_alloc(1, sizeof *tone);
+    bool is_deep = rt_output_component_bytes(output) == 2;
+    bool rounds = is_deep || output->tonemap.kind >= RT_TONE_AGX || output->tonemap.look_lut;
+    struct rt_tone *tone = rt_alloc(1, sizeof *tone + (rounds ? 2 * sizeof *tone->curves : 0));
+    tone->is_deep = is_deep;
+    tone->rounds = rounds;
+    tone->view_lut = run_of(output, output->tonemap.view_lut);
+    tone->look_lut = run_of(output, output->tonemap.look_lut);
     tone->map = output->tonemap;
     tone->channel = output->channel;
     tone->component_count = rt_output_component_count(output);
     if (tone->channel == RT_CHANNEL_COLOR) {
         prepare_color(tone, frame, pool);
+    } else if (tone->channel == RT_CHANNEL_ALBEDO && is_deep) {
+        rt_curve_init_display(&tone->curves[0], 0);
     } else if (tone->channel == RT_CHANNEL_ALBEDO) {
         rt_transfer_init(&tone->transfer, 0);
     } else if (tone->channel == RT_CHANNEL_DEPTH) {
@@ -162,6 +200,40 @@ static void apply_curve(const struct rt_tone *tone, double color[3])
     }
 }
 
+/* Rounds a value of 0 to 1 into that component of the pixel. */
+static void write_share(const struct rt_tone *tone, double share, uint8_t *pixel, size_t part)
+{
+    if (tone->is_deep) {
+        uint16_t deep = (uint16_t)(rt_clamped(share, 0, 1) * 65535 + 0.5);
+        memcpy(pixel + part * sizeof deep, &deep, sizeof deep);
+    } else {
+        pixel[part] = (uint8_t)(rt_clamped(share, 0, 1) * 255 + 0.5);
+    }
+}
+
+static void write_display_color(const struct rt_tone *tone, double color[3], double gain, uint8_t *out)
+{
+    for (int part = 0; part < 3; part++) {
+        color[part] *= gain;
+    }
+    if (tone->map.kind == RT_TONE_AGX) {
+        rt_look_agx(&tone->curves[1], color);
+    } else if (tone->map.kind == RT_TONE_NEUTRAL) {
+        rt_look_neutral(color);
+    } else if (tone->view_lut) {
+        rt_look_up(tone->view_lut, color);
+    }
+    for (int part = 0; !tone->view_lut && part < 3; part++) {
+        color[part] = rt_curve_at(&tone->curves[0], color[part]);
+    }
+    if (tone->look_lut) {
+        rt_look_up(tone->look_lut, color);
+    }
+    for (int part = 0; part < 3; part++) {
+        write_share(tone, color[part], out, part);
+    }
+}
+
 static void write_color(const struct rt_tone *tone, const struct row *row, uint32_t x, uint8_t *out)
 {
     /* Colour arrives multiplied by coverage, and 8-bit files hold it straight. */
@@ -173,6 +245,10 @@ static void write_color(const struct rt_tone *tone, const struct row *row, uint3
         apply_curve(tone, color);
         gain = 1;
     }
+    if (tone->rounds) {
+        write_display_color(tone, color, gain, out);
+        return;
+    }
     for (int part = 0; part < 3; part++) {
         out[part] = tone->truncates ? truncated((float)color[part] * (float)gain)
                                     : rt_transfer_byte(&tone->transfer, (float)RT_MIN(color[part] * gain, 1));
@@ -180,26 +256,28 @@ static void write_color(const struct rt_tone *tone, const struct row *row, uint3
 }
 
 /* Linear in 1 / depth, so that a floor that runs to the horizon does not squeeze all else into white. */
-static uint8_t depth_byte(struct rt_depth_range range, float depth)
+static double depth_share(struct rt_depth_range range, float depth)
 {
     if (!(depth > 0)) {
         return 0;
     }
     double span = 1.0 / range.nearest - 1.0 / range.farthest;
     double nearness = span > 0 ? (1.0 / depth - 1.0 / range.farthest) / span : 1;
-    return (uint8_t)(DEPTH_FARTHEST_BYTE + (255 - DEPTH_FARTHEST_BYTE) * nearness + 0.5);
+    return (DEPTH_FARTHEST_BYTE + (255 - DEPTH_FARTHEST_BYTE) * nearness) / 255;
 }
 
 static void write_pass(const struct rt_tone *tone, const struct row *row, uint32_t x, uint8_t *out)
 {
-    if (tone->channel == RT_CHANNEL_DEPTH) {
-        memset(out, depth_byte(tone->depths, row->planes[0][x]), 3);
-        return;
-    }
     for (int part = 0; part < 3; part++) {
         float value = row->planes[part][x];
-        if (tone->channel == RT_CHANNEL_ID) {
-            out[part] = (uint8_t)((uint32_t)rt_clamped(value, 0, 0xffffff) * RT_ID_COLOR_FACTOR >> (16 - 8 * part));
+        if (tone->channel == RT_CHANNEL_DEPTH) {
+            write_share(tone, depth_share(tone->depths, value), out, part);
+        } else if (tone->channel == RT_CHANNEL_ID) {
+            uint8_t byte = (uint8_t)((uint32_t)rt_clamped(value, 0, 0xffffff) * RT_ID_COLOR_FACTOR >> (16 - 8 * part));
+            write_share(tone, byte / 255.0, out, part);
+        } else if (tone->is_deep) {
+            bool is_normal = tone->channel == RT_CHANNEL_NORMAL;
+            write_share(tone, is_normal ? (value + 1.0) / 2 : rt_curve_at(&tone->curves[0], value), out, part);
         } else if (tone->channel == RT_CHANNEL_NORMAL) {
             out[part] = truncated(value * 127.5F + 128);
         } else {
@@ -220,13 +298,15 @@ void rt_tone_row(const struct rt_tone *tone, const struct rt_tile *tile, uint32_
     };
     uint32_t x = tone->truncates && !row.alpha ? truncate_rgb_by_fours(&row, (float)tone->gain, out) : 0;
     for (; x < row.width; x++) {
-        uint8_t *pixel = out + (size_t)x * tone->component_count;
+        uint8_t *pixel = out + ((size_t)x * tone->component_count << tone->is_deep);
         if (tone->channel == RT_CHANNEL_COLOR) {
             write_color(tone, &row, x, pixel);
         } else {
             write_pass(tone, &row, x, pixel);
         }
-        if (row.alpha) {
+        if (row.alpha && tone->is_deep) {
+            write_share(tone, row.alpha[x], pixel, 3);
+        } else if (row.alpha) {
             pixel[3] = truncated(row.alpha[x] * 255 + 0.5F);
         }
     }

@@ -1,5 +1,6 @@
 #include "common/film/transfer.h"
 
+#include "common/codecs/srgb.h"
 #include "common/film/pixels.h"
 #include "common/math/elementary.h"
 
@@ -7,10 +8,7 @@
 
 static double linear_from_encoded(double encoded, float gamma)
 {
-    if (gamma > 0) {
-        return rt_pow(encoded, gamma);
-    }
-    return encoded <= 12.92 * 0.0031308 ? encoded / 12.92 : rt_pow((encoded + 0.055) / 1.055, 2.4);
+    return gamma > 0 ? rt_pow(encoded, gamma) : rt_linear_from_srgb(encoded);
 }
 
 void rt_transfer_init(struct rt_transfer *transfer, float gamma)

@@ -73,3 +73,12 @@ bool rt_output_set_name(struct rt_output *output, const char *name, bool *is_ren
     return length < RT_NAME_BYTES ||
            rt_fail(err, RT_LIMIT, "the image name \"%.40s...\" is over the limit of %d bytes", part, RT_NAME_BYTES - 1);
 }
+
+bool rt_output_set_bit_depth(struct rt_output *output, uint32_t bits, struct rt_error *err)
+{
+    bool has_16 = output->format == RT_FORMAT_PNG || output->format == RT_FORMAT_EXR;
+    output->bit_depth = has_16 && bits == 16 ? 16 : 0;
+    return output->bit_depth || bits == (rt_format_has_floats(output->format) ? 32 : 8) ||
+           rt_fail(err, RT_INVALID, "%s cannot have %u bits: a PNG has 8 or 16, and an EXR 16 or 32", output->name,
+                   bits);
+}

@@ -20,3 +20,5 @@ void rt_camera_set_window(struct rt_camera *camera, double half_height);
 /* Sets the name, without any folder, and the format that goes with it. An extension that we cannot write gives way to
  * .png, and then *is_renamed is set. */
 bool rt_output_set_name(struct rt_output *output, const char *name, bool *is_renamed, struct rt_error *err);
+/* Fails unless the output's format has that depth. */
+bool rt_output_set_bit_depth(struct rt_output *output, uint32_t bits, struct rt_error *err);

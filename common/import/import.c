@@ -2,6 +2,10 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/codecs/decode.h"
+#include "common/codecs/srgb.h"
+#include "common/import/assets/cube.h"
+#include "common/import/assets/path.h"
 #include "common/import/limits.h"
 #include "common/import/model/model.h"
 #include "common/import/source.h"
@@ -21,6 +25,7 @@ struct rt_importer {
     struct rt_import_options options;
     struct rt_inputs inputs;
     struct rt_origin origin;
+    struct rt_image *sky;
     bool is_quiet;
 };
 
@@ -77,11 +82,32 @@ static struct rt_source source_of(struct rt_importer *importer)
 void rt_importer_free(struct rt_importer *importer)
 {
     if (importer) {
+        rt_image_drop(importer->sky);
         rt_asset_cache_release(&importer->cache);
         rt_warnings_release(&importer->warnings);
         rt_inputs_release(&importer->inputs);
         free(importer);
     }
+}
+
+bool rt_import_lut(struct rt_importer *importer, struct rt_scene *scene, const char *path, uint32_t *lut,
+                   struct rt_error *err)
+{
+    struct rt_source source = source_of(importer);
+    source.folder = ".";
+    return rt_cube_load(scene, &source, path, lut, err);
+}
+
+struct rt_image *rt_import_sky(struct rt_importer *importer, const char *path, struct rt_error *err)
+{
+    struct rt_source source = source_of(importer);
+    source.folder = ".";
+    char *found = importer->sky ? NULL : rt_asset_path(&source, path, err);
+    if (found && (importer->sky = rt_image_load(found, err))) {
+        rt_image_make_linear(importer->sky);
+    }
+    free(found);
+    return importer->sky ? rt_image_hold(importer->sky) : NULL;
 }
 
 static const struct format *find_format(const char *path, struct rt_error *err)

@@ -33,6 +33,12 @@ const struct rt_list *rt_importer_warnings(const struct rt_importer *importer);
 /* A quiet importer drops its warnings, for files that are read again or out of turn. */
 void rt_importer_set_quiet(struct rt_importer *importer, bool is_quiet);
 
+/* These two read a file that a flag names, and note it as an input. The first is as in common/import/assets/cube.h. */
+bool rt_import_lut(struct rt_importer *importer, struct rt_scene *scene, const char *path, uint32_t *lut,
+                   struct rt_error *err);
+/* A reference to an image of linear floats. An importer reads one sky, once. */
+struct rt_image *rt_import_sky(struct rt_importer *importer, const char *path, struct rt_error *err);
+
 /* A model is staged by itself, and a .blend file gives its current frame. */
 bool rt_import(struct rt_importer *importer, struct rt_scene *out, const char *path, struct rt_error *err);
 bool rt_import_blend_frame(struct rt_importer *importer, struct rt_scene *out, const struct rt_blend *blend,

@@ -26,7 +26,10 @@ enum {
     RT_CAMERAS_MAX = 100000,
     RT_FRAME_NUMBER_MAX = 10000000,
     RT_FRAME_RATE_MAX = 10000,
-    RT_OUTPUTS_MAX = 12, /* files of one camera */
-    RT_NAME_BYTES = 256, /* with the terminator */
+    RT_LUT_CURVE_SIZE_MAX = 1 << 18,
+    RT_LUT_CUBE_SIDE_MAX = 129,
+    RT_LUT_NUMBERS_MAX = 1 << 24, /* over a scene's LUTs */
+    RT_OUTPUTS_MAX = 12,          /* files of one camera */
+    RT_NAME_BYTES = 256,          /* with the terminator */
     RT_TILE_SIDE_MAX = 1024,
 };

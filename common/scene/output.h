@@ -28,6 +28,9 @@ enum rt_tone_operator {
     RT_TONE_PHOTOGRAPHIC, /* this and the next two measure the whole frame */
     RT_TONE_FILMIC,
     RT_TONE_ACES,
+    RT_TONE_AGX, /* this and the next end in the sRGB curve */
+    RT_TONE_NEUTRAL,
+    RT_TONE_LUT, /* the view_lut is the whole way to display values */
 };
 
 /* How colour becomes bytes. Float formats take only the exposure. */
@@ -37,6 +40,8 @@ struct rt_tonemap {
     float key, burn_percent, saturation;
     float gamma;                          /* 0 for the sRGB curve */
     float fixed_log_average, fixed_white; /* if the first is above 0, they stand in for the frame's own */
+    /* One more than where a run starts in the scene's LUT numbers, or 0. The look takes and gives display values. */
+    uint32_t view_lut, look_lut;
 };
 
 struct rt_output {
@@ -46,8 +51,11 @@ struct rt_output {
     uint32_t channel;         /* enum rt_channel, other than alpha */
     uint32_t transparent;     /* adds alpha to colour */
     uint32_t denoised;        /* 1 if its colour is the denoiser's; 0 for every other channel */
+    uint32_t bit_depth;       /* 16 for a PNG of that depth or an EXR of halves; otherwise 0 */
     struct rt_tonemap tonemap;
-    uint8_t fingerprint[16]; /* of all that decides the pixels, for the file to carry; all zero for none */
+    uint8_t fingerprint[16];  /* of all that decides the pixels, for the file to carry; all zero for none */
+    const float *lut_numbers; /* never stored: lent by rt_camera_attach_luts */
 };
 
 bool rt_format_has_floats(enum rt_file_format format);
+bool rt_tone_measures_frame(enum rt_tone_operator kind);

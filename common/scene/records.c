@@ -218,7 +218,7 @@ static const struct rt_field OUTPUT_FIELDS[] = {
     CHOICE(2, channel, "channel", RT_CHANNEL_COUNT - 1),
     WORDS(3, transparent, "transparency", 0),
     CHOICE(25, multilayer, "choice of layers", 1),
-    CHOICE(4, tonemap.kind, "tone operator", RT_TONE_ACES),
+    CHOICE(4, tonemap.kind, "tone operator", RT_TONE_LUT),
     NUMBER(5, tonemap.exposure, "exposure", 0),
     AMOUNT(6, tonemap.key, "key value", 0),
     RANGE(7, tonemap.burn_percent, "burn percentage", 0, 0, 100),
@@ -227,6 +227,9 @@ static const struct rt_field OUTPUT_FIELDS[] = {
     AMOUNT(10, tonemap.fixed_log_average, "log average", 0),
     AMOUNT(11, tonemap.fixed_white, "white", 0),
     WORDS(12, fingerprint, "fingerprint", 0),
+    CHOICE(13, bit_depth, "bit depth", 16),
+    CHOICE(14, tonemap.view_lut, "LUT", RT_LUT_NUMBERS_MAX),
+    CHOICE(15, tonemap.look_lut, "LUT", RT_LUT_NUMBERS_MAX),
     CHOICE(20, denoised, "denoising", 1),
 };
 const struct rt_record_kind RT_OUTPUT_RECORD = KIND("output", OUTPUT_FIELDS);
@@ -245,6 +248,7 @@ const struct rt_table_kind RT_TABLES[RT_TABLE_COUNT] = {
     [RT_TABLE_TEXTURES] = TABLE(12, "textures", RT_TEXTURE_RECORD, RT_TEXTURES_MAX, textures, texture),
     [RT_TABLE_LIGHTS] = TABLE(13, "lights", RT_LIGHT_RECORD, RT_LIGHTS_MAX, lights, light),
     [RT_TABLE_NAMES] = TABLE(14, "words of names", WORD_RECORD, RT_NAME_WORDS_MAX, name_words, name_word),
+    [RT_TABLE_LUTS] = TABLE(30, "numbers of LUTs", RT_NUMBER_RECORD, RT_LUT_NUMBERS_MAX, lut_numbers, lut_number),
     [RT_TABLE_NODES] = TABLE(15, "nodes", RT_NODE_RECORD, RT_NODES_MAX, animation.nodes, animation.node),
     [RT_TABLE_DEFORMERS] =
         TABLE(16, "deformers", RT_DEFORMER_RECORD, RT_OBJECTS_MAX, animation.deformers, animation.deformer),

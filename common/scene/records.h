@@ -20,6 +20,7 @@ enum rt_table {
     RT_TABLE_TEXTURES,
     RT_TABLE_LIGHTS,
     RT_TABLE_NAMES,
+    RT_TABLE_LUTS,
     RT_TABLE_NODES, /* a still has none from here on */
     RT_TABLE_DEFORMERS,
     RT_TABLE_MORPHS,

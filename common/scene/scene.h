@@ -71,6 +71,9 @@ struct rt_scene {
     struct rt_mesh **meshes; /* the scene holds one reference to each mesh and image */
     struct rt_image **images;
     struct rt_animation animation;
+    float *lut_numbers; /* common/scene/lut.h */
+    uint32_t lut_number_count;
+    size_t lut_number_capacity;
     uint32_t *name_words; /* terminated texts, each padded to whole words */
     uint32_t name_word_count;
     size_t name_word_capacity;

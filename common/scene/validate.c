@@ -109,6 +109,9 @@ static bool output_validate(const struct rt_output *output, struct rt_error *err
                     output->name)) &&
            rt_record_check(&RT_OUTPUT_RECORD, output, NULL, err) &&
            require(!output->denoised || output->channel == RT_CHANNEL_COLOR, "only colour can be denoised", err) &&
+           require(output->bit_depth % 16 == 0, "the bit depth is neither 16 nor the usual one", err) &&
+           require((output->tonemap.kind == RT_TONE_LUT) == (output->tonemap.view_lut != 0),
+                   "a LUT and its tone operator do not come together", err) &&
            require(output->channel != RT_CHANNEL_ALPHA, "alpha is no output of its own", err);
 }
 

@@ -65,6 +65,8 @@ struct master {
     uint64_t tail_bytes, preview_bytes;
     struct checked_blob checked_blobs[MASTER_CHECKED_BLOB_COUNT]; /* large ones that lately matched their hashes */
 
+    struct lut_set *last_luts; /* the store queue's */
+
     struct disk_watch disk;
     uint64_t refusal_second, refusal_count;
     struct master_metrics metrics; /* those that are counted as things happen */

@@ -4,6 +4,7 @@
  * nobody holds it and its tiles are on disk, and comes back from the store and the spool, as after a restart. */
 #pragma once
 
+#include "master/frames/luts.h"
 #include "master/frames/replay.h"
 #include "master/jobs/job.h"
 
@@ -34,6 +35,7 @@ struct open_frame {
     uint32_t number; /* as users know it */
     struct blob_ref scene;
     struct frame_layout layout;
+    struct lut_set *luts; /* which its camera borrows */
     struct rt_buffer encoded_camera, encoded_coarse_camera;
 
     struct tile_table tiles, pieces;

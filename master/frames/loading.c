@@ -16,6 +16,7 @@ struct load {
     struct open_frame *frame;
     struct frame_record record;
     struct frame_layout layout;
+    struct lut_set *luts;
     struct tile_table tiles, pieces;
     struct spool spool;
     bool ok, was_of_other_revision;
@@ -45,7 +46,8 @@ static void read_record(void *context)
     struct load *load = context;
     const struct open_frame *frame = load->frame;
     load->ok = store_read_frame(frame->master->store, frame->job_id, frame->index, &load->record, &load->err) &&
-               lay_out(&load->layout, &load->record, &load->err);
+               lay_out(&load->layout, &load->record, &load->err) &&
+               luts_attach(frame->master, &load->record.scene, &load->layout.camera, &load->luts, &load->err);
 }
 
 static void on_spooled_record(void *context, const struct spool_record *record)
@@ -71,6 +73,7 @@ static void take_over(struct open_frame *frame, struct load *load)
     frame->number = layout_frame_number(&load->layout.camera, frame->index);
     frame->scene = load->record.scene;
     frame->layout = load->layout;
+    frame->luts = load->luts;
     frame->encoded_camera = load->record.camera;
     frame->tiles = load->tiles;
     frame->pieces = load->pieces;
@@ -94,6 +97,7 @@ static void give_up(struct open_frame *frame, struct load *load)
     frame->stage = FRAME_UNLOADED;
     frame->retry_ms = master_now_ms(frame->master) + DISK_RETRY_MS;
     rt_buffer_release(&load->record.camera);
+    luts_drop(load->luts);
     tile_table_release(&load->tiles);
     tile_table_release(&load->pieces);
     spool_release(&load->spool);

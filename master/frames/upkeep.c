@@ -63,6 +63,7 @@ static void frame_free(struct open_frame *frame)
     tile_table_release(&frame->pieces);
     rt_buffer_release(&frame->encoded_camera);
     rt_buffer_release(&frame->encoded_coarse_camera);
+    luts_drop(frame->luts);
     free(frame);
 }
 

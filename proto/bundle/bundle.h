@@ -6,7 +6,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/scene/scene.h"
+#include "common/scene/records.h"
 #include "proto/encoding/hash.h"
 
 #define BLOB_BYTES_MAX (UINT64_C(16) << 30)
@@ -48,5 +48,10 @@ void bundle_loader_free(struct bundle_loader *loader);
 /* The scene has no cameras. */
 bool bundle_load(struct bundle_loader *loader, const void *manifest, size_t size, struct rt_scene *out,
                  struct rt_error *err);
+/* Adds the records of one table to the scene, and reads no other blob. Only their own ranges are checked. */
+bool bundle_load_table(struct bundle_loader *loader, const void *manifest, size_t size, enum rt_table table,
+                       struct rt_scene *scene, struct rt_error *err);
+/* Reads no blob. Manifests that give the same hash have the same table. */
+bool bundle_hash_table(const void *manifest, size_t size, enum rt_table table, struct hash *out, struct rt_error *err);
 /* Lets go of the meshes and images that no scene holds. */
 void bundle_loader_trim(struct bundle_loader *loader);

@@ -189,3 +189,32 @@ bool bundle_load(struct bundle_loader *loader, const void *manifest, size_t size
     *out = scene;
     return true;
 }
+
+bool bundle_load_table(struct bundle_loader *loader, const void *manifest, size_t size, enum rt_table table,
+                       struct rt_scene *scene, struct rt_error *err)
+{
+    struct manifest parsed;
+    bool ok = manifest_unpack(&parsed, manifest, size, err);
+    for (size_t index = 0; ok && index < parsed.part_count; index++) {
+        ok =
+            parsed.parts[index].section != table || load_part(loader, &parsed.parts[index], parsed.version, scene, err);
+    }
+    free(parsed.parts);
+    return ok && rt_table_validate(scene, table, err);
+}
+
+bool bundle_hash_table(const void *manifest, size_t size, enum rt_table table, struct hash *out, struct rt_error *err)
+{
+    struct manifest parsed;
+    bool ok = manifest_unpack(&parsed, manifest, size, err);
+    struct hasher *hasher = hasher_new();
+    for (size_t index = 0; ok && index < parsed.part_count; index++) {
+        if (parsed.parts[index].section == table) {
+            hasher_add(hasher, &parsed.parts[index].ref.hash, sizeof(struct hash));
+        }
+    }
+    *out = hasher_finish(hasher);
+    hasher_free(hasher);
+    free(parsed.parts);
+    return ok;
+}

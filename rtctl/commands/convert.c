@@ -88,7 +88,8 @@ static bool spares_inputs(const struct rt_importer *importer, const char *path, 
     for (const struct dirent *entry; ok && listing && (entry = readdir(listing));) {
         char *side_file = rt_format("%s/%s", side_folder, entry->d_name);
         bool may_be_written = !strncmp(entry->d_name, "image_", 6) || !strncmp(entry->d_name, "mesh_", 5) ||
-                              !strncmp(entry->d_name, "tiles_", 6) || !strcmp(entry->d_name, "animation.bin");
+                              !strncmp(entry->d_name, "lut_", 4) || !strncmp(entry->d_name, "tiles_", 6) ||
+                              !strcmp(entry->d_name, "animation.bin");
         ok = !may_be_written || inputs_spare(&inputs, side_file, err);
         free(side_file);
     }

@@ -113,6 +113,9 @@ static bool render_scenes(struct render *render, struct rt_error *err)
         if (!local_renderer_prepare(&render->renderer, &first, err)) {
             return rt_wrap(err, "%s", scene->cameras->outputs[0].name);
         }
+        if (loaded && loaded->lut_number_count && !writer_finish(&render->writer, err)) {
+            return false; /* The film in hand borrows those. */
+        }
         if (loaded) {
             rt_scene_release(loaded);
         }

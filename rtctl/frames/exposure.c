@@ -28,6 +28,9 @@ bool exposure_meter(struct exposure *brightest, const struct rt_camera *camera, 
     probe.height = RT_MIN(camera->height, PROBE_SIDE);
     probe.region = (struct rt_rect){0, 0, probe.width, probe.height};
     probe.sampling.count = RT_MIN(camera->sampling.count, PROBE_SAMPLES_MAX);
+    for (uint32_t index = 0; index < probe.output_count; index++) {
+        probe.outputs[index].multilayer = false;
+    }
 
     struct local_renderer aside = {.pool = renderer->pool, .renderer = renderer->renderer};
     local_renderer_load(&aside, scene);

@@ -85,12 +85,12 @@ static struct fingerprint *hash_assets(const struct fingerprinter *printer, cons
 
 static void feed_without_names(const struct rt_scene *scene, struct rt_feed feed)
 {
+    struct rt_scene nameless = *scene;
+    nameless.name_word_count = nameless.lut_number_count = 0;
     if (!scene->name_word_count) {
-        rt_scene_feed(scene, feed);
+        rt_scene_feed(&nameless, feed);
         return;
     }
-    struct rt_scene nameless = *scene;
-    nameless.name_word_count = 0;
     nameless.objects = rt_alloc(scene->object_count, sizeof *scene->objects);
     nameless.materials = rt_alloc(scene->material_count, sizeof *scene->materials);
     for (uint32_t index = 0; index < scene->object_count; index++) {
@@ -104,6 +104,20 @@ static void feed_without_names(const struct rt_scene *scene, struct rt_feed feed
     rt_scene_feed(&nameless, feed);
     free(nameless.objects);
     free(nameless.materials);
+}
+
+static struct fingerprint hash_names(const struct rt_scene *scene)
+{
+    XXH3_state_t state;
+    begin(&state);
+    for (size_t index = 0; scene->name_word_count && index < (size_t)scene->object_count + scene->material_count;
+         index++) {
+        const char *name =
+            rt_scene_name(scene, index < scene->object_count ? scene->objects[index].name
+                                                             : scene->materials[index - scene->object_count].name);
+        take(&state, name, strlen(name) + 1);
+    }
+    return finish(&state);
 }
 
 void fingerprinter_take_scene(struct fingerprinter *printer, const struct rt_scene *scene, struct rt_pool *pool)
@@ -122,6 +136,10 @@ void fingerprinter_take_scene(struct fingerprinter *printer, const struct rt_sce
     take(&state, next.assets, ((size_t)scene->mesh_count + scene->image_count) * sizeof *next.assets);
     feed_without_names(scene, feed);
     next.scene = finish(&state);
+    next.names = hash_names(scene);
+    begin(&state);
+    take(&state, scene->lut_numbers, scene->lut_number_count * sizeof *scene->lut_numbers);
+    next.luts = finish(&state);
     fingerprinter_release(printer);
     *printer = next;
 }
@@ -140,6 +158,14 @@ void fingerprinter_stamp(const struct fingerprinter *printer, struct rt_camera *
         memset(output->fingerprint, 0, sizeof output->fingerprint);
         take(&state, &printer->scene, sizeof printer->scene);
         take(&state, &has_alpha, sizeof has_alpha);
+        if (rt_format_has_floats(output->format)) {
+            output->tonemap.look_lut = 0;
+        } else if (output->tonemap.view_lut || output->tonemap.look_lut) {
+            take(&state, &printer->luts, sizeof printer->luts);
+        }
+        if (output->multilayer) {
+            take(&state, &printer->names, sizeof printer->names);
+        }
         rt_record_feed(&RT_CAMERA_RECORD, &camera, feed);
         rt_record_feed(&RT_OUTPUT_RECORD, output, feed);
         memcpy(output->fingerprint, finish(&state).halves, sizeof output->fingerprint);

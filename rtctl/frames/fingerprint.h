@@ -1,6 +1,6 @@
 /* rtctl/frames/fingerprint.h: a hash of all that decides an image's pixels, and of nothing else.
  *
- * Names, numbers, the tile size and a frame's other files do not count. */
+ * Numbers, the tile size and a frame's other files do not count, nor do names outside a multilayer file. */
 #pragma once
 
 #include "common/base/pool.h"
@@ -15,6 +15,7 @@ struct fingerprinter {
     struct rt_scene held;
     struct fingerprint *assets; /* its meshes, then its images */
     struct fingerprint scene;
+    struct fingerprint luts, names; /* these count only for the files that they can change */
 };
 
 /* Call before the scene's frames are stamped. */

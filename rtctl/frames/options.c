@@ -33,6 +33,11 @@ enum {
     KEY_TONEMAP,
     KEY_EXPOSURE,
     KEY_SRGB,
+    KEY_LUT,
+    KEY_LUT_INPUT,
+    KEY_BIT_DEPTH,
+    KEY_DENOISE,
+    KEY_MULTILAYER,
 };
 
 static const struct argp_option option_table[] = {
@@ -53,6 +58,7 @@ static const struct argp_option option_table[] = {
     {"draft", KEY_DRAFT, 0, 0, "A quick look: half the size, at most 640 pixels a side and 8 samples", 0},
     {"samples", KEY_SAMPLES, "N", 0, "Samples a pixel", 0},
     {"noise", KEY_NOISE, "T", 0, "Stop a pixel early once its relative error is under T, such as 0.01", 0},
+    {"denoise", KEY_DENOISE, 0, 0, "Clean the picture with Open Image Denoise", 0},
     {"integrator", KEY_INTEGRATOR, "whitted|path", 0, "Direct light with mirrors and glass, or path tracing", 0},
     {"pattern", KEY_PATTERN, "jittered|grid|random", 0, "Where a pixel's samples fall", 0},
     {"seed", KEY_SEED, "N", 0, "Seed of the random numbers", 0},
@@ -63,9 +69,16 @@ static const struct argp_option option_table[] = {
     {"name-by-file", KEY_NAME_BY_FILE, 0, 0, "Name images after their scene files", 0},
     {"transparent", KEY_TRANSPARENT, 0, 0, "Write coverage as alpha, with no background (PNG and EXR)", 0},
     {"aov", KEY_AOV, "depth|normal|albedo|id", 0, "Also write these passes, separated by commas", 0},
-    {"tonemap", KEY_TONEMAP, "none|photographic|filmic|aces", 0, "Tone operator of 8-bit images", 0},
+    {"multilayer", KEY_MULTILAYER, 0, 0, "One EXR a frame, with the colour and every pass", 0},
+    {"bit-depth", KEY_BIT_DEPTH, "8|16|32", 0, "16 makes a PNG deeper, and an EXR of half floats", 0},
+    {0, 0, 0, 0, "Colour:", 13},
+    {"tonemap", KEY_TONEMAP, "none|agx|neutral|photographic|filmic|aces", 0,
+     "Tone operator; the last three expose each picture by what it holds", 0},
+    {"lut", KEY_LUT, "FILE", 0, "Apply this .cube table", 0},
+    {"lut-input", KEY_LUT_INPUT, "display|linear", 0,
+     "What the table takes: the finished picture (default), or scene light in place of a tone operator", 0},
     {"exposure", KEY_EXPOSURE, "STOPS", 0, "Brighten, or darken if negative", 0},
-    {"srgb", KEY_SRGB, 0, 0, "Encode 8-bit images with the sRGB curve", 0},
+    {"srgb", KEY_SRGB, 0, 0, "Encode PNG, BMP and PPM with the sRGB curve", 0},
     {0},
 };
 
@@ -174,7 +187,8 @@ static error_t on_view_option(int key, const char *text, struct argp_state *stat
 
 static error_t on_output_option(int key, const char *text, struct argp_state *state, struct output_options *output)
 {
-    static const char *const operators[] = {"none", "photographic", "filmic", "aces", NULL};
+    static const char *const operators[] = {"none", "photographic", "filmic", "aces", "agx", "neutral", NULL};
+    static const char *const lut_inputs[] = {"display", "linear", NULL}, *const depths[] = {"8", "16", "32", NULL};
     switch (key) {
     case KEY_FORMAT:
         output->format = rt_option_choice(state, "--format", text + (*text == '.'), format_names);
@@ -193,6 +207,21 @@ static error_t on_output_option(int key, const char *text, struct argp_state *st
         return 0;
     case KEY_EXPOSURE:
         output->exposure = rt_option_number(state, "--exposure", text, -32, 32);
+        return 0;
+    case KEY_LUT:
+        output->lut = text;
+        return 0;
+    case KEY_LUT_INPUT:
+        output->lut_takes_light = rt_option_choice(state, "--lut-input", text, lut_inputs);
+        return 0;
+    case KEY_BIT_DEPTH:
+        output->bit_depth = 8U << rt_option_choice(state, "--bit-depth", text, depths);
+        return 0;
+    case KEY_DENOISE:
+        output->denoise = true;
+        return 0;
+    case KEY_MULTILAYER:
+        output->multilayer = true;
         return 0;
     case KEY_SRGB:
         output->srgb = true;
@@ -242,6 +271,7 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         options->integrator = options->output.format = options->output.tone_operator = FROM_SCENE;
         state->child_inputs[0] = &options->reading;
         state->child_inputs[1] = &options->time;
+        state->child_inputs[2] = &options->surroundings;
         return 0;
     case 'o':
         if (!*text) {
@@ -267,6 +297,12 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         options->arguments = state->argv + state->next;
         options->argument_count = (size_t)(state->argc - state->next);
         return 0;
+    case ARGP_KEY_END:
+        options->output.transparent |= options->surroundings.catches_shadows;
+        if (options->output.lut_takes_light && (!options->output.lut || options->output.tone_operator != FROM_SCENE)) {
+            argp_error(state, "--lut-input linear needs --lut FILE, which then takes the place of --tonemap");
+        }
+        return 0;
     case ARGP_KEY_NO_ARGS:
         argp_error(state, "name a scene file, a model or a folder of scenes");
         return EINVAL;
@@ -281,4 +317,5 @@ static error_t on_option(int key, char *text, struct argp_state *state)
 const struct argp frame_options_argp = {
     .options = option_table,
     .parser = on_option,
-    .children = (const struct argp_child[]){{.argp = &reading_options_argp}, {.argp = &time_options_argp}, {0}}};
+    .children = (const struct argp_child[]){
+        {.argp = &reading_options_argp}, {.argp = &time_options_argp}, {.argp = &surroundings_options_argp}, {0}}};

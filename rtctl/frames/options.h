@@ -5,6 +5,7 @@
 #include "common/scene/camera.h"
 #include "rtctl/frames/reading.h"
 #include "rtctl/frames/selection.h"
+#include "rtctl/frames/surroundings.h"
 #include "rtctl/frames/timing.h"
 
 /* A choice that the user left to the scene. */
@@ -24,7 +25,10 @@ struct output_options {
     int format;        /* enum rt_file_format, or FROM_SCENE */
     int tone_operator; /* enum rt_tone_operator, or FROM_SCENE; RT_TONE_LINEAR stands for none */
     double exposure;
-    bool srgb, transparent, name_by_file;
+    const char *lut;
+    bool lut_takes_light; /* scene-linear values, in place of a tone operator; and not display values, after one */
+    uint32_t bit_depth;   /* 0 if not given */
+    bool srgb, transparent, name_by_file, denoise, multilayer;
     uint32_t passes; /* bit n for channel n */
 };
 
@@ -44,6 +48,7 @@ struct frame_options {
     const char *video; /* the command's --video, or NULL */
     struct reading_options reading;
     struct time_options time;
+    struct surroundings_options surroundings;
     struct view_options view;
     struct output_options output;
 };

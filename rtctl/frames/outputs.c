@@ -1,6 +1,7 @@
 #include "rtctl/frames/outputs.h"
 
 #include "common/base/file.h"
+#include "common/import/camera.h"
 #include "common/math/elementary.h"
 #include "rtctl/files/destination.h"
 
@@ -28,15 +29,10 @@ RT_PRINTF(3, 4) static bool set_name(struct rt_output *output, struct rt_error *
            rt_fail(err, RT_LIMIT, "the image name '%.40s...' is over the limit of %d bytes", name, RT_NAME_BYTES - 1);
 }
 
-static bool is_float(uint32_t format)
-{
-    return format == RT_FORMAT_EXR || format == RT_FORMAT_HDR || format == RT_FORMAT_PFM;
-}
-
 static const struct rt_output *find_color(const struct rt_camera *camera, bool in_float)
 {
     for (const struct rt_output *output = camera->outputs; output < camera->outputs + camera->output_count; output++) {
-        if (output->channel == RT_CHANNEL_COLOR && is_float(output->format) == in_float) {
+        if (output->channel == RT_CHANNEL_COLOR && rt_format_has_floats(output->format) == in_float) {
             return output;
         }
     }
@@ -50,6 +46,8 @@ static bool add_output(struct rt_camera *camera, struct rt_output output, uint32
         !set_name(&output, err, "%.*s.%s", name_stem_length(output.name), output.name, format_names[format])) {
         return false;
     }
+    output.multilayer = output.multilayer && format == RT_FORMAT_EXR;
+    output.bit_depth = output.format == format ? output.bit_depth : 0;
     output.format = format;
     for (uint32_t index = 0; index < camera->output_count; index++) {
         if (camera->outputs[index].channel == output.channel && !strcmp(camera->outputs[index].name, output.name)) {
@@ -67,40 +65,45 @@ static bool add_output(struct rt_camera *camera, struct rt_output output, uint32
 static bool set_format(struct rt_camera *camera, uint32_t format, struct rt_error *err)
 {
     const struct rt_camera before = *camera;
-    const struct rt_output *alike = find_color(&before, is_float(format));
-    const struct rt_output *first = alike ? alike : find_color(&before, !is_float(format));
+    const struct rt_output *alike = find_color(&before, rt_format_has_floats(format));
+    const struct rt_output *first = alike ? alike : find_color(&before, !rt_format_has_floats(format));
     camera->output_count = 0;
     bool ok = true;
     for (const struct rt_output *output = before.outputs; ok && output < before.outputs + before.output_count;
          output++) {
         if (output->channel != RT_CHANNEL_COLOR) {
             ok = add_output(camera, *output, output->format, err);
-        } else if (output == first || (!is_float(format) && !is_float(output->format))) {
+        } else if (output == first || (!rt_format_has_floats(format) && !rt_format_has_floats(output->format))) {
             ok = add_output(camera, *output, format, err);
         }
     }
     return ok;
 }
 
-static bool measures_frame(int kind)
-{
-    return kind >= RT_TONE_PHOTOGRAPHIC;
-}
-
 static void set_tone(struct rt_tonemap *tonemap, const struct output_options *options)
 {
-    if (measures_frame(options->tone_operator) && !measures_frame((int)tonemap->kind)) {
+    if (options->tone_operator != FROM_SCENE && rt_tone_measures_frame(options->tone_operator) &&
+        !rt_tone_measures_frame(tonemap->kind)) {
         struct rt_tonemap before = *tonemap;
         *tonemap = DEFAULT_TONEMAP;
         tonemap->exposure = before.exposure;
+        tonemap->look_lut = before.look_lut;
         tonemap->gamma = before.kind == RT_TONE_LINEAR ? before.gamma : tonemap->gamma;
     }
-    if (options->tone_operator != FROM_SCENE && tonemap->kind != RT_TONE_BYTES) {
-        tonemap->kind = (uint32_t)options->tone_operator;
-    }
-    if (options->srgb && tonemap->kind == RT_TONE_BYTES) {
+    bool needs_light = options->srgb || options->tone_operator >= RT_TONE_AGX || options->lut_takes_light;
+    if (needs_light && tonemap->kind == RT_TONE_BYTES) {
         tonemap->kind = RT_TONE_LINEAR;
         tonemap->exposure -= (float)(rt_ln(255) / rt_ln(2));
+    }
+    if (options->tone_operator != FROM_SCENE && tonemap->kind != RT_TONE_BYTES) {
+        tonemap->gamma = tonemap->kind >= RT_TONE_AGX ? 0 : tonemap->gamma;
+        tonemap->kind = (uint32_t)options->tone_operator;
+        tonemap->view_lut = 0;
+    }
+    if (options->lut_takes_light) {
+        tonemap->kind = RT_TONE_LUT;
+        tonemap->view_lut = tonemap->look_lut;
+        tonemap->look_lut = 0;
     }
     tonemap->gamma = options->srgb ? 0 : tonemap->gamma;
 }
@@ -112,16 +115,19 @@ static bool override_colors(struct rt_camera *camera, const struct output_option
         if (output->channel != RT_CHANNEL_COLOR) {
             continue;
         }
-        if (!is_float(output->format)) {
+        if (!rt_format_has_floats(output->format)) {
             set_tone(&output->tonemap, options);
         }
+        output->denoised = output->denoised || options->denoise;
         output->tonemap.exposure += (float)options->exposure;
         if (options->transparent && (output->format == RT_FORMAT_PNG || output->format == RT_FORMAT_EXR)) {
             output->transparent = holds_alpha = true;
         }
     }
     return !options->transparent || holds_alpha ||
-           rt_fail(err, RT_INVALID, "--transparent: %s cannot hold alpha; add --format png or --format exr",
+           rt_fail(err, RT_INVALID,
+                   "%s cannot hold the alpha that --transparent and --shadow-catcher need; add --format png or "
+                   "--format exr",
                    camera->outputs[0].name);
 }
 
@@ -155,17 +161,49 @@ static bool add_passes(struct rt_camera *camera, uint32_t passes, struct rt_erro
     return true;
 }
 
+/* Of the formats that have that depth. It is a mistake only if no file has. */
+static bool set_bit_depth(struct rt_camera *camera, uint32_t bits, struct rt_error *err)
+{
+    bool suits_some = false;
+    for (uint32_t index = camera->output_count; index-- > 0;) {
+        struct rt_output changed = camera->outputs[index];
+        if (changed.channel == RT_CHANNEL_COLOR && rt_output_set_bit_depth(&changed, bits, err)) {
+            camera->outputs[index] = changed;
+            suits_some = true;
+        }
+    }
+    return suits_some ||
+           rt_fail(err, RT_INVALID, "--bit-depth %u does not suit %s: a PNG has 8 or 16 bits, and an EXR 16 or 32",
+                   bits, camera->outputs[0].name);
+}
+
+static bool make_multilayer(struct rt_camera *camera, int format, struct rt_error *err)
+{
+    if (format != FROM_SCENE && format != RT_FORMAT_EXR) {
+        return rt_fail(err, RT_INVALID, "--multilayer writes an EXR, not a %s; add --tonemap for a PNG beside it",
+                       format_names[format]);
+    }
+    bool ok = set_format(camera, RT_FORMAT_EXR, err);
+    for (uint32_t index = 0; index < camera->output_count; index++) {
+        camera->outputs[index].multilayer = camera->outputs[index].channel == RT_CHANNEL_COLOR;
+    }
+    return ok;
+}
+
 bool outputs_override(struct rt_camera *camera, const struct output_options *options, struct rt_error *err)
 {
-    if (options->format != FROM_SCENE && !set_format(camera, (uint32_t)options->format, err)) {
+    if (options->multilayer ? !make_multilayer(camera, options->format, err)
+                            : options->format != FROM_SCENE && !set_format(camera, (uint32_t)options->format, err)) {
         return false;
     }
-    bool wants_picture = options->srgb || options->tone_operator != FROM_SCENE;
+    bool wants_picture = options->srgb || options->tone_operator != FROM_SCENE || options->lut;
     const struct rt_output *linear = find_color(camera, true);
     if (wants_picture && linear && !find_color(camera, false) && !add_output(camera, *linear, RT_FORMAT_PNG, err)) {
         return false;
     }
-    return override_colors(camera, options, err) && add_passes(camera, options->passes, err);
+    return override_colors(camera, options, err) &&
+           (!options->bit_depth || set_bit_depth(camera, options->bit_depth, err)) &&
+           add_passes(camera, options->passes, err);
 }
 
 bool outputs_rename(struct rt_camera *camera, const char *stem, struct rt_error *err)

@@ -9,7 +9,22 @@
 
 enum { PATH_ROULETTE_DEPTH = 3, DRAFT_SIDE_MAX = 640, DRAFT_SAMPLES_MAX = 8 };
 
-void override_scene(struct rt_scene *scene, const struct frame_options *options)
+static bool add_lut(struct rt_scene *scene, const char *path, struct rt_importer *importer, struct rt_error *err)
+{
+    uint32_t lut;
+    if (!rt_import_lut(importer, scene, path, &lut, err)) {
+        return rt_wrap(err, "--lut");
+    }
+    for (struct rt_camera *camera = scene->cameras; camera < scene->cameras + scene->camera_count; camera++) {
+        for (uint32_t index = 0; index < camera->output_count; index++) {
+            camera->outputs[index].tonemap.look_lut = camera->outputs[index].channel == RT_CHANNEL_COLOR ? lut : 0;
+        }
+    }
+    return true;
+}
+
+bool override_scene(struct rt_scene *scene, const struct frame_options *options, struct setting setting,
+                    struct rt_error *err)
 {
     bool is_made_for_paths = false;
     for (uint32_t index = 0; index < scene->camera_count; index++) {
@@ -18,6 +33,8 @@ void override_scene(struct rt_scene *scene, const struct frame_options *options)
     if (options->integrator == RT_INTEGRATOR_PATH && !is_made_for_paths) {
         relight_for_path_tracing(scene);
     }
+    return (!options->output.lut || add_lut(scene, options->output.lut, setting.importer, err)) &&
+           surroundings_apply(scene, &options->surroundings, setting, err);
 }
 
 static bool writes_image(const struct rt_camera *camera, const char *wanted)

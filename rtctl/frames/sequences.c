@@ -51,8 +51,10 @@ static bool fail_surveying(const struct sequences *sequences, struct rt_error *e
 
 static struct rt_stage *stage_for(const struct sequences *sequences, const char *path)
 {
-    return rt_stage_new(path, sequences->options->view.up,
-                        sequences->options->output.transparent ? RT_FLOOR_NONE : RT_FLOOR_USUAL);
+    const struct frame_options *options = sequences->options;
+    bool is_bare = options->output.transparent || options->surroundings.no_floor;
+    enum rt_floor floor = is_bare ? RT_FLOOR_NONE : RT_FLOOR_USUAL;
+    return rt_stage_new(path, options->view.up, options->surroundings.catches_shadows ? RT_FLOOR_ALWAYS : floor);
 }
 
 static bool survey_model(const struct sequences *sequences, struct rt_stage *stage, const struct rt_scene *model,
@@ -117,7 +119,13 @@ bool sequences_read(struct sequences *sequences, struct rt_importer *importer, c
         rt_scene_release(out);
         return false;
     }
-    override_scene(out, sequences->options);
+    struct rt_vec3 up = sequences->options->view.up;
+    bool is_staged = rt_is_model_path(file->path);
+    struct setting setting = {importer, is_staged ? rt_stage_upright(file->path, up) : up, is_staged};
+    if (!override_scene(out, sequences->options, setting, err)) {
+        rt_scene_release(out);
+        return rt_wrap(err, "%s", file->path);
+    }
     return true;
 }
 

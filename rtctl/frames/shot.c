@@ -1,6 +1,7 @@
 #include "rtctl/frames/shot.h"
 
 #include "common/animation/pose.h"
+#include "common/scene/lut.h"
 #include "common/scene/validate.h"
 #include "rtctl/frames/exposure.h"
 #include "rtctl/frames/overrides.h"
@@ -40,7 +41,8 @@ static bool view_at(const struct shot *shot, double time_s, struct rt_camera *ou
         out->node_index = 0;
     }
     return timeline_place(&shot->timeline, shot->scene, time_s, out, err) &&
-           override_camera(out, subject_of(shot), shot->options, err) && rt_camera_validate(out, err);
+           override_camera(out, subject_of(shot), shot->options, err) && rt_camera_validate(out, err) &&
+           rt_camera_attach_luts(out, shot->scene->lut_numbers, shot->scene->lut_number_count, err);
 }
 
 bool shot_prepare(struct shot *shot, const struct local_renderer *renderer, struct rt_error *err)

@@ -52,25 +52,35 @@ static bool is_backdrop(struct rt_box box, const struct rt_camera *camera)
            line_meets(box, view->position, camera->up_hint);
 }
 
-static struct rt_box subject_bounds(const struct rt_scene *scene, const struct rt_camera *camera)
+struct rt_box *subject_boxes(const struct rt_scene *scene)
 {
     struct rt_box *meshes = rt_alloc(scene->mesh_count, sizeof *meshes);
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
         struct rt_object in_place = {.shape = RT_SHAPE_MESH, .world_from_object = RT_IDENTITY};
         meshes[index] = lone_bounds(in_place, &scene->meshes[index]);
     }
-    struct rt_box all = RT_BOX_EMPTY, subject = RT_BOX_EMPTY;
+    struct rt_box *boxes = rt_alloc(scene->object_count, sizeof *boxes);
     for (uint32_t index = 0; index < scene->object_count; index++) {
         const struct rt_object *object = &scene->objects[index];
-        struct rt_box box = object->shape == RT_SHAPE_MESH
-                                ? rt_transform_box(&object->world_from_object, meshes[object->mesh_index])
-                                : lone_bounds(*object, NULL);
+        boxes[index] = object->shape == RT_SHAPE_MESH
+                           ? rt_transform_box(&object->world_from_object, meshes[object->mesh_index])
+                           : lone_bounds(*object, NULL);
+    }
+    free(meshes);
+    return boxes;
+}
+
+static struct rt_box subject_bounds(const struct rt_scene *scene, const struct rt_camera *camera)
+{
+    struct rt_box all = RT_BOX_EMPTY, subject = RT_BOX_EMPTY, *boxes = subject_boxes(scene);
+    for (uint32_t index = 0; index < scene->object_count; index++) {
+        struct rt_box box = boxes[index];
         if (!is_empty(box)) {
             all = rt_box_join(all, box);
             subject = is_backdrop(box, camera) ? subject : rt_box_join(subject, box);
         }
     }
-    free(meshes);
+    free(boxes);
     return is_empty(subject) ? all : subject;
 }
 

@@ -129,7 +129,7 @@ bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const
 }
 
 /* Exporters give a camera's own up, which leans with its gaze. The world's is the axis that leaves the camera level. */
-static void level_up_hint(struct rt_camera *camera, const struct view_options *options)
+struct rt_vec3 view_world_upright(const struct rt_camera *camera)
 {
     const float up[] = {camera->up_hint.x, camera->up_hint.y, camera->up_hint.z};
     const float right[] = {camera->view.right.x, camera->view.right.y, camera->view.right.z};
@@ -142,13 +142,13 @@ static void level_up_hint(struct rt_camera *camera, const struct view_options *o
     }
     float level[3] = {0};
     level[best] = up[best] < 0 ? -1 : 1;
-    camera->up_hint = rt_is_zero(options->up) ? rt_vec3(level[0], level[1], level[2]) : options->up;
+    return rt_vec3(level[0], level[1], level[2]);
 }
 
 struct rt_vec3 view_begin_orbit(struct rt_camera *camera, const struct rt_scene *scene,
                                 const struct view_options *options)
 {
-    level_up_hint(camera, options);
+    camera->up_hint = rt_is_zero(options->up) ? view_world_upright(camera) : options->up;
     return options->has_look_at ? point_of(options->look_at) : subject_center(scene, camera);
 }
 

@@ -9,6 +9,8 @@ void view_scale(struct rt_camera *camera, double factor);
 /* A resolution of another aspect widens the view, and never stretches it. */
 bool view_override(struct rt_camera *camera, const struct rt_scene *scene, const struct view_options *options,
                    struct rt_error *err);
+/* The axis of the world that the camera takes for up. */
+struct rt_vec3 view_world_upright(const struct rt_camera *camera);
 /* Makes the up hint the world's nearest axis, unless --up has set it, and returns the pivot. */
 struct rt_vec3 view_begin_orbit(struct rt_camera *camera, const struct rt_scene *scene,
                                 const struct view_options *options);

@@ -305,7 +305,7 @@ void cameras_read(struct course *course)
         camera.node_index = rig_node_of(course, element_find(element, "Node"));
         read_sampling(reading, element, &camera.sampling);
         read_transport(reading, element, depth, &camera);
-        outputs_read(reading, element, &camera);
+        outputs_read(course, element, &camera);
         struct rt_error cause;
         if (!reading->has_failed && !rt_camera_validate(&camera, &cause)) {
             reading_fail_with(reading, element, &cause);

@@ -68,7 +68,7 @@ void transforms_release(struct transforms *transforms);
 void cameras_read(struct course *course);
 /* After the clips. */
 void cameras_read_time(struct course *course);
-void outputs_read(struct reading *reading, const struct element *element, struct rt_camera *camera);
+void outputs_read(struct course *course, const struct element *element, struct rt_camera *camera);
 void lights_read(struct course *course);
 
 void textures_read(struct course *course);

@@ -4,6 +4,7 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/film/tone.h"
+#include "common/import/assets/cube.h"
 #include "common/import/camera.h"
 
 #include <stdlib.h>
@@ -33,8 +34,9 @@ static void add_output(struct reading *reading, const struct element *at, const 
 
 static void read_tonemap(struct reading *reading, const struct element *element, struct rt_tonemap *tonemap)
 {
-    static const char *const OPERATORS[] = {"Photographic", "Filmic", "ACES", "Linear", NULL};
-    static const enum rt_tone_operator KINDS[] = {RT_TONE_PHOTOGRAPHIC, RT_TONE_FILMIC, RT_TONE_ACES, RT_TONE_LINEAR};
+    static const char *const OPERATORS[] = {"Photographic", "Filmic", "ACES", "Linear", "AgX", "Neutral", "LUT", NULL};
+    static const enum rt_tone_operator KINDS[] = {RT_TONE_PHOTOGRAPHIC, RT_TONE_FILMIC,  RT_TONE_ACES, RT_TONE_LINEAR,
+                                                  RT_TONE_AGX,          RT_TONE_NEUTRAL, RT_TONE_LUT};
     if (!element->child) {
         reading_fail(reading, element, "is \"%.40s\", but needs keys such as TMO", element->text);
     }
@@ -58,26 +60,51 @@ static void read_tonemap(struct reading *reading, const struct element *element,
         reading, tonemap->fixed_log_average > 0 ? need(reading, element, "White") : element_find(element, "White"), 0);
 }
 
-static void add_tone_mapped(struct reading *reading, const struct element *element, struct rt_output output,
+static uint32_t read_lut(struct course *course, const struct element *file)
+{
+    uint32_t lut = 0;
+    struct rt_error cause;
+    if (file && !course->reading.has_failed &&
+        !rt_cube_load(course->scene, course->reading.source, file->text, &lut, &cause)) {
+        reading_fail_with(&course->reading, file, &cause);
+    }
+    return lut;
+}
+
+static void read_bit_depth(struct reading *reading, const struct element *element, struct rt_output *output)
+{
+    struct rt_error cause;
+    if (element && !rt_output_set_bit_depth(output, (uint32_t)read_whole(reading, element, 8, 8, 32), &cause)) {
+        reading_fail_with(reading, element, &cause);
+    }
+}
+
+static void add_tone_mapped(struct course *course, const struct element *element, struct rt_output output,
                             struct rt_camera *camera)
 {
+    struct reading *reading = &course->reading;
     read_tonemap(reading, element, &output.tonemap);
+    output.tonemap.view_lut = output.tonemap.kind == RT_TONE_LUT ? read_lut(course, need(reading, element, "File")) : 0;
+    output.tonemap.look_lut = read_lut(course, element_find(element, "Look"));
     output.multilayer = false;
     const struct element *ending = element_find(element, "Extension");
     if (ending || rt_format_has_floats(output.format)) {
         int stem_length = (int)(rt_path_extension(output.name) - output.name);
         char *name = rt_format("%.*s%s", stem_length, output.name, ending ? ending->text : ".png");
+        uint32_t format = output.format;
         set_name(reading, element, name, &output);
+        output.bit_depth = output.format == format ? output.bit_depth : 0;
         free(name);
     }
     add_output(reading, element, &output, camera);
 }
 
-static void read_files(struct reading *reading, const struct element *element, struct rt_camera *camera)
+static void read_files(struct course *course, const struct element *element, struct rt_camera *camera)
 {
     static const char *const CHANNELS[] = {"color", "depth", "normal", "albedo", "id", NULL};
     static const enum rt_channel KINDS[] = {RT_CHANNEL_COLOR, RT_CHANNEL_DEPTH, RT_CHANNEL_NORMAL, RT_CHANNEL_ALBEDO,
                                             RT_CHANNEL_ID};
+    struct reading *reading = &course->reading;
     struct rt_output output = RT_OUTPUT_DEFAULT;
     const struct element *name = need(reading, element, "ImageName");
     if (name) {
@@ -89,6 +116,7 @@ static void read_files(struct reading *reading, const struct element *element, s
     if (output.multilayer && (output.format != RT_FORMAT_EXR || output.channel != RT_CHANNEL_COLOR)) {
         reading_fail(reading, layers, "needs an ImageName that ends in .exr, and no Channel but color");
     }
+    read_bit_depth(reading, element_find(element, "BitDepth"), &output);
     output.transparent = read_flag(reading, element_find(element, "Transparent"), false);
     output.denoised = read_flag(reading, element_find(element, "Denoise"), false);
     output.tonemap.exposure = read_within(reading, element_find(element, "Exposure"), 0, -STOPS_MAX, STOPS_MAX);
@@ -96,16 +124,17 @@ static void read_files(struct reading *reading, const struct element *element, s
         add_output(reading, element, &output, camera);
     }
     FOR_EACH_CHILD(tonemap, element, "Tonemap") {
-        add_tone_mapped(reading, tonemap, output, camera);
+        add_tone_mapped(course, tonemap, output, camera);
     }
 }
 
-void outputs_read(struct reading *reading, const struct element *element, struct rt_camera *camera)
+void outputs_read(struct course *course, const struct element *element, struct rt_camera *camera)
 {
+    struct reading *reading = &course->reading;
     if (element_find(element, "ImageName") || !element_find(element, "Output")) {
-        read_files(reading, element, camera);
+        read_files(course, element, camera);
     }
     FOR_EACH_CHILD(output, element, "Output") {
-        read_files(reading, output, camera);
+        read_files(course, output, camera);
     }
 }

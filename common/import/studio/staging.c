@@ -27,12 +27,17 @@ struct rt_stage {
     float exposure;
 };
 
-struct rt_stage *rt_stage_new(const char *path, struct rt_vec3 upright, enum rt_floor floor)
+struct rt_vec3 rt_stage_upright(const char *path, struct rt_vec3 upright)
 {
     /* STL comes from CAD and 3D printing, where z is up. */
     struct rt_vec3 usual = strcasecmp(rt_path_extension(path), ".stl") == 0 ? rt_vec3(0, 0, 1) : rt_vec3(0, 1, 0);
+    return rt_is_zero(upright) ? usual : upright;
+}
+
+struct rt_stage *rt_stage_new(const char *path, struct rt_vec3 upright, enum rt_floor floor)
+{
     struct rt_stage *stage = rt_alloc(1, sizeof *stage);
-    stage->framing.upright = rt_is_zero(upright) ? usual : upright;
+    stage->framing.upright = rt_stage_upright(path, upright);
     stage->floor = floor;
     return stage;
 }
@@ -122,14 +127,16 @@ static float largest(struct rt_vec3 vector)
     return fmaxf(vector.x, fmaxf(vector.y, vector.z));
 }
 
-static void add_floor(struct rt_scene *scene, struct rt_box bounds, struct rt_vec3 upright)
+void stage_add_floor(struct rt_scene *scene, struct rt_box bounds, struct rt_vec3 upright)
 {
     struct rt_material material = rt_material_layered();
+    material.name = rt_scene_add_name(scene, "floor");
     material.layers.specular_weight = 0;
     material.diffuse = rt_vec3(0.20F, 0.235F, 0.29F);
     /* A little below, or it would fight with a flat base. */
     float gap = 1e-3F * largest(rt_sub(bounds.hi, bounds.lo));
-    struct rt_object floor = {.shape = RT_SHAPE_PLANE,
+    struct rt_object floor = {.name = rt_scene_add_name(scene, "floor"),
+                              .shape = RT_SHAPE_PLANE,
                               .material_index = rt_scene_add_material(scene, &material),
                               .world_from_object = RT_IDENTITY,
                               .center = rt_sub(largest(upright) > 0 ? bounds.lo : bounds.hi, rt_scale(upright, gap)),
@@ -186,7 +193,7 @@ bool rt_stage_dress(struct rt_stage *stage, struct rt_scene *model, const char *
         rt_scene_add_light(model, &light);
     }
     if (stage->floor == RT_FLOOR_ALWAYS || (stage->floor == RT_FLOOR_USUAL && stage->lamps && !stage->has_own_camera)) {
-        add_floor(model, stage->framing.bounds, stage->framing.upright);
+        stage_add_floor(model, stage->framing.bounds, stage->framing.upright);
     }
     name_cameras(model, path, stage->exposure);
     return rt_scene_validate(model, err) || rt_wrap(err, "%s", path);

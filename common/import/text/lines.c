@@ -53,7 +53,7 @@ bool rt_lines_read(char *text, size_t size, bool (*handle)(void *context, struct
     }
     size_t line_count = 0;
     for (char *next = (char *)rt_skip_bom(text); *next;) {
-        struct rt_line line = {.number = line_count + 1, .rest = next};
+        struct rt_line line = {.number = line_count + 1, .start = next, .rest = next};
         next = cut_line(next, &line_count);
         read_keyword(&line);
         if (line.keyword[0] && !handle(context, &line, err)) {

@@ -9,6 +9,7 @@
 struct rt_line {
     size_t number;    /* from 1 */
     char keyword[24]; /* in lower case; that of a comment starts with # */
+    char *start;      /* of the whole line */
     char *rest;       /* what is still unread, up to a 0 byte */
 };
 

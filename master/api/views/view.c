@@ -9,8 +9,11 @@
 static bool read_camera(struct view *view)
 {
     struct frame_record record = {0};
+    luts_drop(view->luts);
+    view->luts = NULL;
     bool ok = store_read_frame(view->master->store, view->job_id, view->image.frame_index, &record, &view->err) &&
-              camera_decode(&view->camera, record.camera.data, record.camera.size, &view->err);
+              camera_decode(&view->camera, record.camera.data, record.camera.size, &view->err) &&
+              luts_attach(view->master, &record.scene, &view->camera, &view->luts, &view->err);
     rt_buffer_release(&record.camera);
     view->output_index = 0;
     while (view->output_index + 1 < view->camera.output_count &&
@@ -75,5 +78,6 @@ void view_release(struct view *view)
     if (view->frame) {
         frame_drop(view->frame);
     }
+    luts_drop(view->luts);
     rt_buffer_release(&view->keepsake);
 }

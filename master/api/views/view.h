@@ -17,6 +17,7 @@ struct view {
     struct rt_error err;
     struct image_record image;
     struct rt_camera camera;
+    struct lut_set *luts; /* which the camera borrows */
     uint32_t output_index;
     struct rt_buffer keepsake; /* of a finished image */
     struct open_frame *frame;  /* of an unfinished one: loaded, and held */

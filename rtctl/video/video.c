@@ -1,0 +1,225 @@
+#include "rtctl/video/video.h"
+
+#include "common/base/log.h"
+#include "common/base/memory.h"
+#include "common/base/new_file.h"
+#include "common/codecs/decode.h"
+#include "common/film/transfer.h"
+#include "rtctl/terminal/progress.h"
+#include "rtctl/terminal/text.h"
+#include "rtctl/video/ffmpeg.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIXEL_BYTES = 4, TRIAL_SIDE = 16 };
+
+bool video_name_is_known(const char *name)
+{
+    return container_of(name) != NULL;
+}
+
+/* Not every build of ffmpeg has every encoder. */
+static bool try_ffmpeg(const struct container *container, struct rt_error *err)
+{
+    static const uint8_t black[TRIAL_SIDE * TRIAL_SIDE * PIXEL_BYTES];
+    struct ffmpeg ffmpeg;
+    bool ok = ffmpeg_start(&ffmpeg, container, (struct ffmpeg_input){TRIAL_SIDE, TRIAL_SIDE, false, 1}, err);
+    if (ok) {
+        rt_write_all(ffmpeg.frames_fd, black, sizeof black);
+        ok = ffmpeg_finish(&ffmpeg, err) || rt_wrap(err, "a trial of the encoder %s", container->encoder);
+    }
+    ffmpeg_release(&ffmpeg);
+    return ok;
+}
+
+static bool check_place(const char *path, const struct destination *destination, struct rt_error *err)
+{
+    struct stat status;
+    if (destination->names_file && destination->format < 0) {
+        return rt_fail(err, RT_INVALID, "it is made of the frames' files, so -o must be a folder");
+    }
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        return rt_fail(err, RT_INVALID, "%s is a folder", path);
+    }
+    return true;
+}
+
+static bool prepare_folder(const char *path, struct rt_error *err)
+{
+    struct destination place = {.folder = rt_path_folder(path)};
+    bool ok = destination_prepare(&place, err);
+    destination_release(&place);
+    return ok;
+}
+
+bool video_init(struct video *video, const char *name, const struct destination *destination,
+                const struct inputs *inputs, struct rt_error *err)
+{
+    *video = (struct video){0};
+    if (!name) {
+        return true;
+    }
+    struct destination folder = {.folder = destination->folder};
+    video->path = *name == '/' ? rt_strdup(name) : destination_path(&folder, name);
+    video->container = container_of(name);
+    return (check_place(video->path, destination, err) && inputs_spare(inputs, video->path, err) &&
+            try_ffmpeg(video->container, err) && prepare_folder(video->path, err)) ||
+           rt_wrap(err, "--video");
+}
+
+void video_release(struct video *video)
+{
+    free(video->path);
+    *video = (struct video){0};
+}
+
+struct encoding {
+    struct ffmpeg_input input;
+    struct ffmpeg ffmpeg;
+    struct rt_transfer srgb;
+    uint8_t *frame;
+};
+
+static void read_pixel(const struct encoding *encoding, const struct rt_image *image, size_t index, uint8_t *out)
+{
+    bool lacks_alpha = image->format == RT_TEXELS_RGB_FLOAT;
+    for (size_t part = 0; part < PIXEL_BYTES; part++) {
+        size_t at = index * (lacks_alpha ? 3 : 4) + part;
+        if (image->format == RT_TEXELS_RGBA8) {
+            out[part] = ((const uint8_t *)image->texels)[at];
+        } else if (image->format == RT_TEXELS_RGBA16) {
+            out[part] = (uint8_t)((((const uint16_t *)image->texels)[at] + 128) / 257);
+        } else if (part < 3) {
+            out[part] = rt_transfer_byte(&encoding->srgb, ((const float *)image->texels)[at]);
+        } else {
+            out[part] = lacks_alpha ? 255 : (uint8_t)(RT_MIN(((const float *)image->texels)[at], 1) * 255 + 0.5F);
+        }
+    }
+}
+
+/* An odd side gets its last pixels twice. Where alpha cannot be kept, white shows through, since shadows are black. */
+static void fill_frame(const struct encoding *encoding, const struct rt_image *image)
+{
+    uint8_t *pixel = encoding->frame;
+    for (size_t y = 0; y < encoding->input.height; y++) {
+        for (size_t x = 0; x < encoding->input.width; x++, pixel += PIXEL_BYTES) {
+            read_pixel(encoding, image, RT_MIN(y, image->height - 1) * image->width + RT_MIN(x, image->width - 1),
+                       pixel);
+            for (int part = 0; !encoding->input.has_alpha && pixel[3] < 255 && part < 3; part++) {
+                pixel[part] = (uint8_t)(255 - ((255 - pixel[part]) * pixel[3] + 127) / 255);
+            }
+        }
+    }
+}
+
+static struct rt_image *load_picture(const struct reel_picture *picture, const struct destination *destination,
+                                     struct rt_error *err)
+{
+    char *path = destination_path(destination, picture->name);
+    struct rt_image *image = rt_image_load(path, err);
+    if (image && (image->width != picture->width || image->height != picture->height)) {
+        rt_fail(err, RT_INVALID, "%s is %ux%u, and not the %ux%u of the other frames", path, image->width,
+                image->height, picture->width, picture->height);
+        rt_image_drop(image);
+        image = NULL;
+    }
+    free(path);
+    return image;
+}
+
+static bool feed_frames(struct encoding *encoding, const struct reel *reel, const struct destination *destination,
+                        struct rt_error *err)
+{
+    size_t frame_bytes = (size_t)encoding->input.width * encoding->input.height * PIXEL_BYTES;
+    encoding->frame = rt_alloc_bulk(frame_bytes, 1);
+    struct progress progress;
+    progress_init(&progress);
+    bool ok = true;
+    for (size_t index = 0; ok && index < reel->count; index++) {
+        double share = (double)index / (double)reel->count;
+        if (progress_is_due(&progress, share)) {
+            progress_show(&progress, share, progress_left_s(&progress, share), "encoding the video");
+        }
+        struct rt_image *image = load_picture(&reel->pictures[index], destination, err);
+        if (image) {
+            fill_frame(encoding, image);
+        }
+        ok = image && (rt_write_all(encoding->ffmpeg.frames_fd, encoding->frame, frame_bytes) ||
+                       (ffmpeg_finish(&encoding->ffmpeg, err) && rt_fail(err, RT_IO, "ffmpeg stopped early")));
+        rt_image_drop(image);
+    }
+    progress_clear(&progress);
+    free(encoding->frame);
+    return ok && ffmpeg_finish(&encoding->ffmpeg, err);
+}
+
+static void append(void *sink, const void *data, size_t size)
+{
+    rt_sink_append(sink, data, size);
+}
+
+static bool save(int fd, const char *path, struct rt_error *err)
+{
+    off_t size = lseek(fd, 0, SEEK_END);
+    if (size <= 0) {
+        return rt_fail(err, RT_IO, "ffmpeg wrote nothing");
+    }
+    struct rt_new_file *file = rt_new_file_open(path, err);
+    bool ok = file &&
+              ((lseek(fd, 0, SEEK_SET) == 0 && rt_read_in_pieces(fd, (uint64_t)size, append, rt_new_file_sink(file))) ||
+               rt_fail_errno(err, "cannot read what ffmpeg wrote")) &&
+              rt_new_file_commit(file, RT_WRITE_FAST, err);
+    rt_new_file_free(file);
+    return ok;
+}
+
+/* Stops at the first frame that has any, but reads them all to learn that none has. */
+static bool find_alpha(struct encoding *encoding, const struct reel *reel, const struct destination *destination,
+                       struct rt_error *err)
+{
+    for (size_t frame = 0; !encoding->input.has_alpha && frame < reel->count; frame++) {
+        struct rt_image *image = load_picture(&reel->pictures[frame], destination, err);
+        if (!image) {
+            return false;
+        }
+        for (size_t index = 0; !encoding->input.has_alpha && index < (size_t)image->width * image->height; index++) {
+            uint8_t pixel[PIXEL_BYTES];
+            read_pixel(encoding, image, index, pixel);
+            encoding->input.has_alpha = pixel[3] < 255;
+        }
+        rt_image_drop(image);
+    }
+    return true;
+}
+
+static bool encode(const struct video *video, const struct reel *reel, const struct destination *destination, float fps,
+                   struct rt_error *err)
+{
+    const struct reel_picture *first = reel->pictures;
+    struct encoding encoding = {.input = {(first->width + 1) & ~1U, (first->height + 1) & ~1U, false, fps}};
+    rt_transfer_init(&encoding.srgb, 0);
+    if (video->container->holds_alpha && !find_alpha(&encoding, reel, destination, err)) {
+        return false;
+    }
+    bool ok = ffmpeg_start(&encoding.ffmpeg, video->container, encoding.input, err) &&
+              feed_frames(&encoding, reel, destination, err) && save(fileno(encoding.ffmpeg.output), video->path, err);
+    ffmpeg_release(&encoding.ffmpeg);
+    return ok;
+}
+
+bool video_write(struct video *video, struct reel *reel, const struct destination *destination, struct rt_error *err)
+{
+    if (!video->path || !reel->count) {
+        return true;
+    }
+    float fps = reel->fps > 0 ? reel->fps : RT_FRAME_RATE_USUAL;
+    if (!reel_arrange(reel, err) || !encode(video, reel, destination, fps, err)) {
+        return rt_wrap(err, "the frames are on disk, but %s was not made", video->path);
+    }
+    rt_log_info("wrote %s (%zu frame%s at %.5g a second)", video->path, reel->count, plural(reel->count), fps);
+    video->is_written = true;
+    return true;
+}
