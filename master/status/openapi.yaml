@@ -468,6 +468,7 @@ components:
         resolution: {type: string}
         samples: {type: integer}
         draft: {type: boolean}
+        denoise: {type: boolean}
         noise: {type: number}
         seed: {type: integer}
         frames: {type: string}
@@ -475,9 +476,19 @@ components:
         fov: {type: number}
         format: {type: string}
         aov: {type: string}
+        multilayer: {type: boolean}
+        bit_depth: {type: integer}
         tonemap: {type: string}
         exposure: {type: number}
         transparent: {type: boolean, x-needs-files: true}
+        lut: {$ref: "#/components/schemas/Path", x-needs-files: true}
+        lut_input: {type: string, x-needs-files: true}
+        environment: {$ref: "#/components/schemas/Path", x-needs-files: true}
+        environment_rotation: {type: number, x-needs-files: true}
+        environment_strength: {type: number, x-needs-files: true}
+        environment_hidden: {type: boolean, x-needs-files: true}
+        no_floor: {type: boolean, x-needs-files: true}
+        shadow_catcher: {type: boolean, x-needs-files: true}
         camera: {type: string, x-needs-files: true}
         animate: {type: boolean, x-needs-files: true}
         clip: {type: string, x-needs-files: true}

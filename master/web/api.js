@@ -10,7 +10,7 @@
  *   warning_count: number, warnings: string[], images: JobImage[]}} Job
  * @typedef {{id: number, name: string, address: string, state: string, phase: string, threads: number, isa: string,
  *   job: ?number, frame: ?number, frame_number: ?number, tiles_done: number, rays_per_s: number,
- *   scene_bytes_received: number, connected_at: number}} FarmWorker
+ *   scene_bytes_received: number, connected_at: number, can_denoise: boolean}} FarmWorker
  * @typedef {{version: string, state_id: string, run_id: string, address: string, keyed: boolean,
  *   store_error: ?string, worker_count: number, thread_count: number, rays_per_s: number,
  *   jobs: Record<string, number>}} Farm

@@ -10,6 +10,7 @@ import { Plan } from "./plan.js";
 import { picker, planFields } from "./plan_form.js";
 import { Viewer } from "./viewer.js";
 import { bar, progressText, sizeText, statePill, waitingNotice } from "./widgets.js";
+import { loadWorkers } from "./workers.js";
 
 /** @typedef {import("./api.js").Farm} Farm */
 /** @typedef {import("./dropped.js").UploadFile} UploadFile */
@@ -36,7 +37,7 @@ export class NewJobPage {
     this.plan = new Plan(this.onChange);
     /** @type {import("./plan_form.js").Hooks} */
     this.hooks = { redraw, draft: () => this.submit(true), take: (files) => this.take(files), typed: new Set() };
-    /** @type {?{refusal: ?string, reel: ?import("./frames.js").Reel}} */
+    /** @type {?{refusal: ?string, canDenoise: boolean, reel: ?import("./frames.js").Reel}} */
     this.data = null;
   }
 
@@ -83,10 +84,10 @@ export class NewJobPage {
     }
     const { shownId } = this.plan, known = before && before.job.id === shownId ? before : null;
     const unlessRemoved = (/** @type {Error} */ error) => error instanceof Refusal ? null : Promise.reject(error);
-    const [limits, reel] = await Promise.all([
-      call("uploads"), shownId ? loadReel(shownId, {}, known).catch(unlessRemoved) : null]);
+    const [limits, workers, reel] = await Promise.all([
+      call("uploads"), loadWorkers(), shownId ? loadReel(shownId, {}, known).catch(unlessRemoved) : null]);
     await (reel && this.viewer.prepare(reel.job, reel.shot));
-    this.data = { refusal: limits.refusal, reel };
+    this.data = { refusal: limits.refusal, canDenoise: workers.some((worker) => worker.can_denoise), reel };
   }
 
   /** @param {UploadFile[]} files */
@@ -154,11 +155,11 @@ export class NewJobPage {
       this.submit(false);
     };
     const bytes = plan.files.reduce((sum, { size }) => sum + size, 0);
-    return h("form.panel.settings", { onsubmit },
+    return h("form.panel.settings", { key: plan, onsubmit },
       h("p.muted", {}, plan.files.length
         ? `${plural(plan.files.length, "file")}, ${quantity(bytes, "B")}`
         : `From the scene that job ${plan.earlierId} stored. Another light or motion needs its files.`),
-      planFields(plan, this.hooks),
+      planFields(plan, this.hooks, Boolean(this.data && this.data.canDenoise)),
       h("div.actions", {},
         h("button", { type: "button", disabled, onclick: this.hooks.draft }, "Draft"),
         h("button.button.primary", { disabled }, "Render")));

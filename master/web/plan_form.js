@@ -98,8 +98,17 @@ function motionMenu({ options }, { redraw }) {
   });
 }
 
-/** @param {Plan} plan @param {Hooks} hooks */
-export function planFields(plan, hooks) {
+/** @param {Plan} plan */
+function denoiseBox({ options }) {
+  const onchange = (/** @type {FieldEvent} */ { target }) => {
+    options.denoise = target.checked || undefined;
+  };
+  return h("label.tick", {},
+    h("input", { type: "checkbox", name: "denoise", checked: options.denoise, onchange }), "Denoise");
+}
+
+/** @param {Plan} plan @param {Hooks} hooks @param {boolean} canDenoise Whether a worker can. */
+export function planFields(plan, hooks, canDenoise) {
   const { options } = plan, hasFiles = plan.files.length > 0;
   const sizeField = { placeholder: "2560x1440 or 50%", "aria-label": "Width x height" };
   const samplesField = { type: "number", min: 1, placeholder: "Samples", "aria-label": "Samples a pixel" };
@@ -110,6 +119,7 @@ export function planFields(plan, hooks) {
     sceneMenu(plan, hooks),
     ...setting(plan, hooks, "Size", "resolution", SIZES, sizeField),
     ...setting(plan, hooks, "Quality", "samples", QUALITIES, samplesField),
+    (canDenoise || options.denoise) && denoiseBox(plan),
     ...hasFiles ? environmentFields(plan, hooks) : [],
     hasFiles && motionMenu(plan, hooks),
     h("label", { key: "frames" }, h("span", {}, "Which frames"),

@@ -9,6 +9,7 @@ from selenium.webdriver.support.select import Select
 
 from support import uploads
 from support.waiting import wait_until
+from support.wire import FakeWorker
 
 
 def open_page(farm, browser, place=""):
@@ -48,7 +49,7 @@ def render(browser, job_id):
 def test_a_dropped_glb_becomes_a_draft_and_then_a_downloaded_picture(farm, browser, tmp_path):
     farm.make_key()
     farm.start()
-    uploads.write_files(tmp_path, {"pyramid.glb": uploads.glb()})
+    uploads.write_files(tmp_path, {"pyramid.glb": uploads.glb(), "sky.hdr": uploads.green_sky()})
     open_page(farm, browser, f"login?token={farm.token}")
     drop(browser, tmp_path / "pyramid.glb")
     wait_for_draft(browser, 1)
@@ -68,11 +69,14 @@ def test_a_dropped_glb_becomes_a_draft_and_then_a_downloaded_picture(farm, brows
     browser.click(".again")
     browser.wait_for(".plan .link", "Job 2")
     assert browser.wait_for("[name=other-resolution]").get_property("value") == "96x64"
+    drop(browser, tmp_path / "sky.hdr")
+    wait_for_draft(browser, 3)
     choose(browser, "motion", "orbit")
     browser.wait_for("[name=frames]").send_keys("2 - 3")
-    render(browser, 3)
-    assert farm.finish("3") == farm.render_alone(tmp_path / "pyramid.glb", "--resolution", "96x64", "--samples", 16,
-                                                 "--orbit", 48, "--frames", "2-3")
+    render(browser, 4)
+    assert farm.finish("4") == farm.render_alone(tmp_path / "pyramid.glb", "--resolution", "96x64", "--samples", 16,
+                                                 "--orbit", 48, "--frames", "2-3",
+                                                 "--environment", tmp_path / "sky.hdr")
 
 
 def test_a_folder_and_a_zip_offer_their_scenes_and_errors_are_shown(farm, browser, tmp_path):
@@ -131,3 +135,15 @@ def test_files_are_hashed_rightly_at_the_edges_of_blocks_and_pieces(farm, browse
     pattern = bytes(range(251)) * 9000
     assert wait_until(lambda: browser.run("return window.hashes"), "the hashes") == [
         hashlib.sha256(pattern[:size]).hexdigest() for size in sizes]
+
+
+def test_denoising_is_offered_once_a_worker_can(farm, browser, scene):
+    farm.start_master()
+    open_page(farm, browser, f"#/new?from={farm.submit(scene)}")
+    browser.wait_for(".settings")
+    assert not browser.texts(".tick")
+    with FakeWorker(farm.address, can_denoise=True):
+        browser.click(".tick input")
+        browser.click(".settings .primary")
+        browser.wait_for(".job-heading", "Job 2 ")
+    assert json.loads(farm.get("/api/v1/jobs/2/source"))["options"]["denoise"] is True

@@ -17,7 +17,7 @@ def source_of(farm, job_id):
     return json.loads(farm.get(f"/api/v1/jobs/{job_id}/source"))
 
 
-def test_a_model_a_folder_and_a_zip_render_as_they_do_here(farm, tmp_path):
+def test_a_model_a_folder_and_a_zip_render_as_they_do_here(farm, tmp_path, monkeypatch):
     farm.make_key()
     farm.start()
     folder = uploads.textured_folder()
@@ -30,8 +30,11 @@ def test_a_model_a_folder_and_a_zip_render_as_they_do_here(farm, tmp_path):
         assert farm.finish(job_id) == textured
     assert source_of(farm, job_id)["scenes"] == ["sub/b.zip/größe/model/pyramid.gltf"]
 
-    options = SMALL | {"animate": True, "clip": "Slide", "fps": 20, "exposure": -0.5, "look_from": "3,2,4"}
-    job_id = submit(farm, upload=upload(farm, {"pyramid.glb": uploads.glb()}), options=options)
+    options = SMALL | {"animate": True, "clip": "Slide", "fps": 20, "exposure": -0.5, "look_from": "3,2,4",
+                       "environment": "sky.hdr", "environment_rotation": 30, "tonemap": "agx"}
+    lit = {"pyramid.glb": uploads.glb(), "sky.hdr": uploads.green_sky()}
+    monkeypatch.chdir(uploads.write_files(tmp_path, lit))
+    job_id = submit(farm, upload=upload(farm, lit), options=options)
     frames = farm.finish(job_id)
     assert len(frames) > 1 and frames == farm.render_alone(tmp_path / "pyramid.glb", *flags_of(options))
     assert source_of(farm, job_id)["options"] == options and farm.job(job_id)["name"] == "pyramid"
@@ -92,12 +95,14 @@ def test_options_are_typed_and_text_stays_text(farm):
             ({"options": {"camera": "a\nb"}}, "one line"),
             ({"options": {"camera": "--help"}}, "no camera is called '--help'"), ({"options": []}, "an object"),
             ({"options": {"priority": 10 ** 7}}, "priority"), ({"options": {"replace": 77}}, "nothing to replace"),
+            ({"options": {"environment": "/etc/sky.hdr"}}, "inside the upload"),
+            ({"options": {"lut": "a/../../b.cube"}}, "inside the upload"),
             ({"scenes": ["../a.glb"]}, "inside the upload"), ({"scenes": ["a.blend"]}, "add-on"),
             ({"scenes": "a.glb"}, "list"), ({"request_id": "x"}, "request_id"), ({"from_job": 1}, "or else")]:
         assert cause in refusal(order(farm, upload=upload_id, **fields)), fields
     assert "twice" in refusal(send(farm, "POST", "jobs", b'{"upload": null, "upload": null}'))
     name = "--priority=9 $(reboot) 'é'"
-    job = order(farm, upload=upload_id, scenes=["--wait.glb"], options={"name": name, "draft": False, "fov": None}).json
+    job = order(farm, upload=upload_id, scenes=["--wait.glb"], options={"name": name, "denoise": False, "fov": None}).json
     assert (job["id"], job["name"], job["priority"]) == (1, name, 0)
 
 
@@ -122,7 +127,7 @@ def test_a_job_from_rtctl_renders_again_as_its_files_would(farm, tmp_path):
         scenes.write(path, odd)
     first = farm.submit(tmp_path / "shot", "--name", "hills")
     assert source_of(farm, first) == {"upload": None}
-    options = {"resolution": "48x20", "samples": 3, "frames": "8-9"}
+    options = {"resolution": "48x20", "samples": 3, "frames": "8-9", "tonemap": "neutral", "bit_depth": 16}
     again = submit(farm, from_job=int(first), options=options)
     assert farm.finish(again) == farm.render_alone(tmp_path / "shot", *flags_of(options))
     assert farm.finish(submit(farm, from_job=int(first))) == farm.finish(first)
