@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* The mean normal is no longer than the share of rays that hit. Only a shadow catcher has less alpha than that. */
-#define CATCHER_MARGIN 0.01F
+/* Less than one sample covers, so it is what rounding leaves of none. */
+#define COVER_MIN (0.5F / RT_SAMPLES_MAX)
 /* The filter leaves this much haze on a floor in full light. */
 #define SHADOW_MIN (1.0F / 255)
 
@@ -38,8 +38,9 @@ void rt_noisy_patch_add(struct rt_noisy_patch *patch, const struct rt_tile *tile
         uint32_t row = y - tile->rect.y, left = part.x - tile->rect.x;
         const float *color = rt_tile_row(tile, RT_CHANNEL_COLOR, row),
                     *alpha = rt_tile_row(tile, RT_CHANNEL_ALPHA, row);
-        const float *albedo = rt_tile_row(tile, RT_GUIDE_ALBEDO, row),
-                    *normal = rt_tile_row(tile, RT_GUIDE_NORMAL, row);
+        const float *albedo = rt_tile_row(tile, RT_CHANNEL_GUIDE_ALBEDO, row),
+                    *normal = rt_tile_row(tile, RT_CHANNEL_GUIDE_NORMAL, row);
+        const float *catcher = rt_tile_row(tile, RT_CHANNEL_CATCHER, row);
         struct denoise_pixel *pixel = pixel_at(patch, part.x, y);
         for (uint32_t x = left; x < left + part.width; x++, pixel++) {
             for (size_t axis = 0; axis < 3; axis++) {
@@ -47,35 +48,22 @@ void rt_noisy_patch_add(struct rt_noisy_patch *patch, const struct rt_tile *tile
                 pixel->albedo[axis] = albedo[axis * plane_size + x];
                 pixel->normal[axis] = normal[axis * plane_size + x];
             }
-            pixel->alpha = alpha ? alpha[x] : 1;
-            pixel->cover = 1;
+            pixel->shadow = alpha ? alpha[x] : 1;
+            pixel->caught = catcher ? catcher[x] : 0;
+            pixel->cover = pixel->shadow - (catcher ? catcher[x] * catcher[plane_size + x] : 0);
+            pixel->cover = pixel->caught > 0 && pixel->cover < COVER_MIN ? 0 : pixel->cover;
         }
     }
 }
 
-static float normal_length(const struct denoise_pixel *pixel)
-{
-    const float *normal = pixel->normal;
-    return sqrtf(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
-}
-
-static bool shows_catcher(const struct denoise_pixel *pixel)
-{
-    return normal_length(pixel) > pixel->alpha + CATCHER_MARGIN;
-}
-
 /* An edge is filtered as if the surface filled the pixel, and then takes its own cover again. Filtered as it is, its
  * colour would no longer match its alpha, and show as a fringe. */
-static void remove_cover(struct denoise_pixel *pixel, bool has_shadows)
+static void remove_cover(struct denoise_pixel *pixel)
 {
-    bool is_black = pixel->color[0] == 0 && pixel->color[1] == 0 && pixel->color[2] == 0;
-    pixel->cover = shows_catcher(pixel) ? normal_length(pixel) : pixel->alpha;
-    pixel->is_shadow = has_shadows && is_black && pixel->cover > 0;
-    pixel->shadow = pixel->alpha;
     for (size_t axis = 0; pixel->cover > 0 && axis < 3; axis++) {
         pixel->color[axis] = rt_finite((double)pixel->color[axis] / pixel->cover);
         pixel->albedo[axis] /= pixel->cover;
-        pixel->normal[axis] /= pixel->cover;
+        pixel->normal[axis] /= pixel->cover + pixel->caught;
     }
 }
 
@@ -83,11 +71,9 @@ bool rt_noisy_patch_denoise(struct rt_noisy_patch *patch, const struct rt_denois
 {
     struct denoise_task *task = patch->memory.task;
     size_t count = patch->denoised_channels >> RT_CHANNEL_ALPHA & 1 ? rt_pixel_count(patch->surroundings) : 0;
-    for (size_t index = 0; index < count && !task->has_shadows; index++) {
-        task->has_shadows = shows_catcher(&task->pixels[index]);
-    }
     for (size_t index = 0; index < count; index++) {
-        remove_cover(&task->pixels[index], task->has_shadows);
+        task->has_shadows |= task->pixels[index].caught > 0;
+        remove_cover(&task->pixels[index]);
     }
     if (count > 0) {
         rt_bleed_past_edges(task);
@@ -97,10 +83,8 @@ bool rt_noisy_patch_denoise(struct rt_noisy_patch *patch, const struct rt_denois
 
 static float denoised_alpha(const struct denoise_pixel *pixel)
 {
-    if (!pixel->is_shadow) {
-        return pixel->alpha;
-    }
-    return pixel->shadow >= SHADOW_MIN ? fminf(pixel->shadow, 1) : 0;
+    float shadow = fminf(pixel->shadow - pixel->cover, pixel->caught);
+    return pixel->cover + (shadow >= SHADOW_MIN ? shadow : 0);
 }
 
 struct rt_tile rt_noisy_patch_piece(const struct rt_noisy_patch *patch, uint32_t piece_index, float *values)
@@ -111,10 +95,8 @@ struct rt_tile rt_noisy_patch_piece(const struct rt_noisy_patch *patch, uint32_t
         float *color = rt_tile_row(&piece, RT_CHANNEL_COLOR, row), *alpha = rt_tile_row(&piece, RT_CHANNEL_ALPHA, row);
         const struct denoise_pixel *pixel = pixel_at(patch, piece.rect.x, piece.rect.y + row);
         for (uint32_t x = 0; x < piece.rect.width; x++, pixel++) {
-            /* A dark pixel of the subject may pass for shadow, but stays opaque and keeps its filtered colour. */
-            bool is_floor = pixel->is_shadow && pixel->shadow < 1 - CATCHER_MARGIN;
             for (size_t axis = 0; axis < 3; axis++) {
-                color[axis * plane_size + x] = is_floor ? 0 : rt_finite((double)pixel->color[axis] * pixel->cover);
+                color[axis * plane_size + x] = rt_finite((double)pixel->color[axis] * pixel->cover);
             }
             if (alpha) {
                 alpha[x] = denoised_alpha(pixel);

@@ -13,12 +13,27 @@ enum rt_channel {
     RT_CHANNEL_NORMAL, /* 3: the mean shading normal in world space, -1 to 1 */
     RT_CHANNEL_ALBEDO, /* 3: the mean surface colour, 0 to 1 */
     RT_CHANNEL_ID,     /* 1: one more than the index of the object that the first sample hits; 0 for a miss */
+    /* The rest are no outputs of their own. These three are for the denoiser. */
+    RT_CHANNEL_GUIDE_ALBEDO, /* 3: as the albedo, but of the first rough surface behind glass and in mirrors */
+    RT_CHANNEL_GUIDE_NORMAL, /* 3: likewise */
+    RT_CHANNEL_CATCHER, /* 2: the share of rays that meet a shadow catcher, and its shadow. Alpha holds their product */
+    /* 3 each: the colour, by what the first surface did with it. Emission includes the background */
+    RT_CHANNEL_DIFFUSE,
+    RT_CHANNEL_GLOSSY,
+    RT_CHANNEL_TRANSMISSION,
+    RT_CHANNEL_EMISSION,
+    /* An id of matte.h and its share of the pixel, for each of RT_MATTE_RANKS; the largest share first */
+    RT_CHANNEL_OBJECT_MATTE,
+    RT_CHANNEL_MATERIAL_MATTE,
     RT_CHANNEL_COUNT,
 };
 
-/* The channels that show the denoiser where the picture's edges and textures are. */
-#define RT_GUIDE_ALBEDO RT_CHANNEL_ALBEDO
-#define RT_GUIDE_NORMAL RT_CHANNEL_NORMAL
+enum {
+    RT_MATTE_RANKS = 6,
+    /* Those of a multilayer file, besides colour and alpha. */
+    RT_LAYER_CHANNELS =
+        (2 << RT_CHANNEL_ID) - (1 << RT_CHANNEL_DEPTH) + (1 << RT_CHANNEL_COUNT) - (1 << RT_CHANNEL_DIFFUSE),
+};
 
 enum rt_file_format { RT_FORMAT_PNG, RT_FORMAT_BMP, RT_FORMAT_PPM, RT_FORMAT_EXR, RT_FORMAT_HDR, RT_FORMAT_PFM };
 
@@ -48,7 +63,7 @@ struct rt_output {
     char name[RT_NAME_BYTES]; /* a file name with no folder */
     uint32_t multilayer;      /* 1 if every pass is a further layer of this file, which is an EXR of colour */
     uint32_t format;          /* enum rt_file_format */
-    uint32_t channel;         /* enum rt_channel, other than alpha */
+    uint32_t channel;         /* enum rt_channel, up to the id and other than alpha */
     uint32_t transparent;     /* adds alpha to colour */
     uint32_t denoised;        /* 1 if its colour is the denoiser's; 0 for every other channel */
     uint32_t bit_depth;       /* 16 for a PNG of that depth or an EXR of halves; otherwise 0 */

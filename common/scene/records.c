@@ -215,7 +215,7 @@ const struct rt_record_kind RT_CAMERA_RECORD = KIND("camera", CAMERA_FIELDS);
 #define RECORD struct rt_output
 static const struct rt_field OUTPUT_FIELDS[] = {
     CHOICE(1, format, "file format", RT_FORMAT_PFM),
-    CHOICE(2, channel, "channel", RT_CHANNEL_COUNT - 1),
+    CHOICE(2, channel, "channel", RT_CHANNEL_ID),
     WORDS(3, transparent, "transparency", 0),
     CHOICE(25, multilayer, "choice of layers", 1),
     CHOICE(4, tonemap.kind, "tone operator", RT_TONE_LUT),

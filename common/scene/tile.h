@@ -14,7 +14,10 @@ struct rt_tile {
 
 static inline uint32_t rt_channel_plane_count(enum rt_channel channel)
 {
-    return channel == RT_CHANNEL_COLOR || channel == RT_CHANNEL_NORMAL || channel == RT_CHANNEL_ALBEDO ? 3 : 1;
+    if (channel == RT_CHANNEL_ALPHA || channel == RT_CHANNEL_DEPTH || channel == RT_CHANNEL_ID) {
+        return 1;
+    }
+    return channel >= RT_CHANNEL_OBJECT_MATTE ? 2 * RT_MATTE_RANKS : channel == RT_CHANNEL_CATCHER ? 2 : 3;
 }
 
 /* The index of a channel's first plane; for RT_CHANNEL_COUNT, the number of planes. */

@@ -9,8 +9,7 @@ enum { DENOISE_SCRATCH_MB_MAX = 512 }; /* the library cuts its work to fit */
 
 struct denoise_pixel {
     float color[3], albedo[3], normal[3], shadow; /* what the library sees */
-    float alpha, cover;
-    bool is_shadow;
+    float cover, caught;                          /* the shares of rays that meet a subject, and a shadow catcher */
 };
 
 /* It is the process's standard input. The process exits with 0 once the pixels are filtered in place. */

@@ -59,9 +59,12 @@ static int32_t shading_traits(const struct rt_scene *scene, const struct rt_obje
 
 int32_t traits_of(const struct rt_scene *scene, const struct rt_object *object)
 {
-    return shading_traits(scene, object) |
+    uint32_t seen_by_all =
+        RT_OBJECT_CULL_BACK | RT_OBJECT_TWO_SIDED | RT_OBJECT_THIN | RT_OBJECT_SHADOW_CATCHER | RT_OBJECT_HOLDOUT;
+    return shading_traits(scene, object) | trait_if(object->flags & RT_OBJECT_SHADOW_CATCHER, TRAIT_CATCHER) |
+           trait_if(object->flags & RT_OBJECT_HOLDOUT, TRAIT_HOLDOUT) |
            trait_if(scene->materials[object->material_index].alpha_mode == RT_ALPHA_BLEND, TRAIT_BLENDS) |
-           trait_if(object->flags & ~(RT_OBJECT_CULL_BACK | RT_OBJECT_TWO_SIDED | RT_OBJECT_THIN), TRAIT_CHOOSY);
+           trait_if(object->flags & ~seen_by_all, TRAIT_CHOOSY);
 }
 
 unsigned albedo_tables_of(const struct rt_scene *scene)

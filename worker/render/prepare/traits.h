@@ -34,6 +34,9 @@ enum surface_trait {
     TRAITS_OF_LAYERS = 2 * TRAIT_TRANSLUCENT - TRAIT_TINTED, /* those with values in struct layers */
     TRAIT_BURLEY = 1 << 23,
     TRAIT_SINGLE_SCATTER = 1 << 24,
+
+    TRAIT_CATCHER = 1 << 28,
+    TRAIT_HOLDOUT = 1 << 29,
 };
 
 static inline bool material_is_clear(const struct rt_material *material)

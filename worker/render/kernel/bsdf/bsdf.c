@@ -44,6 +44,31 @@ struct vvec3 bsdf_albedo(const struct bsdf *bsdf)
     return v3_clamp(albedo, 0, 1);
 }
 
+LANE_INLINE vfloat share_of(vfloat part, vfloat whole, vmask lanes)
+{
+    return vonly(lanes & vabove_zero(part) & vabove_zero(whole), vmin(part / whole, vsplat(1)));
+}
+
+struct vvec3 bsdf_diffuse_share(const struct bsdf *bsdf, const struct vvec3 *light, vmask lanes)
+{
+    vfloat cosine = v3_dot(bsdf->surface->normal, *light);
+    lanes &= bsdf->takes_light & vabove_zero(cosine);
+    if (!vany(lanes)) {
+        return v3_zero();
+    }
+    struct vvec3 whole = bsdf_evaluate(bsdf, *light, cosine, lanes).value, diffuse = v3_zero();
+    if (vany(lanes & bsdf->is_course)) {
+        struct course matte = bsdf->course;
+        matte.specular = v3_zero();
+        diffuse = course_evaluate(&matte, *light, cosine, lanes & bsdf->is_course).value;
+    }
+    if (vany(lanes & bsdf->is_layered)) {
+        diffuse = v3_select(bsdf->is_layered, layered_diffuse(&bsdf->layered, light), diffuse);
+    }
+    return (struct vvec3){share_of(diffuse.x, whole.x, lanes), share_of(diffuse.y, whole.y, lanes),
+                          share_of(diffuse.z, whole.z, lanes)};
+}
+
 struct vvec3 bsdf_pane_tint(const struct bsdf *bsdf)
 {
     return vany(bsdf->transmits) ? layered_pane_tint(&bsdf->layered) : v3_zero();

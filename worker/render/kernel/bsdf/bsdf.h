@@ -21,6 +21,7 @@ struct bsdf {
 #define bsdf_sample_ray ISA_NAME(bsdf_sample_ray)
 #define bsdf_fork_rays ISA_NAME(bsdf_fork_rays)
 #define bsdf_albedo ISA_NAME(bsdf_albedo)
+#define bsdf_diffuse_share ISA_NAME(bsdf_diffuse_share)
 #define bsdf_pane_tint ISA_NAME(bsdf_pane_tint)
 
 /* One ray for each of the lanes. Not for BOUNCE_FORKED. */
@@ -29,6 +30,8 @@ void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, vma
 void bsdf_fork_rays(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_fork *fork);
 /* For the albedo pass. Mirrors and glass count with what they pass on, as a denoiser expects. */
 struct vvec3 bsdf_albedo(const struct bsdf *bsdf);
+/* How much of what the lanes reflect of a light is diffuse: 0 to 1, and 0 in the other lanes. */
+struct vvec3 bsdf_diffuse_share(const struct bsdf *bsdf, const struct vvec3 *light, vmask lanes);
 /* What is left of light that goes straight through. */
 struct vvec3 bsdf_pane_tint(const struct bsdf *bsdf);
 

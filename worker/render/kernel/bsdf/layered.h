@@ -73,6 +73,7 @@ struct layered {
 #define layered_under_film ISA_NAME(layered_under_film)
 #define layered_albedo ISA_NAME(layered_albedo)
 #define layered_evaluate ISA_NAME(layered_evaluate)
+#define layered_diffuse ISA_NAME(layered_diffuse)
 #define layered_sample ISA_NAME(layered_sample)
 #define layered_fork ISA_NAME(layered_fork)
 #define layered_pane_tint ISA_NAME(layered_pane_tint)
@@ -84,6 +85,8 @@ void layered_evaluate(const struct layered *layered, const struct vvec3 *light, 
 void layered_sample(const struct layered *layered, const struct sampler *sampler, struct bsdf_sample *sample);
 void layered_fork(const struct layered *layered, const struct sampler *sampler, struct bsdf_fork *fork);
 struct vvec3 layered_albedo(const struct layered *layered);
+/* The base's part of layered_evaluate, for a light above the surface. */
+struct vvec3 layered_diffuse(const struct layered *layered, const struct vvec3 *light);
 /* Black in the other lanes. */
 struct vvec3 layered_pane_tint(const struct layered *layered);
 

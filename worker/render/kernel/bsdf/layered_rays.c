@@ -148,6 +148,21 @@ LANE_INLINE vfloat burley_factor(const struct layered *layered, struct vvec3 upp
     return (1.0F - 0.5F * light) * (1.0F - 0.5F * view) + retro * (light + view + light * view * (retro - 1.0F));
 }
 
+LANE_INLINE vfloat share_to_base(const struct layered *layered, struct vvec3 upper, struct facet_albedo albedo,
+                                 const struct cover *cover)
+{
+    vfloat share = share_underneath(layered, albedo) * cover->coat * vmin(cover->sheen, layered->view_cover.sheen);
+    return vany(layered->has_burley) ? vselect(layered->has_burley, burley_factor(layered, upper), share) : share;
+}
+
+struct vvec3 layered_diffuse(const struct layered *layered, const struct vvec3 *light)
+{
+    struct vvec3 upper = frame_to_local(&layered->frame, *light);
+    upper.z = vabs(upper.z);
+    struct cover cover = cover_towards(layered, light, upper.z);
+    return v3_scale(layered->diffuse, share_to_base(layered, upper, albedo_towards(layered, upper), &cover) * upper.z);
+}
+
 void layered_evaluate(const struct layered *layered, const struct vvec3 *light, struct bsdf_value *value)
 {
     struct vvec3 upper = frame_to_local(&layered->frame, *light);
@@ -170,10 +185,7 @@ void layered_evaluate(const struct layered *layered, const struct vvec3 *light, 
     }
 
     vfloat open = open_to_both(&cover, &layered->view_cover);
-    vfloat to_base = share_underneath(layered, albedo) * cover.coat * vmin(cover.sheen, layered->view_cover.sheen);
-    if (vany(layered->has_burley)) {
-        to_base = vselect(layered->has_burley, burley_factor(layered, upper), to_base);
-    }
+    vfloat to_base = share_to_base(layered, upper, albedo, &cover);
     struct vvec3 matte = v3_add_scaled(v3_scale(scattered, open), diffuse, to_base);
     value->value = v3_add_scaled(v3_scale(matte, cosine), gloss.value, open);
     value->density =

@@ -6,16 +6,13 @@
 #include "worker/render/kernel/entry.h"
 
 #include "common/base/memory.h"
-#include "worker/render/kernel/integrator/batch.h"
 #include "worker/render/kernel/integrator/integrator.h"
+#include "worker/render/kernel/integrator/totals.h"
 #include "worker/render/kernel/surface/coverage.h"
 
 enum { BLOCK_PIXELS = BLOCK_SIDE_MAX * BLOCK_SIDE_MAX, PASS_PATHS = 64, ADAPTIVE_SAMPLES_MIN = 32 };
 
-struct pixel_total {
-    double planes[PLANE_COUNT];
-    double brightness_squares;
-};
+#define SANE_VALUE_MAX 1e30F
 
 struct scratch {
     /* The pixels that still take samples, as y << 16 | x, and the place of each in `totals`. */
@@ -27,6 +24,8 @@ struct scratch {
     uint32_t order_width, order_height;
     struct pixel_total totals[BLOCK_PIXELS];
     struct batch batch;
+    struct tally tallies[BLOCK_PIXELS][RT_MATTE_KIND_COUNT]; /* beside the totals, for a tile with mattes */
+    struct id_cache ids;
 };
 
 static void init_scratch(void *memory)
@@ -70,10 +69,10 @@ static void list_pixels(struct scratch *scratch, struct rt_rect rect)
 /* Averages the paths of each sample, so that slot s holds sample s. */
 static void merge_split_paths(struct batch *batch, uint32_t sample_count, uint32_t splitting)
 {
-    int plane_count = batch->channels == 1U << RT_CHANNEL_COLOR ? PLANE_ALPHA : PLANE_COUNT;
-    for (int plane = 0; plane < plane_count; plane++) {
+    FOR_EACH_PLANE(plane, batch->used_planes)
+    {
         float *values = batch->planes[plane];
-        uint32_t merged = plane < PLANE_ALPHA ? splitting : 1;
+        uint32_t merged = plane == PLANE_ID ? 1 : splitting;
         for (uint32_t sample = 0; sample < sample_count; sample++) {
             float sum = 0;
             for (uint32_t path = 0; path < merged; path++) {
@@ -84,17 +83,35 @@ static void merge_split_paths(struct batch *batch, uint32_t sample_count, uint32
     }
 }
 
+/* The light passes of a sample shrink as the cap will shrink its colour. */
+static void cap_light_passes(struct batch *batch, uint32_t sample_count, float value_max)
+{
+    for (int plane = PLANE_LIGHT; plane < PLANE_LIGHT + 3 * LIGHT_PASS_COUNT; plane++) {
+        const float *colors = batch->planes[PLANE_COLOR + (plane - PLANE_LIGHT) % 3];
+        for (uint32_t slot = 0; slot < sample_count; slot += LANES) {
+            vfloat color = vload(&colors[slot]);
+            vfloat share = vselect(vgt(color, vsplat(value_max)), value_max / color, vsplat(1));
+            vmask is_sane = vlt(vabs(color * share), vsplat(SANE_VALUE_MAX));
+            vstore(&batch->planes[plane][slot], vonly(is_sane, vload(&batch->planes[plane][slot]) * share));
+        }
+    }
+}
+
 /* Applies the camera's cap. What is then not a sane number counts as 0, so that no pixel is NaN or infinite. */
 static void tame_samples(struct batch *batch, uint32_t sample_count)
 {
-    float value_max = batch->rig.camera->sampling.value_max;
-    int plane_count = batch->channels == 1U << RT_CHANNEL_COLOR ? PLANE_ALPHA : PLANE_ID;
-    for (int plane = 0; plane < plane_count; plane++) {
-        vfloat cap = vsplat(plane < PLANE_ALPHA && value_max > 0 ? value_max : INFINITY);
+    const struct rt_sampling *sampling = &batch->rig.camera->sampling;
+    float value_max = sampling->value_max > 0 ? sampling->value_max : INFINITY;
+    if (batch_uses(batch, PLANE_LIGHT)) {
+        cap_light_passes(batch, sample_count, value_max);
+    }
+    FOR_EACH_PLANE(plane, batch->used_planes)
+    {
+        vfloat cap = vsplat(plane < PLANE_COVER || plane >= PLANE_SHADOWED ? value_max : INFINITY);
         for (uint32_t slot = 0; slot < sample_count; slot += LANES) {
             vfloat value = vmin(cap, vload(&batch->planes[plane][slot]));
             /* Adding 0 turns -0 into 0, whichever way a lane came to it. */
-            vstore(&batch->planes[plane][slot], vonly(vlt(vabs(value), vsplat(1e30F)), value) + 0.0F);
+            vstore(&batch->planes[plane][slot], vonly(vlt(vabs(value), vsplat(SANE_VALUE_MAX)), value) + 0.0F);
         }
     }
 }
@@ -113,63 +130,17 @@ static void render_samples(struct batch *batch, const int32_t *pixels, uint32_t 
     tame_samples(batch, pixel_count * sample_count);
 }
 
-static void add_pass(const struct batch *batch, uint32_t first_slot, uint32_t count, bool first_pass,
-                     struct pixel_total *total)
+static struct tile_planes find_tile_planes(const struct rt_tile *tile)
 {
-    if (first_pass) {
-        *total = (struct pixel_total){0};
-    }
-    const float *red = &batch->planes[PLANE_COLOR][first_slot], *green = &batch->planes[PLANE_COLOR + 1][first_slot],
-                *blue = &batch->planes[PLANE_COLOR + 2][first_slot];
-    /* In double, so that the mean of equal samples is that value, and truncating it to a byte loses no level. */
-    double sums[3] = {0};
-    for (uint32_t sample = 0; sample < count; sample++) {
-        sums[0] += red[sample];
-        sums[1] += green[sample];
-        sums[2] += blue[sample];
-    }
-    for (int plane = 0; plane < 3; plane++) {
-        total->planes[PLANE_COLOR + plane] += sums[plane];
-    }
-    for (uint32_t sample = 0; batch->rig.camera->sampling.noise_target > 0 && sample < count; sample++) {
-        double brightness = (double)red[sample] + green[sample] + blue[sample];
-        total->brightness_squares += brightness * brightness;
-    }
-    if (batch->channels == 1U << RT_CHANNEL_COLOR) {
-        return;
-    }
-    for (int plane = PLANE_ALPHA; plane < PLANE_ID; plane++) {
-        for (uint32_t sample = 0; sample < count; sample++) {
-            total->planes[plane] += batch->planes[plane][first_slot + sample];
-        }
-    }
-    if (first_pass) {
-        total->planes[PLANE_ID] = batch->planes[PLANE_ID][first_slot];
-    }
-}
-
-/* Whether the standard error of the pixel's brightness is under the target share of it. */
-static bool is_settled(const struct pixel_total *total, uint32_t sample_count, float noise_target)
-{
-    const double *color = &total->planes[PLANE_COLOR];
-    double mean = (color[0] + color[1] + color[2]) / sample_count, allowed = noise_target * mean;
-    double variance = total->brightness_squares / sample_count - mean * mean;
-    return noise_target > 0 && sample_count >= ADAPTIVE_SAMPLES_MIN &&
-           variance <= allowed * allowed * (sample_count - 1);
-}
-
-/* The tile's plane for each of ours, or NULL. */
-static void find_tile_planes(const struct rt_tile *tile, float **planes)
-{
-    int plane = 0;
+    struct tile_planes planes = {.plane_size = (size_t)tile->rect.width * tile->rect.height};
     float *next = tile->values;
-    for (enum rt_channel channel = 0; channel < RT_CHANNEL_COUNT; channel++) {
-        bool present = tile->channels >> channel & 1;
-        for (uint32_t part = 0; part < rt_channel_plane_count(channel); part++) {
-            planes[plane++] = present ? next : NULL;
-            next += present ? (size_t)tile->rect.width * tile->rect.height : 0;
+    for (enum rt_channel channel = 0; tile->channels >> channel; channel++) {
+        if (tile->channels >> channel & 1) {
+            planes.first[channel] = next;
+            next += rt_channel_plane_count(channel) * planes.plane_size;
         }
     }
+    return planes;
 }
 
 static inline size_t place_in_tile(const struct rt_tile *tile, int32_t pixel)
@@ -177,18 +148,38 @@ static inline size_t place_in_tile(const struct rt_tile *tile, int32_t pixel)
     return (size_t)(((uint32_t)pixel >> 16) - tile->rect.y) * tile->rect.width + ((pixel & 0xffff) - tile->rect.x);
 }
 
-static void write_pixel(float *const *planes, size_t place, const struct pixel_total *total, uint32_t sample_count)
+static bool has_mattes(const struct batch *batch)
 {
-    for (int plane = 0; plane < PLANE_COUNT; plane++) {
-        if (planes[plane]) {
-            double count = plane == PLANE_ID ? 1 : plane == PLANE_DEPTH ? total->planes[PLANE_ALPHA] : sample_count;
-            planes[plane][place] = count > 0 ? (float)(total->planes[plane] / count) : 0;
+    return batch->channels & 1U << RT_CHANNEL_OBJECT_MATTE;
+}
+
+static void add_to_mattes(struct scratch *scratch, struct tally *tallies, uint32_t first_slot, uint32_t count,
+                          bool first_pass)
+{
+    const struct batch *batch = &scratch->batch;
+    for (int kind = 0; kind < RT_MATTE_KIND_COUNT; kind++) {
+        tallies[kind].id_count = first_pass ? 0 : tallies[kind].id_count;
+        for (uint32_t slot = first_slot; slot < first_slot + count; slot++) {
+            uint32_t number = (uint32_t)batch->planes[PLANE_ID][slot];
+            if (number) {
+                tally_add(&tallies[kind], ids_of_object(&scratch->ids, batch->group.rules->stage->scene, number)[kind]);
+            }
         }
     }
 }
 
-/* A lone sample is its pixel, so it needs no total. */
-static void render_single_samples(struct scratch *scratch, const struct rt_tile *tile, float *const *planes)
+static void write_pixel(struct scratch *scratch, uint32_t total_index, uint32_t sample_count,
+                        const struct tile_planes *planes, size_t place)
+{
+    total_write(&scratch->totals[total_index], &scratch->batch, sample_count, planes, place);
+    for (int kind = 0; has_mattes(&scratch->batch) && kind < RT_MATTE_KIND_COUNT; kind++) {
+        tally_write(&scratch->tallies[total_index][kind], sample_count,
+                    planes->first[RT_CHANNEL_OBJECT_MATTE + kind] + place, planes->plane_size);
+    }
+}
+
+/* A lone sample is its pixel, so it needs no total. For the planes up to PLANE_ID. */
+static void render_single_samples(struct scratch *scratch, const struct rt_tile *tile, const struct tile_planes *planes)
 {
     struct batch *batch = &scratch->batch;
     uint32_t batch_pixels = BATCH_SAMPLES / batch->rig.camera->transport.splitting;
@@ -198,10 +189,13 @@ static void render_single_samples(struct scratch *scratch, const struct rt_tile 
         for (uint32_t index = 0; index < count; index++) {
             places[index] = (uint32_t)place_in_tile(tile, scratch->pixels[first + index]);
         }
-        for (int plane = 0; plane < PLANE_COUNT; plane++) {
-            float *out = planes[plane];
-            for (uint32_t index = 0; out && index < count; index++) {
-                out[places[index]] = batch->planes[plane][index];
+        int plane = 0;
+        for (enum rt_channel channel = 0; channel <= RT_CHANNEL_ID; channel++) {
+            for (uint32_t part = 0; part < rt_channel_plane_count(channel); part++, plane++) {
+                float *out = planes->first[channel] ? planes->first[channel] + part * planes->plane_size : NULL;
+                for (uint32_t index = 0; out && index < count; index++) {
+                    out[places[index]] = batch->planes[plane][index];
+                }
             }
         }
     }
@@ -214,14 +208,17 @@ static void render_pass(struct scratch *scratch, uint32_t first_sample, uint32_t
     for (uint32_t first = 0; first < scratch->pixel_count && !batch->group.cancelled; first += batch_pixels) {
         uint32_t count = RT_MIN(batch_pixels, scratch->pixel_count - first);
         render_samples(batch, &scratch->pixels[first], count, first_sample, sample_count);
-        for (uint32_t index = 0; index < count; index++) {
-            struct pixel_total *total = &scratch->totals[scratch->total_indices[first + index]];
-            add_pass(batch, index * sample_count, sample_count, first_sample == 0, total);
+        for (uint32_t index = 0; index < count && !batch->group.cancelled; index++) {
+            uint32_t total_index = scratch->total_indices[first + index], first_slot = index * sample_count;
+            total_add(&scratch->totals[total_index], batch, first_slot, sample_count, first_sample == 0);
+            if (has_mattes(batch)) {
+                add_to_mattes(scratch, scratch->tallies[total_index], first_slot, sample_count, first_sample == 0);
+            }
         }
     }
 }
 
-static void render_passes(struct scratch *scratch, const struct rt_tile *tile, float *const *planes)
+static void render_passes(struct scratch *scratch, const struct rt_tile *tile, const struct tile_planes *planes)
 {
     const struct rt_camera *camera = scratch->batch.rig.camera;
     const struct rt_sampling *sampling = &camera->sampling;
@@ -237,10 +234,12 @@ static void render_passes(struct scratch *scratch, const struct rt_tile *tile, f
             return;
         }
         taken += sample_count;
+        bool may_settle = sampling->noise_target > 0 && taken >= ADAPTIVE_SAMPLES_MIN;
         for (uint32_t index = 0; index < scratch->pixel_count; index++) {
-            const struct pixel_total *total = &scratch->totals[scratch->total_indices[index]];
-            if (taken == sampling->count || is_settled(total, taken, sampling->noise_target)) {
-                write_pixel(planes, place_in_tile(tile, scratch->pixels[index]), total, taken);
+            uint32_t total_index = scratch->total_indices[index];
+            if (taken == sampling->count ||
+                (may_settle && total_is_settled(&scratch->totals[total_index], &scratch->batch, taken))) {
+                write_pixel(scratch, total_index, taken, planes, place_in_tile(tile, scratch->pixels[index]));
             } else {
                 scratch->pixels[kept] = scratch->pixels[index];
                 scratch->total_indices[kept++] = scratch->total_indices[index];
@@ -256,7 +255,7 @@ static bool render_block(void *memory, const struct block *block, uint64_t *ray_
     struct batch *batch = &scratch->batch;
     struct rules rules = rules_of(block->stage, block->camera);
     batch->rig = camera_rig_of(block->camera, block->stage->moves);
-    batch->channels = block->tile->channels;
+    batch_choose_planes(batch, block->stage, block->tile->channels);
     batch->group.rules = &rules;
     batch->group.control = block->control;
     batch->group.ray_count = 0;
@@ -266,13 +265,16 @@ static bool render_block(void *memory, const struct block *block, uint64_t *ray_
         path_start_rest(&batch->group.paths[packet]);
     }
 
-    float *planes[PLANE_COUNT];
-    find_tile_planes(block->tile, planes);
+    if (has_mattes(batch)) {
+        scratch->ids = (struct id_cache){0};
+    }
+
+    struct tile_planes planes = find_tile_planes(block->tile);
     list_pixels(scratch, block->rect);
-    if (block->camera->sampling.count == 1) {
-        render_single_samples(scratch, block->tile, planes);
+    if (block->camera->sampling.count == 1 && batch->used_planes >> PLANE_ID <= 1) {
+        render_single_samples(scratch, block->tile, &planes);
     } else {
-        render_passes(scratch, block->tile, planes);
+        render_passes(scratch, block->tile, &planes);
     }
     batch->group.rules = NULL;
     *ray_count += batch->group.ray_count;

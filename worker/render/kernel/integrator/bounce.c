@@ -4,7 +4,7 @@
 
 #define SURVIVAL_MAX 0.95F
 
-void bounce_paths(const struct group *group, int packet, struct queue *queue)
+void bounce_paths(struct group *group, int packet, struct queue *queue)
 {
     const struct path_packet *paths = &group->paths[packet];
     const struct bsdf *bsdf = &group->bsdfs[packet];
@@ -25,6 +25,11 @@ void bounce_paths(const struct group *group, int packet, struct queue *queue)
         vfloat survival = vselect(gambles, vmin(weight, vsplat(SURVIVAL_MAX)), vsplat(1));
         lanes &= vlt(fraction_of(draw_pair(paths->sampler, DRAW_BRANCH).v), survival);
         sample.weight = v3_scale(sample.weight, 1.0F / survival);
+    }
+    if (group->sorts_light) {
+        vmask reflects = lanes & vabove_zero(sample.density) & vnot(vhas_bits(sample.lobe, LOBE_THROUGH));
+        struct vvec3 direction = sample.direction;
+        group->sorted[packet].diffuse_share = bsdf_diffuse_share(bsdf, &direction, reflects);
     }
     struct path_packet child;
     follow(group, packet, &sample, lanes, &child);

@@ -6,4 +6,4 @@
 
 #define bounce_paths ISA_NAME(bounce_paths)
 
-void bounce_paths(const struct group *group, int packet, struct queue *queue);
+void bounce_paths(struct group *group, int packet, struct queue *queue);

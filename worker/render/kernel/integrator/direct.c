@@ -56,6 +56,7 @@ static void aim_at_source(const struct group *group, struct shadows *shadows, un
     }
     FOR_EACH_LANE(packet, packets) {
         aim(group, shadows, (int)packet, &samples[packet]);
+        shadows->sources[packet] = visplat((int32_t)source_index);
     }
 }
 
@@ -75,6 +76,7 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
     struct ray_packet *ray = &shadows->rays[packet];
     struct vvec3 kept_hue = v3_zero();
     vfloat total = vsplat(0);
+    shadows->sources[packet] = visplat(-1);
     for (uint32_t candidate = 0; candidate < CANDIDATES; candidate++) {
         struct draw draw = draw_pair(sampler, DRAW_LIGHTS + 2 * candidate);
         /* Each candidate comes from its own part of the list. */
@@ -91,6 +93,7 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
         kept_hue = v3_select(keep, v3_scale(gain, 1.0F / size), kept_hue);
         ray->direction = v3_select(keep, sample.aim, ray->direction);
         ray->t_max = vselect(keep, sample.distance, ray->t_max);
+        shadows->sources[packet] = viselect(keep, pick.index, shadows->sources[packet]);
     }
     ray->active = vabove_zero(total);
     shadows->gains[packet] = v3_scale(kept_hue, total * (1.0F / CANDIDATES));
@@ -102,6 +105,7 @@ static void aim_at_sky(const struct group *group, struct shadows *shadows, int p
     sky_sample(&group->rules->sky, &group->surfaces[packet].normal,
                draw_pair(group->paths[packet].sampler, DRAW_ENVIRONMENT), &sample);
     aim(group, shadows, packet, &sample);
+    shadows->sources[packet] = visplat(-1);
 }
 
 void direct_add_light(struct group *group)

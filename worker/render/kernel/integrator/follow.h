@@ -94,6 +94,9 @@ LANE_INLINE void follow(const struct group *group, int packet, const struct bsdf
     child->slot = parent->slot;
     child->depth = parent->depth + 1;
     child->state = (parent->state & ~PATH_PASSES) | passes_after(rules->stage, parent->state, sample);
+    if (group->sorts_light) {
+        child->state = viselect(through, child->state | PATH_BEGAN_THROUGH, child->state);
+    }
     child->medium = sample->medium;
     child->bounce_density = sample->density;
     child->bounce_cosine = vonly(rough, v3_dot(sample->direction, surface->normal));

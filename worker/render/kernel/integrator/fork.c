@@ -1,6 +1,7 @@
 #include "worker/render/kernel/integrator/fork.h"
 
 #include "worker/render/kernel/integrator/follow.h"
+#include "worker/render/kernel/integrator/light_passes.h"
 
 /* Keeps a branch with the given chance, and makes up for the others in its weight. */
 LANE_INLINE void gamble(struct bsdf_sample *branch, vmask lanes, vmask kept, vfloat chance)
@@ -75,5 +76,8 @@ void fork_show_background(struct group *group, int packet)
         struct vvec3 weight = v3_add(fork.reflected.weight, v3_only(stopped, fork.refracted.weight));
         struct vvec3 seen = v3_mul(weight, v3_splat(group->rules->stage->scene->settings.background));
         group->radiance[packet] = v3_add(group->radiance[packet], v3_only(lanes, seen));
+        if (group->sorts_light) {
+            light_passes_add(group->sorted[packet].by_pass, v3_only(lanes, seen), vmask_if(false), v3_zero());
+        }
     }
 }

@@ -35,6 +35,24 @@ struct boundary {
     vmask buried;     /* the surface lies inside a smaller solid, and does not count */
 };
 
+/* Set only in scenes with shadow catchers or holdouts. */
+struct matte_packet {
+    vmask caught, held_out;   /* camera rays that meet one */
+    struct vvec3 passed_glow; /* of the objects that a ray of the bare scene went through */
+};
+
+struct guide_packet {
+    struct vvec3 albedo, normal;
+};
+
+/* In the order of their channels. */
+enum light_pass { LIGHT_DIFFUSE, LIGHT_GLOSSY, LIGHT_TRANSMISSION, LIGHT_EMISSION, LIGHT_PASS_COUNT };
+
+struct sorted_light {
+    struct vvec3 by_pass[LIGHT_PASS_COUNT]; /* they add up to the radiance */
+    struct vvec3 diffuse_share;             /* of the ray that goes on */
+};
+
 struct group {
     const struct rules *rules;
     struct render_control *control;
@@ -44,6 +62,7 @@ struct group {
     uint64_t ray_count;
     unsigned traces_since_poll;
     bool cancelled;
+    bool is_bare, gathers_guides, sorts_light; /* see catcher.h, guides.h and light_passes.h */
 
     struct path_packet paths[GROUP_PACKETS];
     struct ray_packet rays[GROUP_PACKETS]; /* the paths' rays; `active` says which lanes hold a path */
@@ -52,6 +71,9 @@ struct group {
     struct bsdf bsdfs[GROUP_PACKETS];
     struct boundary boundaries[GROUP_PACKETS];
     struct vvec3 radiance[GROUP_PACKETS]; /* that each ray sees, before its weight */
+    struct matte_packet mattes[GROUP_PACKETS];
+    struct guide_packet guides[GROUP_PACKETS];
+    struct sorted_light sorted[GROUP_PACKETS];
 };
 
 /* Call after each trace. The control is shared by all threads, so it is touched only now and then. */

@@ -2,9 +2,12 @@
 
 #include "worker/render/kernel/integrator/bounce.h"
 #include "worker/render/kernel/integrator/camera.h"
+#include "worker/render/kernel/integrator/catcher.h"
 #include "worker/render/kernel/integrator/direct.h"
 #include "worker/render/kernel/integrator/emission.h"
 #include "worker/render/kernel/integrator/fork.h"
+#include "worker/render/kernel/integrator/guides.h"
+#include "worker/render/kernel/integrator/light_passes.h"
 #include "worker/render/kernel/integrator/limits.h"
 #include "worker/render/kernel/integrator/media.h"
 
@@ -113,14 +116,18 @@ LANE_INLINE void prepare_hits(struct group *group, int packet)
     }
 }
 
+LANE_INLINE struct vvec3 ambient_light(const struct group *group, const struct surface_packet *surface)
+{
+    return v3_mul(surface->ambient, v3_splat(group->rules->stage->scene->settings.ambient));
+}
+
 /* All that a surface gives without a further ray. */
 LANE_INLINE void add_own_light(struct group *group, int packet)
 {
     const struct surface_packet *surface = &group->surfaces[packet];
     struct vvec3 *radiance = &group->radiance[packet];
     if (!group->rules->bounces) {
-        struct vvec3 ambient = v3_splat(group->rules->stage->scene->settings.ambient);
-        *radiance = v3_select(surface->lit, v3_mul(surface->ambient, ambient), *radiance);
+        *radiance = v3_select(surface->lit, ambient_light(group, surface), *radiance);
     }
     vmask glows = surface_has(surface, TRAIT_GLOWS);
     if (vany(glows)) {
@@ -128,10 +135,26 @@ LANE_INLINE void add_own_light(struct group *group, int packet)
     }
 }
 
+/* Call before any light is sampled. */
+static void start_passes(struct group *group, int packet)
+{
+    const struct surface_packet *surface = &group->surfaces[packet];
+    if (group->gathers_guides) {
+        guides_gather(group, packet);
+    }
+    if (group->sorts_light) {
+        vmask has_ambient = surface->hit & surface->lit & vmask_if(!group->rules->bounces);
+        light_passes_start(group, packet, v3_only(has_ambient, ambient_light(group, surface)));
+    }
+}
+
 void integrator_step(struct group *group, uint32_t ray_count, struct queue *queue)
 {
     const struct rules *rules = group->rules;
     trace_paths(group, ray_count);
+    if (rules->stage->traits & (TRAIT_CATCHER | TRAIT_HOLDOUT)) {
+        catcher_sort_hits(group);
+    }
     group->hit_packets = 0;
     for (int packet = 0; packet < group->packet_count; packet++) {
         end_rays(group, packet);
@@ -144,8 +167,14 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
     for (int packet = 0; rules->stage->lighting.has_visible_lamps && packet < group->packet_count; packet++) {
         group->radiance[packet] = v3_add(group->radiance[packet], emission_of_lamps(group, packet));
     }
+    for (int packet = 0; group->is_bare && packet < group->packet_count; packet++) {
+        group->radiance[packet] = v3_add(group->radiance[packet], group->mattes[packet].passed_glow);
+    }
     for (int packet = 0; rules->clamps && packet < group->packet_count; packet++) {
         group->radiance[packet] = limit_gain(rules, &group->paths[packet], 1, group->radiance[packet]);
+    }
+    for (int packet = 0; (group->gathers_guides || group->sorts_light) && packet < group->packet_count; packet++) {
+        start_passes(group, packet);
     }
     if (rules->samples_lights) {
         direct_add_light(group);

@@ -1,5 +1,7 @@
 #include "worker/render/kernel/integrator/shadows.h"
 
+#include "worker/render/kernel/integrator/catcher.h"
+#include "worker/render/kernel/integrator/light_passes.h"
 #include "worker/render/kernel/integrator/limits.h"
 #include "worker/render/kernel/integrator/media.h"
 #include "worker/render/kernel/surface/terminator.h"
@@ -93,10 +95,13 @@ void shadows_cast(struct shadows *shadows, struct group *group, enum ray_spread 
         return;
     }
     vmask blocked[GROUP_PACKETS], veiled[GROUP_PACKETS];
-    bool has_panes = stage->traits & TRAIT_TRANSMITS;
+    bool has_panes = stage->traits & TRAIT_TRANSMITS && !group->is_bare;
     trace_any(stage->world, shadows->rays, group->packet_count, spread, blocked, has_panes ? veiled : NULL);
     group->ray_count += ray_count;
     for (int packet = 0; packet < group->packet_count; packet++) {
+        if (group->is_bare) {
+            blocked[packet] = catcher_blocks(group, &shadows->rays[packet], &shadows->sources[packet], blocked[packet]);
+        }
         vmask arrives = shadows->rays[packet].active & vnot(blocked[packet]);
         if (!vany(arrives)) {
             continue;
@@ -107,5 +112,8 @@ void shadows_cast(struct shadows *shadows, struct group *group, enum ray_spread 
         }
         gain = limit_gain(group->rules, &group->paths[packet], 0, gain);
         group->radiance[packet] = v3_add(group->radiance[packet], v3_only(arrives, gain));
+        if (group->sorts_light) {
+            light_passes_add_direct(group, packet, &shadows->rays[packet].direction, arrives, gain);
+        }
     }
 }

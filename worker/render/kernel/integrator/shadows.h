@@ -8,6 +8,7 @@ struct shadows {
     struct ray_packet rays[GROUP_PACKETS];
     struct vvec3 starts[GROUP_PACKETS]; /* from which lights are aimed at */
     struct vvec3 gains[GROUP_PACKETS];
+    vint sources[GROUP_PACKETS]; /* at which they are aimed; -1 for the sky */
 };
 
 #define shadows_start ISA_NAME(shadows_start)

@@ -16,6 +16,9 @@ enum path_state {
     PATH_FORKS = 15 * PATH_ONE_FORK,
     PATH_ONE_CROSSING = 1 << 20, /* counts the surfaces that it went straight through, which cost no depth */
     PATH_CROSSINGS = CROSSINGS_MAX * PATH_ONE_CROSSING,
+    /* These are set only for the channels that need them. */
+    PATH_BEGAN_THROUGH = 1 << 27, /* it left its first surface on the other side */
+    PATH_GAVE_GUIDES = 1 << 28,
 };
 
 /* Added to the depth of a ray that is past a limit of RT_PATH_LIMITS: it finds what glows, and no more. */
