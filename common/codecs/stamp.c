@@ -61,19 +61,6 @@ static uint64_t number_at(const struct ends *file, uint64_t offset, size_t size)
     return pread(file->fd, &number, size, (off_t)offset) == (ssize_t)size ? le64toh(number) : 0;
 }
 
-/* Attributes, then the offsets of the blocks, the last of which must end with the file. */
-static bool exr_is_whole(const struct ends *file)
-{
-    uint64_t at = 8;
-    while (at < HEAD_BYTES && file->head[at]) {
-        at += strlen(file->head + at) + 1;
-        at += strlen(file->head + at) + 1;
-        at += 4 + number_at(file, at, 4);
-    }
-    uint64_t first_block = number_at(file, at + 1, 8), last_block = number_at(file, first_block - 8, 8);
-    return last_block + 8 + number_at(file, last_block + 4, 4) == file->size;
-}
-
 /* The text starts with the width and height. The pixels start on the line after the one that holds last_field. */
 static bool raster_is_whole(const struct ends *file, const char *sides, size_t pixel_bytes, const char *last_field)
 {
@@ -88,9 +75,33 @@ static enum rt_stamp_verdict judge(const char *found, struct rt_stamp_text wante
     return !found ? RT_STAMP_ABSENT : is_whole && starts_with(found, wanted.text) ? RT_STAMP_MATCHES : RT_STAMP_DIFFERS;
 }
 
+/* Attributes of any size, then the offsets of the blocks, the last of which must end with the file. */
+static enum rt_stamp_verdict compare_exr(const struct ends *file, struct rt_stamp_text wanted)
+{
+    enum { ATTRIBUTES_MAX = 1000, LABELS_BYTES_MAX = 2 * 256 };
+    static const char mark[] = RT_STAMP_NAME "\0string\0\x20\0\0";
+    struct rt_stamp_text found = {""};
+    uint64_t at = 8;
+    for (int count = 0; count < ATTRIBUTES_MAX; count++) {
+        char attribute[LABELS_BYTES_MAX + 2] = "";
+        if (pread(file->fd, attribute, LABELS_BYTES_MAX, (off_t)at) <= 0 || !attribute[0]) {
+            break;
+        }
+        if (memcmp(attribute, mark, sizeof mark) == 0) {
+            memcpy(found.text, attribute + sizeof mark, HEX_DIGITS);
+        }
+        size_t name_size = strlen(attribute) + 1;
+        at += name_size + strlen(attribute + name_size) + 1;
+        at += 4 + number_at(file, at, 4);
+    }
+    uint64_t first_block = number_at(file, at + 1, 8), last_block = number_at(file, first_block - 8, 8);
+    return judge(found.text[0] ? found.text : NULL, wanted,
+                 last_block + 8 + number_at(file, last_block + 4, 4) == file->size);
+}
+
 static enum rt_stamp_verdict compare(const struct ends *file, const struct rt_stamp *wanted)
 {
-    static const char png_mark[] = "tEXt" RT_STAMP_NAME, exr_mark[] = RT_STAMP_NAME "\0string\0\x20\0\0";
+    static const char png_mark[] = "tEXt" RT_STAMP_NAME;
     const char *head = file->head, *comment = find_after(file, RT_STAMP_COMMENT, strlen(RT_STAMP_COMMENT));
     struct rt_stamp_text hex = rt_stamp_hex(wanted);
     if (starts_with(head, "\x89PNG")) {
@@ -98,7 +109,7 @@ static enum rt_stamp_verdict compare(const struct ends *file, const struct rt_st
                      starts_with(file->tail + TAIL_BYTES - 8, "IEND"));
     }
     if (starts_with(head, "\x76\x2f\x31\x01")) {
-        return judge(find_after(file, exr_mark, sizeof exr_mark), hex, exr_is_whole(file));
+        return compare_exr(file, hex);
     }
     if (starts_with(head, "BM")) {
         const char *found = starts_with(file->tail, RT_STAMP_COMMENT) ? file->tail + strlen(RT_STAMP_COMMENT) : NULL;

@@ -1,1 +1,1 @@
-rt_library(rt_film LINKS rt_codecs)
+rt_library(rt_film LINKS rt_codecs PACKAGES libcjson)

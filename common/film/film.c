@@ -3,6 +3,7 @@
 #include "common/base/new_file.h"
 #include "common/codecs/encode.h"
 #include "common/film/float_file.h"
+#include "common/film/layers.h"
 #include "common/film/measure.h"
 #include "common/film/pixels.h"
 
@@ -27,6 +28,7 @@ struct rt_film {
     struct rt_camera camera;
     struct rt_tile floats, denoised; /* the second is for denoised outputs, and has the noisy colour at first */
     struct print prints[RT_OUTPUTS_MAX];
+    struct rt_manifests manifests;
     atomic_size_t added_pixel_count, denoised_pixel_count;
 };
 
@@ -39,6 +41,7 @@ static uint32_t float_channels(const struct rt_camera *camera, bool denoised)
             (rt_format_has_floats(output->format) || rt_output_measures_frame(output))) {
             channels |= 1U << output->channel;
         }
+        channels |= output->multilayer && !denoised ? 1U << RT_CHANNEL_COLOR | RT_LAYER_CHANNELS : 0;
     }
     return channels ? channels | (rt_camera_channels(camera) & 1U << RT_CHANNEL_ALPHA) : 0;
 }
@@ -51,6 +54,18 @@ static bool is_printed_at_once(const struct rt_output *output, const struct rt_c
 static const struct rt_tile *floats_of(const struct rt_film *film, const struct rt_output *output)
 {
     return output->denoised ? &film->denoised : &film->floats;
+}
+
+bool rt_film_has_layers(const struct rt_camera *camera)
+{
+    return rt_camera_channels(camera) & 1U << RT_CHANNEL_OBJECT_MATTE;
+}
+
+/* The manifests are held by the film, by its maker and twice by the encoder. */
+static size_t layers_encoding_bytes(struct rt_rect region)
+{
+    size_t row_count = RT_MIN(region.height, ENCODED_ROWS_MAX);
+    return 4 * (row_count * region.width * RT_LAYER_PLANES_MAX * sizeof(float) + RT_MANIFESTS_BYTES_MAX);
 }
 
 size_t rt_film_bytes(const struct rt_camera *camera)
@@ -69,6 +84,7 @@ size_t rt_film_bytes(const struct rt_camera *camera)
     size_t count = rt_pixel_count(camera->region);
     size_t encoding =
         RT_MIN(count, (size_t)camera->region.width * ENCODED_ROWS_MAX + ENCODED_PIXELS_MAX) * ENCODED_PIXEL_BYTES;
+    encoding += rt_film_has_layers(camera) ? layers_encoding_bytes(camera->region) : 0;
     return sizeof(struct rt_film) + count * (held + printed_late) + encoding;
 }
 
@@ -78,8 +94,9 @@ size_t rt_film_file_bytes(const struct rt_camera *camera, uint32_t output_index)
     const struct rt_output *output = &camera->outputs[output_index];
     size_t pixel_bytes = rt_output_component_count(output) *
                          (rt_format_has_floats(output->format) ? sizeof(float) : rt_output_component_bytes(output));
-    size_t row_bytes = camera->region.width * pixel_bytes;
-    return HEADER_BYTES_MAX + camera->region.height * (row_bytes + row_bytes / 256 + ROW_EXTRA_BYTES_MAX);
+    size_t row_bytes = camera->region.width * (output->multilayer ? RT_LAYER_PLANES_MAX * sizeof(float) : pixel_bytes);
+    return HEADER_BYTES_MAX + (output->multilayer ? RT_MANIFESTS_BYTES_MAX : 0) +
+           camera->region.height * (row_bytes + row_bytes / 256 + ROW_EXTRA_BYTES_MAX);
 }
 
 static void *alloc_black(size_t bytes)
@@ -138,9 +155,16 @@ void rt_film_free(struct rt_film *film)
     for (uint32_t index = 0; index < film->camera.output_count; index++) {
         print_release(&film->prints[index]);
     }
+    rt_manifests_release(&film->manifests);
     free(film->floats.values);
     free(film->denoised.values);
     free(film);
+}
+
+void rt_film_take_manifests(struct rt_film *film, struct rt_manifests manifests)
+{
+    rt_manifests_release(&film->manifests);
+    film->manifests = manifests;
 }
 
 static void keep_floats(struct rt_tile *frame, const struct rt_tile *tile, enum rt_channel channel)
@@ -233,6 +257,11 @@ static bool encode(const struct rt_film *film, uint32_t output_index, struct rt_
     const struct rt_output *output = &film->camera.outputs[output_index];
     struct rt_stamp own;
     const struct rt_stamp *stamp = stamp_of(film, output, &own);
+    if (output->multilayer) {
+        struct rt_layers_source layers = {&film->camera, output, &film->floats, floats_of(film, output),
+                                          &film->manifests};
+        return rt_write_layers(&layers, stamp, sink, err);
+    }
     if (rt_format_has_floats(output->format)) {
         return rt_write_float_file(floats_of(film, output), output, stamp, sink, err);
     }

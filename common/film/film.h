@@ -6,6 +6,7 @@
 
 #include "common/base/file.h"
 #include "common/base/pool.h"
+#include "common/film/manifests.h"
 #include "common/film/tone.h"
 #include "common/scene/tile.h"
 
@@ -18,6 +19,9 @@ size_t rt_film_file_bytes(const struct rt_camera *camera, uint32_t output_index)
 /* Covers the camera's region, and copies the camera. Pixels that no tile covers are black. */
 struct rt_film *rt_film_new(const struct rt_camera *camera);
 void rt_film_free(struct rt_film *film);
+/* Such a film needs the manifests of its scene, for the header of its multilayer file. */
+bool rt_film_has_layers(const struct rt_camera *camera);
+void rt_film_take_manifests(struct rt_film *film, struct rt_manifests manifests);
 /* The tile lies inside the region and has the camera's channels. Threads may add different tiles at once. */
 void rt_film_add(struct rt_film *film, const struct rt_tile *tile);
 /* Likewise, with rt_camera_denoised_channels, after all the others. Until then a denoised output is noisy, and counts

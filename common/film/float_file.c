@@ -68,6 +68,9 @@ static bool write_exr(struct source *source, const struct rt_stamp *stamp, struc
     if (output->transparent) {
         channels[count++].name = "A";
     }
+    for (uint32_t index = 0; index < count; index++) {
+        channels[index].is_half = output->bit_depth == 16 && rt_channel_plane_count(output->channel) == 3;
+    }
     struct rt_stamp_text hex = stamp ? rt_stamp_hex(stamp) : (struct rt_stamp_text){""};
     struct rt_exr_source file = {.width = source->frame->rect.width,
                                  .height = source->frame->rect.height,

@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-struct rt_matte_name rt_matte_name(const struct rt_scene *scene, enum rt_matte_kind kind, uint32_t index)
+static struct rt_matte_name name_of(const struct rt_scene *scene, enum rt_matte_kind kind, uint32_t index,
+                                    uint32_t skipped)
 {
     bool is_object = kind == RT_MATTE_OBJECT;
     const char *given = rt_scene_name(scene, is_object ? scene->objects[index].name : scene->materials[index].name);
@@ -12,9 +13,25 @@ struct rt_matte_name rt_matte_name(const struct rt_scene *scene, enum rt_matte_k
     if (*given) {
         snprintf(name.text, sizeof name.text, "%s", given);
     } else {
-        snprintf(name.text, sizeof name.text, "%s_%" PRIu32, is_object ? "object" : "material", index + 1);
+        snprintf(name.text, sizeof name.text, "%s_%" PRIu32, is_object ? "object" : "material", skipped + index + 1);
     }
     return name;
+}
+
+struct rt_matte_name rt_matte_name(const struct rt_scene *scene, enum rt_matte_kind kind, uint32_t index)
+{
+    return name_of(scene, kind, index, 0);
+}
+
+void rt_matte_visit_names(const struct rt_scene *scene, const uint32_t skipped[RT_MATTE_KIND_COUNT],
+                          rt_on_matte_name *on_name, void *context)
+{
+    for (enum rt_matte_kind kind = 0; kind < RT_MATTE_KIND_COUNT; kind++) {
+        uint32_t count = kind == RT_MATTE_OBJECT ? scene->object_count : scene->material_count;
+        for (uint32_t index = 0; index < count; index++) {
+            on_name(context, kind, name_of(scene, kind, index, skipped[kind]).text);
+        }
+    }
 }
 
 static uint32_t rotate_left(uint32_t word, int count)

@@ -96,7 +96,7 @@ static void develop(struct assembly *assembly, struct rt_pool *pool)
         return;
     }
     assembly->entries = tile_table_copy_entries(&frame->tiles);
-    struct rt_film *film = rt_film_new(&layout->camera);
+    struct rt_film *film = layout_new_film(layout);
     struct rt_preview *preview = thumbnail_is_kept(layout) ? rt_preview_new(&layout->camera, THUMBNAIL_SIDE) : NULL;
     assembly->pieces = tile_table_copy_entries(&frame->pieces);
     uint32_t damaged_count = replay_to_film(&assembly->snapshot, layout, assembly->entries, film, preview, pool);

@@ -1,6 +1,7 @@
 #include "master/frames/loading.h"
 
 #include "common/base/memory.h"
+#include "master/frames/scene_parts.h"
 #include "master/frames/tiling.h"
 
 #include <inttypes.h>
@@ -48,6 +49,9 @@ static void read_record(void *context)
     load->ok = store_read_frame(frame->master->store, frame->job_id, frame->index, &load->record, &load->err) &&
                lay_out(&load->layout, &load->record, &load->err) &&
                luts_attach(frame->master, &load->record.scene, &load->layout.camera, &load->luts, &load->err);
+    if (load->ok && !load->record.done && rt_film_has_layers(&load->layout.camera)) {
+        load->ok = scene_read_manifests(frame->master->store, &load->record.scene, &load->layout.manifests, &load->err);
+    }
 }
 
 static void on_spooled_record(void *context, const struct spool_record *record)
@@ -101,6 +105,7 @@ static void give_up(struct open_frame *frame, struct load *load)
     tile_table_release(&load->tiles);
     tile_table_release(&load->pieces);
     spool_release(&load->spool);
+    rt_manifests_release(&load->layout.manifests);
     rt_wrap(&load->err, "the job's frame at position %" PRIu32 " cannot be loaded", frame->index + 1);
     if (load->err.code == RT_IO) {
         disk_watch_note(&frame->master->disk, &load->err);

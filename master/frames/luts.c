@@ -1,8 +1,8 @@
 #include "master/frames/luts.h"
 
-#include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/scene/lut.h"
+#include "master/frames/scene_parts.h"
 
 #include <stdlib.h>
 
@@ -20,19 +20,6 @@ void luts_drop(struct lut_set *set)
     }
 }
 
-static bool read_blob(void *store, const struct blob_ref *ref, struct rt_buffer *out, struct rt_error *err)
-{
-    uint64_t size;
-    rt_buffer_release(out);
-    char *path = store_blob_path(store, &ref->hash);
-    bool ok = store_read_blob(store, &ref->hash, &size, out, err) &&
-              (out->size == size || rt_read_file(out, path, BUNDLE_MANIFEST_BYTES_MAX, err));
-    free(path);
-    struct hash actual = hash_of(out->data, out->size);
-    return ok && (hash_equal(&actual, &ref->hash) ||
-                  rt_fail(err, RT_INVALID, "the master's copy of its scene is damaged; submit the job again"));
-}
-
 static bool refresh(struct master *master, const struct rt_buffer *manifest, struct rt_error *err)
 {
     struct hash key;
@@ -45,7 +32,7 @@ static bool refresh(struct master *master, const struct rt_buffer *manifest, str
     struct lut_set *set = rt_alloc(1, sizeof *set);
     set->reference_count = 1;
     set->key = key;
-    struct bundle_loader *loader = bundle_loader_new(read_blob, master->store);
+    struct bundle_loader *loader = bundle_loader_new(scene_read_blob, master->store);
     bool ok = bundle_load_table(loader, manifest->data, manifest->size, RT_TABLE_LUTS, &set->scene, err);
     bundle_loader_free(loader);
     luts_drop(ok ? master->last_luts : set);
@@ -61,7 +48,7 @@ bool luts_attach(struct master *master, const struct blob_ref *scene, struct rt_
         return true;
     }
     struct rt_buffer manifest = {0};
-    bool ok = read_blob(master->store, scene, &manifest, err) && refresh(master, &manifest, err) &&
+    bool ok = scene_read_blob(master->store, scene, &manifest, err) && refresh(master, &manifest, err) &&
               rt_camera_attach_luts(camera, master->last_luts->scene.lut_numbers,
                                     master->last_luts->scene.lut_number_count, err);
     rt_buffer_release(&manifest);

@@ -1,6 +1,4 @@
-/* master/frames/luts.h: the colour look-up tables with which a frame is developed: all that the master reads of a
- * scene.
- */
+/* master/frames/luts.h: the colour look-up tables with which a frame is developed. */
 #pragma once
 
 #include "master/core/state.h"

@@ -135,6 +135,13 @@ static uint32_t run_replay(struct film_replay replay, struct rt_pool *pool)
     return damaged_count;
 }
 
+struct rt_film *layout_new_film(const struct frame_layout *layout)
+{
+    struct rt_film *film = rt_film_new(&layout->camera);
+    rt_film_take_manifests(film, rt_manifests_copy(&layout->manifests));
+    return film;
+}
+
 uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
                         struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool)
 {

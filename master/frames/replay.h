@@ -13,6 +13,7 @@
 struct frame_layout {
     struct rt_camera camera, coarse_camera;
     uint32_t tile_side, tile_count, coarse_count, piece_count;
+    struct rt_manifests manifests; /* if the camera has a multilayer file */
 };
 
 static inline uint32_t layout_first_piece(const struct frame_layout *layout)
@@ -32,6 +33,8 @@ bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, 
 
 /* The peak memory of a frame's way from its spool to its files: its film, its tile tables and each thread's tile. */
 uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsigned thread_count);
+/* With the frame's manifests, and no tile. */
+struct rt_film *layout_new_film(const struct frame_layout *layout);
 /* Adds the tiles that are done to the film, and to the preview unless it is NULL. Sets the offset of each that is
  * damaged to 0, and returns how many were. The spool is an open snapshot. */
 uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,

@@ -11,6 +11,7 @@ enum {
     PATH_SAMPLE_WEIGHT = 16, /* about what a path costs beside a Whitted sample */
     TILE_COUNT_MIN = 32,
     TILE_COUNT_MAX = 512 * 1024,
+    TILE_BYTES_MAX = 48 << 20,
     COARSE_FRAME_SIDE = 320,
     COARSE_SHARE = 200,        /* the coarse pass takes at most one sample for this many of the frame */
     COARSE_WORK_MIN = 8 << 20, /* Whitted samples: some tenths of a second of one core */
@@ -38,6 +39,15 @@ uint32_t tiling_choose_side(const struct rt_camera *camera)
     uint32_t side = SIDE_MAX;
     while (side > SIDE_MIN && rt_tile_count(region, side / 2) <= TILE_COUNT_MAX &&
            rt_tile_count(region, side) < fmax(wanted_count, side > 16 ? TILE_COUNT_MIN : 0)) {
+        side /= 2;
+    }
+    return side;
+}
+
+uint32_t tiling_fit_side(const struct rt_camera *camera, uint32_t side)
+{
+    uint32_t channels = rt_camera_channels(camera);
+    while (rt_tile_value_count(rt_tile_rect(camera->region, side, 0), channels) * sizeof(float) > TILE_BYTES_MAX) {
         side /= 2;
     }
     return side;

@@ -59,6 +59,7 @@ static void frame_free(struct open_frame *frame)
     forget_preview(frame);
     frame_release_tail(frame);
     spool_release(&frame->spool);
+    rt_manifests_release(&frame->layout.manifests);
     tile_table_release(&frame->tiles);
     tile_table_release(&frame->pieces);
     rt_buffer_release(&frame->encoded_camera);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/scene/matte.h"
 #include "common/scene/records.h"
 #include "proto/encoding/hash.h"
 
@@ -53,5 +54,8 @@ bool bundle_load_table(struct bundle_loader *loader, const void *manifest, size_
                        struct rt_scene *scene, struct rt_error *err);
 /* Reads no blob. Manifests that give the same hash have the same table. */
 bool bundle_hash_table(const void *manifest, size_t size, enum rt_table table, struct hash *out, struct rt_error *err);
+/* As rt_matte_visit_names. It reads no mesh or image, and holds one part of the objects or materials at a time. */
+bool bundle_visit_names(struct bundle_loader *loader, const void *manifest, size_t size, rt_on_matte_name *on_name,
+                        void *context, struct rt_error *err);
 /* Lets go of the meshes and images that no scene holds. */
 void bundle_loader_trim(struct bundle_loader *loader);

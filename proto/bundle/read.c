@@ -171,6 +171,47 @@ static bool load_part(struct bundle_loader *loader, const struct part *part, uin
     return ok || rt_wrap(err, "the scene's %s", is_table ? RT_TABLES[part->section].name : "settings");
 }
 
+static bool names_exist(const struct rt_scene *scene, struct rt_error *err)
+{
+    uint32_t count = scene->name_word_count;
+    bool ok = !count || scene->name_words[count - 1] >> 24 == 0;
+    for (uint32_t index = 0; index < scene->object_count; index++) {
+        ok &= scene->objects[index].name <= count;
+    }
+    for (uint32_t index = 0; index < scene->material_count; index++) {
+        ok &= scene->materials[index].name <= count;
+    }
+    return ok || rt_fail(err, RT_INVALID, "the scene lacks a name that it uses");
+}
+
+bool bundle_visit_names(struct bundle_loader *loader, const void *manifest, size_t size, rt_on_matte_name *on_name,
+                        void *context, struct rt_error *err)
+{
+    struct manifest parsed;
+    bool ok = manifest_unpack(&parsed, manifest, size, err);
+    struct rt_scene scene = {0};
+    uint32_t visited[RT_MATTE_KIND_COUNT] = {0};
+    for (size_t index = 0; ok && index < parsed.part_count; index++) {
+        const struct part *part = &parsed.parts[index];
+        ok = part->section != RT_TABLE_NAMES || load_part(loader, part, parsed.version, &scene, err);
+    }
+    for (size_t index = 0; ok && index < parsed.part_count; index++) {
+        const struct part *part = &parsed.parts[index];
+        if (part->section == RT_TABLE_OBJECTS || part->section == RT_TABLE_MATERIALS) {
+            ok = load_part(loader, part, parsed.version, &scene, err) && names_exist(&scene, err);
+        }
+        if (ok) {
+            rt_matte_visit_names(&scene, visited, on_name, context);
+            visited[RT_MATTE_OBJECT] += scene.object_count;
+            visited[RT_MATTE_MATERIAL] += scene.material_count;
+            scene.object_count = scene.material_count = 0;
+        }
+    }
+    free(parsed.parts);
+    rt_scene_release(&scene);
+    return ok;
+}
+
 bool bundle_load(struct bundle_loader *loader, const void *manifest, size_t size, struct rt_scene *out,
                  struct rt_error *err)
 {

@@ -144,6 +144,9 @@ struct rt_film *local_renderer_render(struct local_renderer *renderer, const str
     double sample_count = camera->sampling.count;
     tracing.share = tracing.noisy.patch_count ? sample_count / (sample_count + RT_DENOISING_SAMPLES) : 1;
     tracing.film = rt_film_new(camera);
+    if (rt_film_has_layers(camera)) {
+        rt_film_take_manifests(tracing.film, rt_manifests_of_scene(renderer->loaded));
+    }
     trace(&tracing, &aimed, tile_side ? tile_side : default_tile_side(camera));
     struct rt_denoiser_run run = {rt_pool_thread_count(renderer->pool), on_denoising, &tracing};
     if (!rt_noisy_frame_denoise(&tracing.noisy, tracing.film, &run, err)) {

@@ -19,7 +19,7 @@ static void draw_so_far(void *context, struct rt_pool *pool)
     const struct frame_layout *layout = &view->frame->layout;
     view->ok = spool_open(&file->snapshot, &view->err);
     if (view->ok) {
-        struct rt_film *film = rt_film_new(&layout->camera);
+        struct rt_film *film = layout_new_film(layout);
         replay_to_film(&file->snapshot, layout, file->entries, film, NULL, pool);
         view->ok = rt_film_encode(film, view->output_index, pool, &file->drawing.bytes, &view->err);
         rt_film_free(film);
