@@ -18,6 +18,7 @@ void bounce_paths(struct group *group, int packet, struct queue *queue)
     pass_buried_faces(group, packet, &sample);
     vfloat weight = v3_magnitude(v3_mul(paths->weight, sample.weight));
     lanes &= within_limits(group, packet, &sample) & vabove_zero(weight);
+    lanes &= vnot(limit_sinking(group->rules, &group->surfaces[packet], &sample));
 
     vmask gambles = lanes & vnot(vilt(paths->depth, visplat(group->rules->roulette_depth)) |
                                  crosses_freely(group, packet, &sample));

@@ -19,6 +19,18 @@ LANE_INLINE struct vvec3 limit_gain(const struct rules *rules, const struct path
     return v3_scale(gain, vselect(vabove_zero(cap) & vgt(sum, cap), cap / sum, vsplat(1)));
 }
 
+/* A bent normal reflects some rays into the true surface. Cycles drops them, where they would otherwise meet it again.
+ */
+LANE_INLINE vmask limit_sinking(const struct rules *rules, const struct surface_packet *surface,
+                                const struct bsdf_sample *sample)
+{
+    if (!rules->limits) {
+        return vmask_if(false);
+    }
+    return surface_has(surface, TRAIT_LAYERED) & vnot(vhas_bits(sample->lobe, LOBE_THROUGH)) &
+           vabove_zero(sample->density) & vlt(v3_dot(sample->direction, surface->flat), vsplat(0));
+}
+
 /* Counts the bounce that made the child. */
 LANE_INLINE void limit_bounces(const struct rules *rules, const struct path_packet *parent,
                                const struct bsdf_sample *sample, vmask lanes, struct path_packet *child)
