@@ -68,7 +68,8 @@ def make_order(context: Any, kind: str, denoise: bool) -> Order:
     """The kind is CHECK, DRAFT, FRAME or ANIMATION."""
     scene, saved = context.scene, Path(bpy.data.filepath or "untitled.blend")
     outputs = outputs_of(scene, kind)
-    options: dict[str, object] = {"name": saved.stem, "draft": kind == "DRAFT", "denoise": denoise}
+    flags = {"draft": kind == "DRAFT", "denoise": denoise}
+    options: dict[str, object] = {"name": saved.stem, **dict.fromkeys(filter(flags.get, flags), True)}
     order = Order(Path(tempfile.mkdtemp(prefix="rtfarm-")), [], dict(login()), options,
                   {} if kind == "CHECK" else outputs)
     order.login["certificate"] = bpy.path.abspath(order.login["certificate"])

@@ -80,7 +80,7 @@ def draw_text(layout: Any, context: Any, text: str, icon: str) -> None:
     width = (context.region.width / context.preferences.system.ui_scale - INDENT_PIXELS) / LETTER_PIXELS
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for index, line in enumerate(textwrap.wrap(text[:1].upper() + text[1:], max(int(width), 16))):
+    for index, line in enumerate(textwrap.wrap(text[:1].upper() + text[1:], max(int(width), 8))):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)
 
 

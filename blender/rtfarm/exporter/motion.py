@@ -7,13 +7,11 @@ import numpy as np
 from mathutils import Matrix
 
 from .basics import Array, Json, digest, pointer_of
+from .geometry.copies import CopyKey
 from .geometry.reader import MeshReader
 from .geometry.walk import Changes, walk
 from .output.document import Piece
 from .output.store import Store
-
-# An object, the one that it instances, and which copy that is.
-CopyKey = tuple[int, int, int]
 
 
 @dataclass

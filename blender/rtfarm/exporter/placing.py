@@ -1,30 +1,16 @@
 """Writes meshes and lamps at their places, still or moving."""
 
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
-from .basics import Array, Json, unit
+from .basics import Array, Json
+from .geometry.copies import Copies
 from .geometry.parts import Part
 from .job import Job
-from .motion import CopyKey, Shutter
+from .motion import Shutter
 from .output.document import Piece
 from .setting.lamps import LampKeys, placed_lamp
-
-
-@dataclass
-class Copies:
-    keys: "list[CopyKey]"
-    matrices: Array
-
-    def only(self, chosen: Array) -> "Copies":
-        return Copies(list(compress(self.keys, chosen)), self.matrices[chosen])
-
-    def drawable(self) -> "Copies":
-        """Scaling to nothing is a usual way to hide a thing."""
-        matrices = thickened(self.matrices)
-        return Copies(self.keys, matrices).only(np.abs(np.linalg.det(matrices)) > 1e-24)
 
 
 @dataclass
@@ -41,15 +27,13 @@ class Meshes:
     points: Array
 
 
-def thickened(matrices: Array) -> Array:
-    """A floor may be scaled to no height, and is still drawn. Its lost axis becomes a thin one along its normal."""
-    result = matrices.copy()
-    for axis in range(3):
-        is_lost = ~matrices[:, :3, axis].any(axis=1)
-        if is_lost.any():
-            normals = np.cross(matrices[is_lost, :3, (axis + 1) % 3], matrices[is_lost, :3, (axis + 2) % 3])
-            result[is_lost, :3, axis] = unit(normals) * 1e-5
-    return result
+@dataclass
+class Balls:
+    """A point cloud."""
+
+    matrices: Array
+    material: Json
+    flags: Json
 
 
 def place_lamp(piece: Piece, lamp: Lamp, shutter: "Shutter | None") -> None:
@@ -63,13 +47,6 @@ def place_lamp(piece: Piece, lamp: Lamp, shutter: "Shutter | None") -> None:
             piece.add(placed[0], placed[1] | on_node)
 
 
-def mesh_element(piece: Piece, part: Part, flags: Json) -> Json:
-    element = flags | {"Material": piece.define_material(part.material), "Faces": {"_meshFile": part.mesh_file},
-                       "_shadingMode": "smooth" if part.is_smooth else "flat"}
-    return (element | ({"_holdout": True} if part.look.is_holdout else {})
-            | ({} if part.look.casts_shadow else {"_hiddenFromShadows": True}))
-
-
 def place_moving(job: Job, piece: Piece, meshes: Meshes, elements: "list[Json]", shutter: Shutter) -> Copies:
     """Returns the copies that neither move nor bend."""
     is_still = []
@@ -81,14 +58,16 @@ def place_moving(job: Job, piece: Piece, meshes: Meshes, elements: "list[Json]",
         if path:
             node, world_from_node = shutter.add_node(piece, path, is_rigid=False)
             matrix, on_node = np.linalg.inv(world_from_node) @ matrix, {"Node": node}
-            matrix[3] = 0, 0, 0, 1
         for element, bending in zip(elements, morphs) if not is_still[-1] else ():
             piece.add("Mesh", element | bending | on_node | {"Transformations": piece.define_matrix(matrix)})
     return meshes.copies.only(np.array(is_still, bool))
 
 
 def place_meshes(job: Job, piece: Piece, meshes: Meshes, shutter: "Shutter | None") -> None:
-    elements = [mesh_element(piece, part, meshes.flags) for part in meshes.parts]
+    elements = []
+    for part in meshes.parts:
+        piece.elements += part.definition[0].elements
+        elements.append(meshes.flags | part.definition[1])
     matrices = (place_moving(job, piece, meshes, elements, shutter) if shutter else meshes.copies).matrices
     if not len(matrices) or not elements:
         return
@@ -100,11 +79,14 @@ def place_meshes(job: Job, piece: Piece, meshes: Meshes, shutter: "Shutter | Non
         piece.add("Mesh", element | where)
 
 
-def place(job: Job, shown: "list[Lamp | Meshes]", shutter: "Shutter | None") -> Piece:
+def place(job: Job, shown: "list[Lamp | Meshes | Balls]", shutter: "Shutter | None") -> Piece:
     piece = Piece()
     for each in shown:
         if isinstance(each, Lamp):
             place_lamp(piece, each, shutter)
+        elif isinstance(each, Balls):
+            piece.add("Sphere", each.flags | {"Material": piece.define_material(each.material), "Center": [0, 0, 0],
+                                              "Radius": 1, "Copies": job.store.add_numbers(each.matrices[:, :3])})
         else:
             place_meshes(job, piece, each, shutter)
     return piece

@@ -28,6 +28,7 @@ def note_scene_losses(job: Job, scene: Any, layer: Any) -> None:
     compositor = scene.compositing_node_group if bpy.app.version >= (5, 0) else node_tree_of(scene)
     editor = scene.sequence_editor
     losses = {
+        f"the scene is set to {render.engine}, and is rendered with its Cycles settings": render.engine != "CYCLES",
         "the compositor is not run": render.use_compositing and compositor and any(
             node.type not in PLAIN_COMPOSITING for node in compositor.nodes),
         "the sequencer is not run": render.use_sequencer and editor and len(

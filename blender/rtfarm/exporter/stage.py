@@ -3,27 +3,28 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from .baking.textures import ObjectFacts
 from .basics import Array, Json, node_tree_of, pointer_of
+from .geometry.copies import Copies
 from .geometry.parts import Part, PartMaker, Wearer
-from .geometry.randoms import randoms_of
-from .geometry.reader import MeshReader
+from .geometry.reader import MeshReader, balls_of
+from .geometry.variety import groups_of
 from .geometry.walk import Batch, Changes, walk
 from .job import Job
 from .motion import Shutter
 from .output.document import Piece
-from .placing import Copies, Lamp, Meshes, place
+from .placing import Balls, Lamp, Meshes, place
 from .setting.lamps import lamp_of
 from .setting.sightlines import Sightlines
 from .shading.materials import Look, look_of, reads_of
 
-LEFT_OUT = {"CURVES": "hair is left out", "POINTCLOUD": "point clouds are left out", "VOLUME": "volumes are left out",
+LEFT_OUT = {"CURVES": "hair is left out", "VOLUME": "volumes are left out",
             "GPENCIL": "Grease Pencil is left out", "GREASEPENCIL": "Grease Pencil is left out"}
-HIDDEN_FROM = {"_hiddenFromCamera": "visible_camera", "_hiddenFromShadows": "visible_shadow",
-               "_hiddenFromDiffuse": "visible_diffuse", "_hiddenFromGlossy": "visible_glossy",
-               "_hiddenFromTransmission": "visible_transmission"}
+# Each is set where Blender's property has not its usual value.
+OBJECT_FLAGS = {"_hiddenFromCamera": ("visible_camera", True), "_hiddenFromShadows": ("visible_shadow", True),
+                "_hiddenFromDiffuse": ("visible_diffuse", True), "_hiddenFromGlossy": ("visible_glossy", True),
+                "_hiddenFromTransmission": ("visible_transmission", True), "_holdout": ("is_holdout", False),
+                "_shadowCatcher": ("is_shadow_catcher", False)}
 # These stand among the pointers that an entry depends on.
 EVERY_FRAME, INSTANCES = -1, -2
 
@@ -33,7 +34,7 @@ class Entry:
     """All that one object in the scene shows."""
 
     depends_on: "set[int]"
-    shown: "list[Lamp | Meshes]" = field(default_factory=list)
+    shown: "list[Lamp | Meshes | Balls]" = field(default_factory=list)
     shapes: "dict[int, Shape]" = field(default_factory=dict)  # by the pointer of the evaluated mesh
     piece: Piece = field(default_factory=Piece)
 
@@ -68,13 +69,21 @@ def blocks_behind(owner: Any) -> "set[int]":
     return found
 
 
+def materials_of(depsgraph: Any, batch: Batch) -> "list[Any]":
+    override = depsgraph.view_layer.material_override
+    return [override.evaluated_get(depsgraph)] if override else batch.materials or [None]
+
+
 def flags_of(batch: Batch, layer: Any) -> Json:
-    owner, source, both = batch.owner.original, batch.source, (batch.owner, batch.source)
-    flags = {key: not all(getattr(item, name) for item in both) for key, name in HIDDEN_FROM.items()}
-    flags["_holdout"] = any(item.is_holdout for item in both) or owner.holdout_get(view_layer=layer)
-    flags["_shadowCatcher"] = any(item.is_shadow_catcher for item in both)
-    flags["_hiddenFromCamera"] |= not flags["_holdout"] and owner.indirect_only_get(view_layer=layer)
-    return {"_name": source.name, "_twoSided": True} | {key: True for key, is_set in flags.items() if is_set}
+    """An instance is hidden from whatever it or its instancer is."""
+    owner, flags = batch.owner.original, {"_name": batch.source.name, "_twoSided": True}
+    for item in (batch.owner, batch.source) if batch.is_instance else (batch.owner,):
+        flags.update({key: True for key, (name, usual) in OBJECT_FLAGS.items() if getattr(item, name) != usual})
+    if owner.holdout_get(view_layer=layer):
+        flags["_holdout"] = True
+    elif owner.indirect_only_get(view_layer=layer):
+        flags["_hiddenFromCamera"] = True
+    return flags
 
 
 class Stage:
@@ -120,6 +129,8 @@ class Stage:
             elif batch.kind == "MESH":
                 kept = old.shapes if old and {key, source}.isdisjoint(changes.shapes) else {}
                 self.add_meshes(depsgraph, entry, batch, copies.drawable(), kept)
+            elif batch.kind == "POINTCLOUD" and len(batch.data.points):
+                self.add_balls(depsgraph, entry, batch, copies.drawable())
         entry.piece = place(self.job, entry.shown, None)
         return entry
 
@@ -141,9 +152,17 @@ class Stage:
             self.wardrobes[key] = blocks_behind(material), Wardrobe(reads_of(self.job, material))
         return self.wardrobes[key]
 
+    def add_balls(self, depsgraph: Any, entry: Entry, batch: Batch, copies: Copies) -> None:
+        material, subject = materials_of(depsgraph, batch)[0], f"'{batch.source.name}'"
+        entry.depends_on |= self.wardrobe_of(material)[0]
+        look = self.look_of(material, ObjectFacts(), subject)
+        if look.maps or look.tint or look.to_bake or look.normal_to_bake:
+            self.job.mismatches.add("a point cloud has no textures", subject)
+        matrices = (copies.matrices[:, None] @ balls_of(batch.data)).reshape(-1, 4, 4)
+        entry.shown.append(Balls(matrices, look.keys | {"Maps": {}}, flags_of(batch, depsgraph.view_layer)))
+
     def add_meshes(self, depsgraph: Any, entry: Entry, batch: Batch, copies: Copies, kept: "dict[int, Shape]") -> None:
-        override = depsgraph.view_layer.material_override
-        materials = [override.evaluated_get(depsgraph)] if override else batch.materials or [None]
+        materials = materials_of(depsgraph, batch)
         reads: set[str] = set()
         for material in materials:
             blocks, wardrobe = self.wardrobe_of(material)
@@ -156,7 +175,7 @@ class Stage:
         reader, shape = self.fresh_shapes[mesh]
         entry.shapes[mesh] = shape
         flags = flags_of(batch, depsgraph.view_layer)
-        for facts, group in groups_of(batch, copies, reads):
+        for facts, group in groups_of(self.job, batch, copies, reads):
             parts = self.parts_of(reader, shape, batch, materials, facts, group)
             entry.shown.append(Meshes(group, parts, flags, shape.points))
 
@@ -179,32 +198,19 @@ class Stage:
             look = self.look_of(material, facts, subject)
             if look.is_invisible:
                 continue
-            wearer = Wearer(material, facts, copies.matrices, is_still(batch), subject)
             if look.to_bake or look.normal_to_bake:
-                parts.append(self.maker.make(reader, reader.loops_of(slot, len(materials)), look, wearer))
+                wearer = Wearer(material, facts, copies.matrices, is_still(batch), subject)
+                parts.append(self.maker.make_baked(reader, reader.loops_of(slot, len(materials)), look, wearer))
                 continue
             key = len(materials), slot, tuple(look.coordinates), look.tint, look.tangents
             if key not in shape.parts:
-                shape.parts[key] = self.maker.make(reader, reader.loops_of(slot, len(materials)), look, wearer)
-            parts.append(replace(shape.parts[key], material=look.keys | {"Maps": look.maps}, look=look))
+                shape.parts[key] = self.maker.make(reader, reader.loops_of(slot, len(materials)), look)
+            elif shape.parts[key].look is not look:
+                shape.parts[key] = replace(shape.parts[key], material=look.keys | {"Maps": look.maps}, look=look)
+            parts.append(shape.parts[key])
         return parts
 
 
 def is_still(batch: Batch) -> bool:
     owner = batch.owner.original
     return not (owner.animation_data or owner.parent or owner.constraints or owner.rigid_body)
-
-
-def groups_of(batch: Batch, copies: Copies, reads: "set[str]") -> "list[tuple[ObjectFacts, Copies]]":
-    """The copies that look alike to the Object Info node."""
-    if not copies.keys:
-        return []
-    facts = ObjectFacts()
-    if "object" in reads:
-        facts = replace(facts, color=tuple(batch.source.color), index=batch.source.pass_index)
-    if "location" in reads:
-        facts = replace(facts, location=tuple(copies.matrices[0, :3, 3].tolist()))
-    if "random" not in reads:
-        return [(facts, copies)]
-    randoms = randoms_of(batch, [random_id for _, _, random_id in copies.keys])
-    return [(replace(facts, random=float(value)), copies.only(randoms == value)) for value in np.unique(randoms)]

@@ -1,6 +1,7 @@
 """A mesh and its materials as parts: one mesh file and one finished material for each."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..baking.rewiring import GENERATED_ATTRIBUTE
 from ..baking.textures import Baker, Canvas, ObjectFacts
 from ..basics import Array, Json, unit
 from ..job import Job
+from ..output.document import Piece
 from ..setting.sightlines import Sightlines
 from ..shading.materials import Look, baked_map, image_map
 from ..shading.pictures import Coordinates
@@ -29,6 +31,15 @@ class Part:
     vertices: "Array | None"  # the mesh's vertex for each of the file's, unless triangles were cut
     material: Json  # with its maps in place of their ids
     look: Look
+
+    @cached_property
+    def definition(self) -> "tuple[Piece, Json]":
+        """Its material's elements, and its own keys."""
+        piece = Piece()
+        keys = {"Material": piece.define_material(self.material), "Faces": {"_meshFile": self.mesh_file},
+                "_shadingMode": "smooth" if self.is_smooth else "flat"}
+        flags = {"_holdout": self.look.is_holdout, "_hiddenFromShadows": not self.look.casts_shadow}
+        return piece, keys | dict.fromkeys(filter(flags.get, flags), True)
 
 
 @dataclass
@@ -98,15 +109,19 @@ class PartMaker:
     def __init__(self, job: Job, sightlines: Sightlines) -> None:
         self.job, self.sightlines = job, sightlines
 
-    def make(self, reader: MeshReader, loops: Array, look: Look, wearer: Wearer) -> Part:
-        patch = whole = patch_of(reader, loops, look)
-        material = look.keys | {"Maps": dict(look.maps)}
-        if look.to_bake or look.normal_to_bake:
-            patch, canvas = self.prepare_canvas(reader, loops, patch, look, wearer)
-            self.bake(Baker(self.job, wearer.material, wearer.facts, canvas), patch, look, material)
+    def make(self, reader: MeshReader, loops: Array, look: Look) -> Part:
+        return self.store(patch_of(reader, loops, look), look.keys | {"Maps": look.maps}, look)
+
+    def make_baked(self, reader: MeshReader, loops: Array, look: Look, wearer: Wearer) -> Part:
+        whole, material = patch_of(reader, loops, look), look.keys | {"Maps": dict(look.maps)}
+        patch, canvas = self.prepare_canvas(reader, loops, whole, look, wearer)
+        self.bake(Baker(self.job, wearer.material, wearer.facts, canvas), patch, look, material)
+        part = self.store(patch, material, look)
+        return part if patch is whole else replace(part, vertices=None)
+
+    def store(self, patch: Patch, material: Json, look: Look) -> Part:
         data, vertices = encode_mesh(patch)
-        return Part(self.job.store.add(data, ".mesh"), "normal" in patch.values,
-                    vertices if patch is whole else None, material, look)
+        return Part(self.job.store.add(data, ".mesh"), "normal" in patch.values, vertices, material, look)
 
     def prepare_canvas(self, reader: MeshReader, loops: Array, patch: Patch, look: Look,
                        wearer: Wearer) -> "tuple[Patch, Canvas]":
@@ -117,8 +132,6 @@ class PartMaker:
                            self.sightlines)
         if atlas.coarseness > COARSENESS_MAX:
             self.job.mismatches.add("a baked texture is coarser than the picture", wearer.subject)
-        if "place" in reads and len(wearer.matrices) > 1:
-            self.job.mismatches.add("instances all get the texture of the first one's place", wearer.subject)
         atlas.patch.values[f"uv:{ATLAS_UV_MAP}"] = atlas.uvs
         values = {key: rows for key, rows in atlas.patch.values.items() if ":" in key or key == "normal"}
         surface = replace(atlas.patch, values=values)

@@ -15,6 +15,17 @@ ATTRIBUTE_LAYOUTS = {
     "FLOAT_COLOR": ("color", 4, np.float32), "BYTE_COLOR": ("color", 4, np.float32),
 }
 
+USUAL_POINT_RADIUS = 0.01
+
+
+def balls_of(cloud: Any) -> Array:
+    """For each point of a point cloud, the matrix that takes the unit ball to it."""
+    places, radii = read_array(cloud.attributes["position"].data, "vector", 3), cloud.attributes.get("radius")
+    matrices = np.tile(np.eye(4), (len(places), 1, 1))
+    matrices[:, :3, :3] *= read_array(radii.data, "value", 1)[..., None] if radii else USUAL_POINT_RADIUS
+    matrices[:, :3, 3] = places
+    return np.asarray(matrices[matrices[:, 0, 0] > 0])
+
 
 class MeshReader:
     """It is valid until Blender evaluates another time. A loop is a face's corner."""

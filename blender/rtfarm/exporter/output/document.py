@@ -1,23 +1,23 @@
 """A frame's scene file, put together from pieces of text that later frames use again."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..basics import Array, Json, digest
+from ..basics import Array, Json
 
 # Where each kind of element goes, under "Scene".
 SECTIONS = {
     "Lights": ("PointLight", "SpotLight", "DirectionalLight", "RectangleLight", "DiscLight",
                "SphericalDirectionalLight"),
     "Materials": ("Material",), "Textures": ("Image", "TextureMap"), "Transformations": ("Composite",),
-    "Objects": ("Mesh",), "Animation": ("Node", "Morphs", "MorphWeights", "Track"),
+    "Objects": ("Mesh", "Sphere"), "Animation": ("Node", "Morphs", "MorphWeights", "Track"),
 }
 WRAPPED = {"Image": ('"Images":{"Image":', "}"), "Track": ('"Clip":{"_name":"shutter","Length":1,"Track":', "}")}
+MATRIX_TEXT = '{"_data":"' + "%.9g " * 12 + '0 0 0 1"}'
 
-
-def compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+compact = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
 @dataclass
@@ -31,14 +31,16 @@ class Piece:
 
     def define(self, kind: str, element: Json) -> str:
         """Returns its id."""
-        text = compact(element)
-        name = digest(text)
+        return self.define_text(kind, compact(element))
+
+    def define_text(self, kind: str, text: str) -> str:
+        name = hashlib.blake2s(text.encode(), digest_size=10).hexdigest()
         self.elements.append((kind, f'{{"_id":"{name}",{text[1:]}'))
         return name
 
     def define_matrix(self, matrix: Array) -> str:
         """Returns the value for Transformations."""
-        return "c" + self.define("Composite", {"_data": " ".join(["%.9g"] * 16) % tuple(matrix.ravel().tolist())})
+        return "c" + self.define_text("Composite", MATRIX_TEXT % tuple(matrix[:3].ravel().tolist()))
 
     def define_material(self, material: Json) -> str:
         maps = {}

@@ -10,8 +10,7 @@ from ..basics import ExportError, digest
 from .pixels import encode_pfm, encode_png, pixels_of
 from .store import Store, file_identity
 
-EXTENSIONS = {"PNG": ".png", "JPEG": ".jpg", "BMP": ".bmp", "TARGA": ".tga", "TARGA_RAW": ".tga", "TIFF": ".tif",
-              "WEBP": ".webp", "HDR": ".hdr", "OPEN_EXR": ".exr"}
+EXTENSIONS = (".png", ".jpg", ".jpeg", ".bmp", ".tga", ".tif", ".tiff", ".webp", ".hdr", ".exr")
 LINEAR_SPACES = ("Linear", "Linear Rec.709", "Non-Color", "Raw")
 
 
@@ -41,45 +40,47 @@ def paths_of(node: Any, frame: int) -> dict[int, str]:
     return {0: path}
 
 
-def image_identity(node: Any, frame: int) -> object:
-    """Changes whenever what the node reads does."""
-    image = node.image.original
-    if image.source == "GENERATED":
-        content = [image.generated_type, tuple(image.generated_color), tuple(image.size)]
-    else:
-        content = [digest(each.packed_file.data) for each in image.packed_files]
-        content = content or [file_identity(path) for path in paths_of(node, frame).values()]
-    return content, image.colorspace_settings.name, image.alpha_mode, image.source == "MOVIE" and frame
-
-
 class Images:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.files: dict[str, ImageFile] = {}
+        self.packed_hashes: dict[int, str] = {}
+
+    def identity(self, node: Any, frame: int) -> str:
+        """Changes whenever what the node reads does."""
+        image = node.image.original
+        content: list[object]
+        if image.source == "GENERATED":
+            content = [image.generated_type, tuple(image.generated_color), tuple(image.size)]
+        elif image.packed_files:
+            if image.as_pointer() not in self.packed_hashes:
+                self.packed_hashes[image.as_pointer()] = digest(*(each.packed_file.data for each in image.packed_files))
+            content = [self.packed_hashes[image.as_pointer()]]
+        else:
+            content = [file_identity(path) for path in paths_of(node, frame).values()]
+        return repr((content, image.colorspace_settings.name, image.alpha_mode, image.source == "MOVIE" and frame))
 
     def file_of(self, node: Any, frame: int) -> ImageFile:
-        key = repr(image_identity(node, frame))
+        key = self.identity(node, frame)
         if key not in self.files:
             self.files[key] = self.copy(node, frame) or self.encode(node.image.original)
         return self.files[key]
 
     def copy(self, node: Any, frame: int) -> "ImageFile | None":
-        """The user's own bytes, if rtfarm reads their format."""
+        """The user's own bytes, if rtfarm reads their format. Blender then need not decode them."""
         image = node.image.original
-        if image.source == "GENERATED":
+        extension = Path(image.filepath_raw).suffix.lower()
+        if image.source == "GENERATED" or image.type == "MULTILAYER" or extension not in EXTENSIONS:
             return None
         tiles = {each.tile_number: each.packed_file.data for each in image.packed_files}
         tiles = tiles or {number: Path(path).read_bytes() for number, path in paths_of(node, frame).items()}
-        if not image.size[0] and image.source == "FILE":
-            raise ExportError(f"image '{image.name}' is damaged, or of a kind that Blender cannot read")
-        extension = EXTENSIONS.get(image.file_format)
-        if not extension or image.type == "MULTILAYER":
-            return None
         name = (self.store.add_tiles(tiles, extension) if image.source == "TILED"
                 else self.store.add(next(iter(tiles.values())), extension))
         return ImageFile(name, image.colorspace_settings.name == "sRGB")
 
     def encode(self, image: Any) -> ImageFile:
+        if not image.size[0]:
+            raise ExportError(f"image '{image.name}' is damaged, or of a kind that Blender cannot read")
         # Blender holds floats in linear light, and bytes as the file had them.
         if image.is_float:
             return ImageFile(self.store.add(encode_pfm(pixels_of(image)), ".pfm"), False)

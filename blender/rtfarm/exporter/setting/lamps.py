@@ -13,7 +13,7 @@ from ..geometry.walk import Batch
 from ..job import Job
 from ..shading.closures import Reducer
 from ..shading.fields import Field
-from ..shading.graph import Input, tree_source
+from ..shading.graph import Input, tree_input
 
 # An area lamp's radiance is its power over its area times this.
 AREA_SHARE = 1 / 4 if IS_BEFORE_4 else 1 / math.pi
@@ -59,7 +59,7 @@ def node_color(job: Job, light: Any, subject: str) -> Array:
         return Field(np.ones(1) if constant is None else constant)
 
     tree = node_tree_of(light)
-    return Reducer(field_of).shade(tree_source(tree, "Surface")).emission.factor if tree else np.ones(1)
+    return Reducer(field_of).shade(tree_input(tree, "Surface")).emission.factor if tree else np.ones(1)
 
 
 def power_of(job: Job, light: Any, subject: str) -> Array:

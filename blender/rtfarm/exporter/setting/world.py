@@ -39,7 +39,7 @@ def image_light(job: Job, piece: Piece, emission: Field) -> "Json | None":
         return None
     node, coordinates = source.node, image_coordinates(source, Coordinates("generated"))
     if not (node.image and is_portable(node.image) and node.projection == "EQUIRECTANGULAR" and coordinates
-            and coordinates.space != "uv" and emission.term.socket.type == "RGBA" and job.use_image(node)
+            and coordinates.space != "uv" and emission.term.socket.type != "VALUE" and job.use_image(node)
             and node.image.original.is_float and node.image.colorspace_settings.name != "sRGB"):
         return None
     rotation = coordinates.matrix[:3, :3]
@@ -80,8 +80,8 @@ def world_of(job: Job, world: Any, sightlines: Sightlines) -> "tuple[Piece, Json
     seen = lighting = Field(np.array(world.color))
     backdrop = None if world.cycles_visibility.camera else np.zeros(1)
     if tree:
-        source, reducer = tree_source(tree, "Surface"), Reducer(field_of)
-        seen, lighting = reducer.shade(source).emission, Reducer(field_of, "Is Diffuse Ray").shade(source).emission
+        surface, reducer = tree_input(tree, "Surface"), Reducer(field_of)
+        seen, lighting = reducer.shade(surface).emission, Reducer(field_of, "Is Diffuse Ray").shade(surface).emission
         if reducer.sees_rays and backdrop is None:
             backdrop = seen.factor if seen.term is None else None
     light = {"Radiance": np.resize(lighting.factor, 3).tolist()} if lighting.term is None else (

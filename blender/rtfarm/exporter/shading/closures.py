@@ -68,17 +68,17 @@ class Reducer:
     losses: "set[str]" = field(default_factory=set)
     sees_rays: bool = False
 
-    def shade(self, source: "Output | None") -> Shade:
-        if source is None:
+    def shade(self, shader: "Input | None") -> Shade:
+        source = shader and shader.source()
+        if not shader or not source:
             return Shade()
+        if source.socket.type != "SHADER":
+            return Shade(emission=self.field_of(shader))
         if source.kind == "MIX_SHADER":
             return self.mix(source)
         if source.kind == "ADD_SHADER":
-            return added(self.shade(source.input(0).source()), self.shade(source.input(1).source()))
+            return added(self.shade(source.input(0)), self.shade(source.input(1)))
         return self.leaf(source)
-
-    def branch(self, shader: Input) -> Shade:
-        return self.shade(shader.source())
 
     def ray_share(self, source: "Output | None") -> "Array | None":
         """The value of Light Path's flags, and of their sums and maxima, for this kind of ray."""
@@ -100,8 +100,8 @@ class Reducer:
         if share.term is None:
             share = Field(np.clip(share.factor, 0, 1))
         if share.is_always(0) or share.is_always(1):
-            return self.branch(source.input(2 if share.is_always(1) else 1))
-        first, second = self.branch(source.input(1)), self.branch(source.input(2))
+            return self.shade(source.input(2 if share.is_always(1) else 1))
+        first, second = self.shade(source.input(1)), self.shade(source.input(2))
         if first.is_holdout or second.is_holdout:
             self.losses.add("a Holdout that is mixed with other shaders is black")
         if not first.alpha.is_always(0):
@@ -116,7 +116,7 @@ class Reducer:
             return None
         value = self.field_of(driver.input(0))
         index = value if driver.kind == "FRESNEL" else ONE / value.rest()
-        base = self.branch(source.input(1))
+        base = self.shade(source.input(1))
         lobe = under_fresnel(None if base.alpha.is_always(0) else base.lobe(), self.leaf(top).lobe(), index)
         return Shade(((ONE, lobe),), base.emission)
 
@@ -126,23 +126,19 @@ class Reducer:
 
         self.losses.update(loss for (kind, name), loss in LOSSES.items()
                            if kind == source.kind and not read(name).is_always(0))
-        if source.socket.type != "SHADER":
-            self.losses.add("a colour that is linked to a shader input is black; put an Emission node between")
-        elif source.kind in ("EMISSION", "BACKGROUND"):
+        if source.kind in ("EMISSION", "BACKGROUND"):
             return Shade(emission=read("Color") * read("Strength"))
-        elif source.kind == "HOLDOUT":
+        if source.kind == "HOLDOUT":
             return Shade(is_holdout=True)
-        elif source.kind == "BSDF_TRANSPARENT":
+        if source.kind == "BSDF_TRANSPARENT":
             color = read("Color")
             is_grey = color.term is None and np.ptp(color.factor) == 0
             return Shade(alpha=color.largest().rest()) if is_grey else Shade(((ONE, pane(color)),))
-        elif lobe := lobe_of(source, read):
+        if lobe := lobe_of(source, read):
             return Shade(((ONE, lobe),), read("Emission Color", "Emission") * read("Emission Strength"),
                          read("Alpha") if source.has("Alpha") else ONE)
-        else:
-            self.losses.add(f"the {source.node.bl_label} node is rendered as grey diffuse")
-            return Shade(((ONE, Lobe(ONE * 0.5)),))
-        return Shade()
+        self.losses.add(f"the {source.node.bl_label} node is rendered as grey diffuse")
+        return Shade(((ONE, Lobe(ONE * 0.5)),))
 
     def absorption(self, tree: Any, is_solid: bool) -> "Array | None":
         """Per unit of length. An even absorption inside glass is the one volume that rtfarm has."""

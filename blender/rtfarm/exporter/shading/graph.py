@@ -70,7 +70,7 @@ class Input:
         sockets = [each.socket for each in inputs] + ([source.socket] if source else [])
         value = np.array(getattr(sockets[-1], "default_value", 0), float).reshape(-1)[:3]
         for giver, taker in zip(sockets[::-1], sockets[-2::-1]):
-            if taker.type not in ("RGBA", "VECTOR") and len(value) == 3:
+            if taker.type not in ("RGBA", "VECTOR", "SHADER") and len(value) == 3:
                 value = np.array([value @ LUMINANCE if giver.type == "RGBA" else value.mean()])
         return value
 

@@ -75,7 +75,7 @@ def old_principled(read: Reader) -> Lobe:
     return Lobe(mix(read("Subsurface"), color, read("Subsurface Color")), read("Metallic"), read("Roughness"),
                 mix(transmission, grazing, ONE), mix(transmission, tint / grazing, ONE), transmission,
                 read("Clearcoat") * 0.25, read("Clearcoat Roughness"),
-                read("Sheen") * 0.25 * mix(read("Sheen Tint"), ONE, hue(color)), as_field(0.3), index=index,
+                read("Sheen") * 0.1 * mix(read("Sheen Tint"), ONE, hue(color)), as_field(0.6), index=index,
                 is_solid=True, is_burley=True)
 
 
@@ -85,9 +85,14 @@ def principled(read: Reader) -> Lobe:
     if is_solid and not transmission.is_always(0):
         # Light gets the whole colour by going in and out.
         color = mix(transmission * read("Metallic").rest(), color, apply("root", np.sqrt, color))
+    # Fitted: Cycles' sheen is fainter than ours when it is smooth, and covers the base like dust when it is rough.
+    fuzz = read("Sheen Roughness")
+    sheen = read("Sheen Tint") * read("Sheen Weight") * apply("sheen", lambda r: np.minimum(1.5 * r, 1), fuzz)
+    color = mix(read("Sheen Weight") * apply("dust", lambda r: np.maximum(r - 0.5, 0) / 2, fuzz), color,
+                read("Sheen Tint"))
     return Lobe(color, read("Metallic"), read("Roughness"), ONE,
                 read("Specular Tint") * mix(transmission, read("Specular IOR Level") * 2, ONE), transmission, coat,
-                read("Coat Roughness"), read("Sheen Tint") * read("Sheen Weight"), read("Sheen Roughness"),
+                read("Coat Roughness"), sheen, fuzz,
                 dispersion=read("Transmission Dispersion Scale") * 20 / read("Transmission Dispersion Abbe Number"),
                 index=read("IOR"), is_solid=is_solid)
 
@@ -120,12 +125,27 @@ def plain_lobe(source: Output, read: Reader) -> "Lobe | None":
     return None
 
 
+def stretched(lobe: Lobe, source: Output, read: Reader) -> Lobe:
+    """Cycles narrows a highlight as much as it widens it, and the layered material only widens it."""
+    amount, degrees = read("Anisotropic", "Anisotropy"), read("Anisotropic Rotation", "Rotation") * 360
+    if amount.is_always(0) or not source.kind.startswith("BSDF"):
+        return lobe
+    if source.kind in ("BSDF_PRINCIPLED", "BSDF_METALLIC"):
+        aspect = apply("aspect", lambda a: np.sqrt(1 - 0.9 * np.clip(a, 0, 1)), amount)
+    else:
+        aspect = apply("glossy aspect", lambda a: np.maximum(1 - np.abs(a), 0.01), amount)
+        degrees = degrees + apply("across", lambda a: 90.0 * (a > 0), amount)
+    narrow, wide = lobe.roughness * lobe.roughness * aspect, lobe.roughness * lobe.roughness / aspect
+    return replace(lobe, roughness=lobe.roughness * apply("root", np.sqrt, aspect),
+                   anisotropy_degrees=apply("turn", lambda angle: angle % 360, degrees),
+                   anisotropy=apply("stretch", lambda a, b: np.sqrt((b - a) / np.maximum(1 - a, 1e-6)), narrow, wide))
+
+
 def lobe_of(source: Output, read: Reader) -> "Lobe | None":
     """None for a node that is no BSDF that rtfarm has."""
     lobe = plain_lobe(source, read)
     return lobe and replace(
-        lobe, anisotropy=read("Anisotropic", "Anisotropy") if source.kind.startswith("BSDF") else ZERO,
-        anisotropy_degrees=read("Anisotropic Rotation", "Rotation") * 360, film_thickness=read("Thin Film Thickness"),
+        stretched(lobe, source, read), film_thickness=read("Thin Film Thickness"),
         film_index=read("Thin Film IOR"), normals=(source.input("Normal"),),
         is_single_scatter=getattr(source.node, "distribution", "MULTI_GGX") != "MULTI_GGX")
 

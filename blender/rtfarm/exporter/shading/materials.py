@@ -204,8 +204,9 @@ class Translator:
             self.look.tangents = self.look.tangents or Coordinates("radial")
 
     def translate(self, tree: Any) -> None:
-        look, reducer, surface = self.look, Reducer(self.field_of, losses=self.losses), tree_source(tree, "Surface")
-        shade = reducer.shade(surface) if surface or not tree_source(tree, "Volume") else Shade(alpha=ZERO)
+        look, reducer, surface = self.look, Reducer(self.field_of, losses=self.losses), tree_input(tree, "Surface")
+        is_hollow = tree_source(tree, "Volume") and not tree_source(tree, "Surface")
+        shade = Shade(alpha=ZERO) if is_hollow else reducer.shade(surface)
         lobe = shade.lobe()
         self.set_shade(shade, lobe)
         look.is_holdout, look.is_invisible = shade.is_holdout, shade.alpha.is_always(0)

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..basics import digest
 from ..job import Job
-from ..output.images import image_identity
 from .graph import Input, Output
 from .pictures import Picture, flat_picture
 
@@ -94,7 +93,7 @@ class Surveyor:
         image = None
         if getattr(node, "image", None):
             self.job.use_image(node)
-            image = image_identity(node, self.job.frame)
+            image = self.job.images.identity(node, self.job.frame)
         own = np.array(source.socket.default_value).tolist() if source.kind in ("RGB", "VALUE", "NORMAL") else None
         return digest(node.bl_idname, name, own, image, settings_of(node, bpy.types.ShaderNode.bl_rna.properties),
                       [self.visit_input(each, is_behind_picture) for each in source.inputs()])
