@@ -6,7 +6,9 @@
 #include "rtctl/farm/follow.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
+#include "rtctl/farm/outcome.h"
 #include "rtctl/farm/request.h"
+#include "rtctl/frames/timing.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -19,24 +21,60 @@ struct fetch {
     struct farm_arguments arguments;
     const char *folder;
     bool partial;
+    double timeout_s; /* negative for none */
+    const char *video_name;
+    struct video video;
+    struct reel reel;
     struct destination destination;
+    bool is_aimed;
     bool has_namesakes; /* JSON spells bytes that are not UTF-8 alike, so some images cannot be asked for by name */
     struct message_fetch wanted;
     struct download download;
     size_t asked_count, finished_count, unchanged_count, partial_count;
 };
 
-enum { KEY_PARTIAL = FARM_KEY_FIRST_FREE };
+enum { KEY_PARTIAL = FARM_KEY_FIRST_FREE, KEY_VIDEO, KEY_FPS, KEY_TIMEOUT };
+/* As timeout(1) has it. */
+enum { EXIT_TIMED_OUT = 124 };
+
+#define SHARED_OPTIONS                                                                                                 \
+    {"video", KEY_VIDEO, "NAME", 0, VIDEO_OPTION_DOC, 0},                                                              \
+        {"fps", KEY_FPS, "N", 0, "The video's frames a second (default: the job's, or 24)", 0},                        \
+    {                                                                                                                  \
+        "json", FARM_KEY_JSON, 0, 0, "Print the job and the files written as JSON, at the end", 0                      \
+    }
 
 static error_t on_option(int key, char *text, struct argp_state *state)
 {
     struct fetch *fetch = state->input;
-    if (key == 'o' && !*text) {
-        argp_error(state, "-o takes a folder, not an empty name");
+    switch (key) {
+    case 'o':
+        if (!*text) {
+            argp_error(state, "-o takes a folder, not an empty name");
+        }
+        fetch->folder = text;
+        return 0;
+    case KEY_PARTIAL:
+        fetch->partial = true;
+        return 0;
+    case KEY_VIDEO:
+        fetch->video_name = video_read_name(state, text);
+        fetch->folder = fetch->folder ? fetch->folder : ".";
+        return 0;
+    case KEY_FPS:
+        fetch->reel.fps = timing_read_fps(state, text);
+        return 0;
+    case KEY_TIMEOUT:
+        fetch->timeout_s = rt_option_number(state, "--timeout", text, 0, 1e9);
+        return 0;
+    case ARGP_KEY_SUCCESS:
+        if (fetch->video_name && fetch->arguments.count > 1) {
+            argp_error(state, "--video takes every frame, so name no image");
+        }
+        return 0;
+    default:
+        return farm_on_argument(key, text, state);
     }
-    fetch->folder = key == 'o' ? text : fetch->folder;
-    fetch->partial |= key == KEY_PARTIAL;
-    return key == 'o' || key == KEY_PARTIAL ? 0 : farm_on_argument(key, text, state);
 }
 
 static const struct argp wait_argp = {
@@ -44,31 +82,44 @@ static const struct argp wait_argp = {
         (const struct argp_option[]){
             {"output", 'o', "DIR", 0,
              "Write each image into this folder as it is finished, or a single one to this file", 0},
+            {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Give up after this long, with status 124; the job goes on", 0},
+            SHARED_OPTIONS,
             {0}},
     .parser = on_option,
     .args_doc = "ID",
     .doc = "Show a job's progress until it ends. The exit status is 0 only if the job is done. The wait outlasts "
            "restarts of the master, and Ctrl-C leaves the job running.\v"
            "Examples:\n"
-           "  rtctl wait 12 -o out",
+           "  rtctl wait 12 -o out\n"
+           "  rtctl wait 12 -o out --video film.mp4 --timeout 3600 --json",
     .children = farm_children,
 };
 
-/* Call with the job's images, or at least its first. */
+/* Call with the job's images or, if there is no video, at least its first. */
 static bool aim_download(struct fetch *fetch, struct client *client, const cJSON *job, struct rt_error *err)
 {
     size_t named_count = (size_t)fetch->arguments.count - 1;
     const char *first =
         named_count ? fetch->arguments.words[1] : json_text(cJSON_GetArrayItem(json_member(job, "images"), 0), "name");
     fetch->download.destination = &fetch->destination;
+    if (!fetch->reel.count) {
+        outcome_fill_reel(&fetch->reel, job);
+    }
     return destination_init(&fetch->destination, fetch->folder, err) &&
            destination_fit(&fetch->destination, json_count(job, "frame_count"),
                            named_count ? named_count : json_count(job, "image_count"), first, err) &&
-           download_learn_inputs(&fetch->download, client, fetch->wanted.job_id, err);
+           download_learn_inputs(&fetch->download, client, fetch->wanted.job_id, err) &&
+           (!fetch->video_name || reel_arrange(&fetch->reel, err)) &&
+           video_init(&fetch->video, fetch->video_name, &fetch->destination, &fetch->download.inputs, err);
 }
 
 static void release(struct fetch *fetch, struct client *client)
 {
+    if (fetch->arguments.json && fetch->wanted.job_id && client->started) {
+        outcome_print_json(client, fetch->wanted.job_id, &fetch->download, &fetch->video);
+    }
+    video_release(&fetch->video);
+    reel_release(&fetch->reel);
     download_release(&fetch->download);
     destination_release(&fetch->destination);
     client_release(client);
@@ -76,25 +127,63 @@ static void release(struct fetch *fetch, struct client *client)
 
 static bool wait_for_images(struct fetch *fetch, struct client *client, struct rt_error *err)
 {
-    struct message_request request = {.verb = REQUEST_JOB, .job_id = fetch->wanted.job_id, .limit = 1};
+    struct message_request request = {.verb = REQUEST_JOB, .job_id = fetch->wanted.job_id, .limit = !fetch->video_name};
     client->patient = true;
-    cJSON *job = client_request(client, request, err);
-    bool ok = job && aim_download(fetch, client, job, err) && destination_prepare(&fetch->destination, err);
+    if (!fetch->is_aimed) {
+        destination_release(&fetch->destination);
+        video_release(&fetch->video);
+        cJSON *job = client_request_list(client, request, "images", err);
+        fetch->is_aimed = job && aim_download(fetch, client, job, err) && destination_prepare(&fetch->destination, err);
+        cJSON_Delete(job);
+    }
+    return fetch->is_aimed && follow_job(client, request.job_id, &fetch->download, err);
+}
+
+static bool follow(struct fetch *fetch, struct client *client, struct rt_error *err)
+{
+    return fetch->folder ? wait_for_images(fetch, client, err) : follow_job(client, fetch->wanted.job_id, NULL, err);
+}
+
+/* The limit is on the job: one that has ended by then is seen through, however long its images take. */
+static bool follow_in_time(struct fetch *fetch, struct client *client, bool *is_late, struct rt_error *err)
+{
+    client_set_deadline(client, fetch->timeout_s);
+    bool ok = follow(fetch, client, err), is_overdue = !ok && client->is_overdue;
+    client_set_deadline(client, -1);
+    if (!is_overdue) {
+        return ok;
+    }
+    cJSON *job = outcome_glance(client, fetch->wanted.job_id);
+    *is_late = !job_has_ended(job);
+    if (job) {
+        rt_fail(err, RT_CANCELLED, "timed out after %g s: job %" PRIu64 " is %s, at %.0f%%, and stays on the farm",
+                fetch->timeout_s, fetch->wanted.job_id, json_text(job, "state"),
+                floor(100 * json_number(job, "progress")));
+    } else {
+        rt_fail(err, RT_CANCELLED, "timed out after %g s, with no word of job %" PRIu64 " from the master",
+                fetch->timeout_s, fetch->wanted.job_id);
+    }
     cJSON_Delete(job);
-    return ok && follow_job(client, request.job_id, &fetch->download, err);
+    return !*is_late && follow(fetch, client, err);
 }
 
 static bool run_wait(int argc, char **argv, struct rt_error *err)
 {
-    struct fetch fetch = {.arguments = {MISSING_JOB_ID, .count_min = 1, .count_max = 1}};
+    struct fetch fetch = {.arguments = {MISSING_JOB_ID, .count_min = 1, .count_max = 1}, .timeout_s = -1};
     command_parse(&wait_argp, argc, argv, &fetch);
     struct client client;
+    bool is_late = false;
     bool ok = client_init(&client, err) && job_id_parse(&fetch.wanted.job_id, fetch.arguments.words[0], err);
     if (ok) {
         follow_catch_interrupt(&client, fetch.wanted.job_id, fetch.folder);
-        ok = fetch.folder ? wait_for_images(&fetch, &client, err) : follow_job(&client, fetch.wanted.job_id, NULL, err);
+        ok = follow_in_time(&fetch, &client, &is_late, err) &&
+             outcome_write_video(&client, &fetch.video, &fetch.reel, &fetch.destination, err);
     }
     release(&fetch, &client);
+    if (is_late) {
+        rt_log_error("%s", err->message);
+        exit(EXIT_TIMED_OUT);
+    }
     return ok;
 }
 
@@ -150,7 +239,10 @@ static bool fetch_image(struct fetch *fetch, struct client *client, const char *
         return true;
     }
     if (done ? is_here_already(&fetch->destination, name, image) : !is_worth_a_look) {
-        fetch->unchanged_count += done;
+        if (done) {
+            fetch->unchanged_count++;
+            rt_list_append(&fetch->download.paths, destination_path(&fetch->destination, rt_path_last_part(name)));
+        }
         return true;
     }
     snprintf(fetch->wanted.name, sizeof fetch->wanted.name, "%s", name);
@@ -231,7 +323,11 @@ static bool fetch_job(struct fetch *fetch, struct client *client, struct rt_erro
         ok = ok && fetch_image(fetch, client, json_text(image, "name"), image, err);
     }
     ok = ok && (!fetch->has_namesakes || follow_finished_images(client, request.job_id, &fetch->download, err));
-    ok = ok && report(fetch, job, err);
+    ok = ok && report(fetch, job, err) &&
+         (!fetch->video_name || fetch->finished_count == fetch->asked_count ||
+          rt_fail(err, RT_REFUSED, "%s was not made, since frames are missing; 'rtctl wait' takes --video too",
+                  fetch->video.path)) &&
+         outcome_write_video(client, &fetch->video, &fetch->reel, &fetch->destination, err);
     cJSON_Delete(job);
     return ok;
 }
@@ -239,6 +335,7 @@ static bool fetch_job(struct fetch *fetch, struct client *client, struct rt_erro
 static const struct argp_option fetch_options[] = {
     {"output", 'o', "DIR", 0, "Folder for the images, made if missing, or file for a single one (default: .)", 0},
     {"partial", KEY_PARTIAL, 0, 0, "Also write the pictures so far, as NAME.partial.png", 0},
+    SHARED_OPTIONS,
     {0},
 };
 

@@ -7,6 +7,7 @@
 #include "rtctl/local/footprint.h"
 #include "rtctl/local/writer.h"
 #include "rtctl/terminal/progress.h"
+#include "rtctl/video/video.h"
 
 #include <stdlib.h>
 
@@ -26,6 +27,7 @@ struct render {
     const struct rt_camera *frame; /* being traced */
     struct progress progress;
     struct writer writer;
+    struct video video;
     uint64_t frame_start_ns;
 };
 
@@ -136,6 +138,7 @@ static void release(struct render *render)
         rt_scene_release(&render->scenes[index]);
     }
     free(render->scenes);
+    video_release(&render->video);
     frame_source_release(&render->source);
     local_renderer_release(&render->renderer);
 }
@@ -161,6 +164,7 @@ static const struct argp render_argp = {
            "  rtctl render hall.json -o out\n"
            "  rtctl render hall.json --integrator path --samples 256 --tonemap aces\n"
            "  rtctl render chair.glb --orbit 120 --resolution 1280x720 -o turntable\n"
+           "  rtctl render fox.glb --clip Run --animate --environment studio.hdr --video fox.mp4\n"
            "  rtctl render shots/ --frames 1-100:2 --skip-existing -o out",
     .children = (const struct argp_child[]){{.argp = &frame_options_argp}, {.argp = &local_renderer_options_argp}, {0}},
 };
@@ -171,9 +175,11 @@ static bool run(int argc, char **argv, struct rt_error *err)
     command_parse(&render_argp, argc, argv, &render);
     bool ok = local_renderer_init(&render.renderer, render.machine, err) &&
               frame_source_init(&render.source, &render.options, &render.renderer, err) && check_scenes(&render, err) &&
+              video_init(&render.video, render.options.video, &render.source.destination, &render.source.inputs, err) &&
               destination_prepare(&render.source.destination, err) && render_scenes(&render, err);
     ok = writer_finish(&render.writer, err) && ok;
     progress_clear(&render.progress);
+    ok = ok && video_write(&render.video, &render.source.reel, &render.source.destination, err);
     release(&render);
     return ok;
 }

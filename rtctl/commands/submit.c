@@ -5,6 +5,7 @@
 #include "rtctl/farm/follow.h"
 #include "rtctl/farm/json.h"
 #include "rtctl/farm/options.h"
+#include "rtctl/farm/outcome.h"
 #include "rtctl/farm/parcel.h"
 #include "rtctl/frames/outputs.h"
 #include "rtctl/frames/source.h"
@@ -18,11 +19,13 @@ struct submit {
     struct frame_options frames;
     struct message_submit job;
     const char *replaced;
-    bool wait;
+    bool wait, json;
     const char *suggested; /* the -o of the command that gets the images */
     struct destination destination;
     struct inputs inputs;
     struct rt_list warnings;
+    struct reel reel;
+    struct video video;
 };
 
 enum { KEY_WAIT = FARM_KEY_FIRST_FREE, KEY_NAME, KEY_PRIORITY, KEY_REPLACE };
@@ -33,6 +36,7 @@ static const struct argp_option option_table[] = {
     {"name", KEY_NAME, "NAME", 0, "The job's name in lists (default: the scene's or folder's)", 0},
     {"priority", KEY_PRIORITY, "N", 0, "Higher goes first, and equals share the farm (default: 0)", 0},
     {"replace", KEY_REPLACE, "ID", 0, "Cancel that job once this one is accepted", 0},
+    {"json", FARM_KEY_JSON, 0, 0, "In place of the id, print the job and the files written as JSON, at the end", 0},
     {0},
 };
 
@@ -45,6 +49,14 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_WAIT:
         submit->wait = true;
+        return 0;
+    case FARM_KEY_JSON:
+        submit->json = true;
+        return 0;
+    case ARGP_KEY_END:
+        if (submit->frames.video && !submit->wait) {
+            argp_error(state, "--video needs --wait; or give --video to 'rtctl wait' or 'rtctl fetch' later");
+        }
         return 0;
     case KEY_NAME:
         if (snprintf(submit->job.name, sizeof submit->job.name, "%s", text) >= RT_NAME_BYTES) {
@@ -73,6 +85,7 @@ static const struct argp submit_argp = {
            "A SCENE is a scene file, a model or a folder of either, as for render.\v"
            "Examples:\n"
            "  rtctl submit hall.json --wait -o out\n"
+           "  rtctl submit fox.glb --clip Run --animate --denoise --video fox.mp4 --wait\n"
            "  id=$(rtctl submit shots/ --samples 1024 --priority 5 --name trailer)\n"
            "  id=$(rtctl submit hall.json --look-from 0,2,9 --fov 35 --replace \"$id\")",
     .children = (const struct argp_child[]){{.argp = &frame_options_argp}, {.argp = &farm_options_argp}, {0}},
@@ -113,6 +126,8 @@ static void take_from_source(struct submit *submit, struct frame_source *source)
     submit->destination = source->destination;
     submit->inputs = source->inputs;
     submit->warnings = source->warnings;
+    submit->reel = source->reel;
+    source->reel = (struct reel){0};
     source->destination = (struct destination){0};
     source->inputs = (struct inputs){0};
     source->warnings = (struct rt_list){0};
@@ -166,8 +181,10 @@ static bool queue_job(const struct submit *submit, struct client *client, struct
         return false;
     }
     follow_catch_interrupt(client, *job_id, folder);
-    printf("%" PRIu64 "\n", *job_id);
-    fflush(stdout);
+    if (!submit->json) {
+        printf("%" PRIu64 "\n", *job_id);
+        fflush(stdout);
+    }
     size_t frame_count = parcel_frame_count(parcel);
     rt_log_info("job %" PRIu64 " (%s) is queued: %zu frame%s, %s of scene sent", *job_id, submit->job.name, frame_count,
                 plural(frame_count), bytes_text(parcel_sent_bytes(parcel)).text);
@@ -188,6 +205,7 @@ static bool run(int argc, char **argv, struct rt_error *err)
     bool ok = client_init(&client, err) &&
               (!submit.replaced || job_id_parse(&submit.job.replace_job_id, submit.replaced, err)) &&
               pack_frames(&submit, parcel, err) &&
+              video_init(&submit.video, submit.frames.video, &submit.destination, &submit.inputs, err) &&
               (!parcel_frame_count(parcel) || queue_job(&submit, &client, parcel, &job_id, err));
     parcel_free(parcel);
     struct download download = {.destination = &submit.destination, .inputs = submit.inputs};
@@ -196,6 +214,13 @@ static bool run(int argc, char **argv, struct rt_error *err)
     } else if (ok && submit.wait) {
         ok = follow_job(&client, job_id, &download, err);
     }
+    bool is_accepted = ok || job_id;
+    ok = ok && outcome_write_video(&client, &submit.video, &submit.reel, &submit.destination, err);
+    if (submit.json && is_accepted) {
+        outcome_print_json(&client, job_id, &download, &submit.video);
+    }
+    video_release(&submit.video);
+    reel_release(&submit.reel);
     download_release(&download);
     destination_release(&submit.destination);
     rt_list_free_items(&submit.warnings);

@@ -44,6 +44,17 @@ static void on_timer(uv_timer_t *timer)
     uv_stop(timer->loop);
 }
 
+static void on_deadline(uv_timer_t *timer)
+{
+    ((struct client *)timer->data)->is_overdue = true;
+    uv_stop(timer->loop);
+}
+
+static bool is_stopped(const struct client *client)
+{
+    return client->interrupted || client->is_overdue;
+}
+
 static const struct connection_events events = {.on_open = on_open, .on_frame = on_frame, .on_close = on_close};
 
 static bool start_loop(struct client *client, struct rt_error *err)
@@ -54,7 +65,8 @@ static bool start_loop(struct client *client, struct rt_error *err)
     }
     uv_timer_init(&client->loop, &client->timer);
     uv_signal_init(&client->loop, &client->interrupt);
-    client->interrupt.data = client;
+    uv_timer_init(&client->loop, &client->deadline);
+    client->interrupt.data = client->deadline.data = client;
     client->started = true;
     progress_init(&client->progress);
     return true;
@@ -75,7 +87,7 @@ void client_flush(struct client *client)
     }
 }
 
-static void hang_up(struct client *client)
+void client_hang_up(struct client *client)
 {
     if (client->connection) {
         connection_abort(client->connection, &(struct rt_error){RT_IO, "the connection was closed"});
@@ -99,8 +111,9 @@ void client_release(struct client *client)
         raise(SIGINT);
     }
     if (client->started) {
-        hang_up(client);
+        client_hang_up(client);
         uv_close((uv_handle_t *)&client->timer, NULL);
+        uv_close((uv_handle_t *)&client->deadline, NULL);
         uv_close((uv_handle_t *)&client->interrupt, NULL);
         uv_run(&client->loop, UV_RUN_DEFAULT);
         uv_loop_close(&client->loop);
@@ -117,6 +130,19 @@ void client_catch_interrupt(struct client *client, char *farewell)
     uv_signal_start_oneshot(&client->interrupt, on_interrupt, SIGINT);
 }
 
+void client_set_deadline(struct client *client, double seconds)
+{
+    if (client->is_overdue) {
+        client_hang_up(client); /* The master may be in the middle of an answer. */
+    }
+    client->is_overdue = false;
+    uv_timer_stop(&client->deadline);
+    if (seconds >= 0) {
+        uv_update_time(&client->loop);
+        uv_timer_start(&client->deadline, on_deadline, (uint64_t)(1000 * seconds), 0);
+    }
+}
+
 static bool fail_interrupted(struct rt_error *err)
 {
     return rt_fail(err, RT_CANCELLED, "interrupted");
@@ -126,15 +152,15 @@ bool client_sleep(struct client *client, uint64_t duration_ms, struct rt_error *
 {
     uv_update_time(&client->loop);
     uv_timer_start(&client->timer, on_timer, duration_ms, 0);
-    while (uv_is_active((uv_handle_t *)&client->timer) && !client->interrupted) {
+    while (uv_is_active((uv_handle_t *)&client->timer) && !is_stopped(client)) {
         uv_run(&client->loop, UV_RUN_ONCE);
     }
-    return !client->interrupted || fail_interrupted(err);
+    return !is_stopped(client) || fail_interrupted(err);
 }
 
 static bool fail_closed(struct client *client, struct rt_error *err)
 {
-    if (client->interrupted) {
+    if (is_stopped(client)) {
         return fail_interrupted(err);
     }
     *err = client->close_reason;
@@ -145,7 +171,7 @@ static bool fail_closed(struct client *client, struct rt_error *err)
 
 bool client_send(struct client *client, const struct message *message)
 {
-    while (client->open && connection_is_congested(client->connection) && !client->interrupted) {
+    while (client->open && connection_is_congested(client->connection) && !is_stopped(client)) {
         uv_run(&client->loop, UV_RUN_ONCE);
     }
     if (client->open) {
@@ -153,7 +179,7 @@ bool client_send(struct client *client, const struct message *message)
         connection_send(client->connection, client->outgoing.data, client->outgoing.size);
         rt_buffer_truncate(&client->outgoing, 0);
     }
-    return client->open && !client->interrupted;
+    return client->open && !is_stopped(client);
 }
 
 static bool next_message(struct client *client, struct message *out, struct rt_error *err)
@@ -162,10 +188,10 @@ static bool next_message(struct client *client, struct message *out, struct rt_e
         rt_buffer_truncate(&client->inbox, 0);
         client->inbox_offset = 0;
     }
-    while (!client->inbox.size && client->connection && !client->interrupted) {
+    while (!client->inbox.size && client->connection && !is_stopped(client)) {
         uv_run(&client->loop, UV_RUN_ONCE);
     }
-    if (!client->inbox.size || client->interrupted) {
+    if (!client->inbox.size || is_stopped(client)) {
         return fail_closed(client, err);
     }
     size_t size;
@@ -229,7 +255,7 @@ static bool check_state_folder(struct client *client, struct rt_error *err)
         return client_fail_unexpected(&message, err);
     }
     if (client->job_id && *client->state_id && strcmp(client->state_id, message.welcome.state_id) != 0) {
-        hang_up(client);
+        client_hang_up(client);
         return job_fail_swapped(client->job_id, err);
     }
     memcpy(client->state_id, message.welcome.state_id, sizeof client->state_id);
@@ -238,7 +264,7 @@ static bool check_state_folder(struct client *client, struct rt_error *err)
 
 static bool greet(struct client *client, struct rt_error *err)
 {
-    while (client->connection && !client->open && !client->interrupted) {
+    while (client->connection && !client->open && !is_stopped(client)) {
         uv_run(&client->loop, UV_RUN_ONCE);
     }
     struct message hello = {MESSAGE_HELLO,
@@ -331,13 +357,13 @@ bool client_converse(struct client *client, bool (*exchange)(struct client *, vo
     do {
         client->worth_another_try = false;
         if (!client->open) {
-            hang_up(client);
+            client_hang_up(client);
         }
         if ((client->open || connect_once(client, err)) && exchange(client, context, err)) {
             return true;
         }
         if (client->worth_another_try) {
-            hang_up(client);
+            client_hang_up(client);
         }
     } while (client->worth_another_try && wait_to_try_again(client, err));
     return false;

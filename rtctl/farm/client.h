@@ -7,7 +7,7 @@
 
 struct client {
     uv_loop_t loop;
-    uv_timer_t timer;
+    uv_timer_t timer, deadline;
     uv_signal_t interrupt;
     struct connection *connection; /* NULL between connections */
     struct rt_buffer inbox;        /* frames not yet read, each after its size */
@@ -22,7 +22,7 @@ struct client {
     struct address address;
     struct key key;
     char state_id[MESSAGE_ID_BYTES];
-    bool started, has_key, open, said_away, interrupted;
+    bool started, has_key, open, said_away, interrupted, is_overdue;
     bool has_answered;      /* ever */
     bool worth_another_try; /* of the last failure */
     bool is_masters_child;  /* has one connection, and never dials */
@@ -40,6 +40,12 @@ void client_release(struct client *client);
 /* From here on Ctrl-C makes calls fail, and never cuts the writing of a file short. Takes the farewell. */
 void client_catch_interrupt(struct client *client, char *farewell);
 
+/* Once that many seconds have passed, calls fail and is_overdue is set, until this is called again. Negative for never.
+ */
+void client_set_deadline(struct client *client, double seconds);
+
+/* The next conversation connects again. */
+void client_hang_up(struct client *client);
 /* Runs the exchange on an open connection, and again from its start whenever that is lost. */
 bool client_converse(struct client *client, bool (*exchange)(struct client *, void *context, struct rt_error *),
                      void *context, struct rt_error *err);
@@ -48,5 +54,5 @@ bool client_send(struct client *client, const struct message *message);
 /* BYE and ERROR become errors. The message borrows from the client until its next call. */
 bool client_receive(struct client *client, struct message *out, struct rt_error *err);
 bool client_fail_unexpected(const struct message *message, struct rt_error *err);
-/* False only after Ctrl-C. */
+/* False only after Ctrl-C or the deadline. */
 bool client_sleep(struct client *client, uint64_t duration_ms, struct rt_error *err);

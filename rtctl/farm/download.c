@@ -50,6 +50,7 @@ static bool save(struct download *download, struct client *client, struct rt_err
     progress_clear(&client->progress);
     rt_log_info("wrote %s (%s)", download->path, bytes_text(download->announced.size).text);
     download->saved_count++;
+    rt_list_append(&download->paths, rt_strdup(download->path));
     download_restart(download);
     return true;
 }
@@ -89,5 +90,6 @@ void download_restart(struct download *download)
 void download_release(struct download *download)
 {
     download_restart(download);
+    rt_list_free_items(&download->paths);
     inputs_release(&download->inputs);
 }

@@ -12,6 +12,7 @@ struct download {
     struct inputs inputs;
     bool is_partial; /* the file goes to NAME.partial.png, so that nobody takes it for finished */
     uint32_t saved_count;
+    struct rt_list paths; /* of the files that are in place */
     struct message_file announced;
     char *path;
     struct rt_new_file *file;

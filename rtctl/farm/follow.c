@@ -124,7 +124,11 @@ bool follow_job(struct client *client, uint64_t job_id, struct download *downloa
 {
     client->patient = true;
     progress_init(&client->progress);
-    return client_converse(client, watch, &(struct following){.job_id = job_id, .download = download}, err);
+    bool ok = client_converse(client, watch, &(struct following){.job_id = job_id, .download = download}, err);
+    if (!ok) {
+        client_hang_up(client); /* The master may be in the middle of an image. */
+    }
+    return ok;
 }
 
 bool follow_finished_images(struct client *client, uint64_t job_id, struct download *download, struct rt_error *err)

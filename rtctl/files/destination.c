@@ -28,7 +28,8 @@ int format_of_name(const char *name)
 
 bool destination_init(struct destination *destination, const char *typed, struct rt_error *err)
 {
-    static const char *const foreign_names[] = {"jpg", "jpeg", "tif", "tiff", "tga", "gif", "webp", NULL};
+    static const char *const foreign_names[] = {"jpg", "jpeg", "tif", "tiff", "tga",
+                                                "gif", "webp", "mp4", "webm", NULL};
     typed = typed ? typed : ".";
     struct stat status = {0};
     bool exists = stat(typed, &status) == 0, is_folder = exists && S_ISDIR(status.st_mode);
@@ -38,7 +39,9 @@ bool destination_init(struct destination *destination, const char *typed, struct
     *destination = (struct destination){typed, names_file ? rt_path_folder(typed) : rt_strdup(typed), names_file,
                                         format, names_file && format < 0};
     return is_folder || find_extension(typed, foreign_names) < 0 ||
-           rt_fail(err, RT_INVALID, "-o %s: images are .png, .bmp, .ppm, .exr, .hdr or .pfm; for a folder, add a slash",
+           rt_fail(err, RT_INVALID,
+                   "-o %s: images are .png, .bmp, .ppm, .exr, .hdr or .pfm, and --video names a video; for a folder, "
+                   "add a slash",
                    typed);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "rtctl/files/destination.h"
+#include "rtctl/video/video.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,7 @@ enum {
     KEY_BIT_DEPTH,
     KEY_DENOISE,
     KEY_MULTILAYER,
+    KEY_VIDEO,
 };
 
 static const struct argp_option option_table[] = {
@@ -69,6 +71,7 @@ static const struct argp_option option_table[] = {
     {"name-by-file", KEY_NAME_BY_FILE, 0, 0, "Name images after their scene files", 0},
     {"transparent", KEY_TRANSPARENT, 0, 0, "Write coverage as alpha, with no background (PNG and EXR)", 0},
     {"aov", KEY_AOV, "depth|normal|albedo|id", 0, "Also write these passes, separated by commas", 0},
+    {"video", KEY_VIDEO, "NAME", 0, VIDEO_OPTION_DOC, 0},
     {"multilayer", KEY_MULTILAYER, 0, 0, "One EXR a frame, with the colour and every pass", 0},
     {"bit-depth", KEY_BIT_DEPTH, "8|16|32", 0, "16 makes a PNG deeper, and an EXR of half floats", 0},
     {0, 0, 0, 0, "Colour:", 13},
@@ -286,6 +289,9 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         if (!selection_parse(&options->frames, text)) {
             argp_error(state, "--frames takes rising numbers, such as 7 or 1-100:2 or 1-10,50-, not '%s'", text);
         }
+        return 0;
+    case KEY_VIDEO:
+        options->video = video_read_name(state, text);
         return 0;
     case KEY_SKIP_EXISTING:
         options->skip_existing = true;

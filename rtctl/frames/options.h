@@ -45,7 +45,7 @@ struct frame_options {
     int pattern, integrator;
     double noise;
     bool draft;
-    const char *video; /* the command's --video, or NULL */
+    const char *video; /* NULL without --video */
     struct reading_options reading;
     struct time_options time;
     struct surroundings_options surroundings;

@@ -29,12 +29,15 @@ static const struct rt_scene *subject_of(const struct shot *shot)
     return rt_scene_is_animated(shot->scene) ? &shot->opening : shot->scene;
 }
 
-/* An orbit or --look-from takes the camera off its path. */
+static bool leaves_path(const struct shot *shot)
+{
+    return shot->options->view.orbit_count || shot->options->view.has_look_from;
+}
+
 static bool view_at(const struct shot *shot, double time_s, struct rt_camera *out, struct rt_error *err)
 {
-    const struct view_options *view = &shot->options->view;
     *out = shot->given;
-    if (view->orbit_count || view->has_look_from) {
+    if (leaves_path(shot)) {
         if (!timeline_place(&shot->timeline, shot->scene, 0, out, err)) {
             return false;
         }
@@ -48,7 +51,7 @@ static bool view_at(const struct shot *shot, double time_s, struct rt_camera *ou
 bool shot_prepare(struct shot *shot, const struct local_renderer *renderer, struct rt_error *err)
 {
     const struct view_options *view = &shot->options->view;
-    bool seeks_subject = (view->orbit_count || view->has_look_from) && !view->has_look_at;
+    bool seeks_subject = leaves_path(shot) && !view->has_look_at;
     struct rt_moment start = {shot->timeline.playing, 0};
     if ((seeks_subject && rt_scene_is_animated(shot->scene) &&
          !rt_pose(&shot->opening, shot->scene, start, renderer->pool, err)) ||
@@ -89,8 +92,8 @@ bool shot_frame(const struct shot *shot, uint32_t number, struct rt_camera *out,
     const struct timeline *timeline = &shot->timeline;
     double time_s = timeline_time_s(timeline, number);
     *out = shot->camera;
-    if (!(out->node_index ? view_at(shot, time_s, out, err)
-                          : timeline_place(timeline, shot->scene, time_s, out, err))) {
+    bool moves = shot->given.node_index && !leaves_path(shot);
+    if (!(moves ? view_at(shot, time_s, out, err) : timeline_place(timeline, shot->scene, time_s, out, err))) {
         return false;
     }
     memcpy(out->outputs, shot->camera.outputs, sizeof out->outputs);

@@ -155,7 +155,8 @@ bool frame_source_finish(struct frame_source *source, struct rt_error *err)
                       rt_format("%s is kept, but has no stamp to compare with the scene; delete it to render it again",
                                 (const char *)unstamped->items[index]));
     }
-    return reading_accepts(&source->options.reading, &source->warnings, err);
+    return (!source->options.video || reel_arrange(&source->reel, err)) &&
+           reading_accepts(&source->options.reading, &source->warnings, err);
 }
 
 bool frame_source_spares_inputs(const struct frame_source *source, struct rt_error *err)

@@ -16,9 +16,12 @@
 
 enum { PIXEL_BYTES = 4, TRIAL_SIDE = 16 };
 
-bool video_name_is_known(const char *name)
+const char *video_read_name(struct argp_state *state, const char *text)
 {
-    return container_of(name) != NULL;
+    if (!container_of(text)) {
+        argp_error(state, "--video takes a name that ends in .mp4 or .webm, not '%s'", text);
+    }
+    return text;
 }
 
 /* Not every build of ffmpeg has every encoder. */

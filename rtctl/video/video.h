@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "common/cli/options.h"
 #include "rtctl/files/destination.h"
 #include "rtctl/files/inputs.h"
 #include "rtctl/video/reel.h"
@@ -15,8 +16,8 @@ struct video {
 
 #define VIDEO_OPTION_DOC "Also make this .mp4 or .webm file of the frames, in the output folder, with ffmpeg"
 
-/* Whether the name has the ending of a container. */
-bool video_name_is_known(const char *name);
+/* Returns the text, if it ends as a video's name does. */
+const char *video_read_name(struct argp_state *state, const char *text);
 /* The name may be NULL. Fails on all that can be known before the frames are there, such as a missing ffmpeg. */
 bool video_init(struct video *video, const char *name, const struct destination *destination,
                 const struct inputs *inputs, struct rt_error *err);

@@ -89,6 +89,15 @@ class Gltf:
         extension["lights"].append(light)
         return self.place(extensions={"KHR_lights_punctual": {"light": len(extension["lights"]) - 1}}, **node)
 
+    def clip(self, name: str, times: Sequence[float], tracks: dict[tuple[int, str], Rows]) -> int:
+        """Linear tracks, by node and path, that share their keys' times."""
+        keys = self.vectors([[time] for time in times])
+        self.document["accessors"][keys]["type"] = "SCALAR"
+        return self.add("animations", {
+            "name": name, "samplers": [{"input": keys, "output": self.vectors(rows)} for rows in tracks.values()],
+            "channels": [{"sampler": index, "target": {"node": node, "path": path}}
+                         for index, (node, path) in enumerate(tracks)]})
+
     def write(self, path: Path, buffer_uri: str | None = None) -> Path:
         """A .glb, or else JSON with its buffer inline. With buffer_uri, the caller writes the buffer there."""
         buffer: dict[str, Any] = {"byteLength": len(self.binary)}

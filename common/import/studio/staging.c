@@ -8,6 +8,7 @@
 #include "common/import/studio/framing.h"
 #include "common/import/studio/poses.h"
 #include "common/import/studio/studio.h"
+#include "common/math/elementary.h"
 #include "common/scene/validate.h"
 
 #include <stdio.h>
@@ -17,7 +18,7 @@
 struct rt_stage {
     struct framing framing;
     enum rt_floor floor;
-    bool has_own_camera, is_lit;
+    bool has_own_camera, is_lit, needs_fill;
     struct rt_view first_own_view;
     double brightest_paper;
     /* Settled when the first model is dressed. */
@@ -58,6 +59,7 @@ static void survey_light(struct rt_stage *stage, const struct rt_scene *model)
         stage->first_own_view = model->cameras[0].view;
     }
     stage->is_lit = stage->is_lit || studio_is_lit(model);
+    stage->needs_fill = stage->needs_fill || studio_needs_fill(model);
     stage->brightest_paper = fmax(stage->brightest_paper, studio_meter(model));
 }
 
@@ -171,7 +173,8 @@ static void settle(struct rt_stage *stage, const char *path)
     if (stage->exposure != 0) {
         rt_log_info("%s: exposed at %+.0f stops to suit its lights; --exposure changes that", path, stage->exposure);
     }
-    if (!stage->is_lit) {
+    /* A file with a camera is a finished shot, however dark. */
+    if (!stage->is_lit || (stage->needs_fill && !stage->has_own_camera)) {
         const struct rt_view *view = stage->has_own_camera ? &stage->first_own_view : &stage->camera.view;
         stage->lamps = studio_paint_lamps(view, stage->framing.upright);
     }
@@ -187,8 +190,9 @@ bool rt_stage_dress(struct rt_stage *stage, struct rt_scene *model, const char *
     }
     rt_scene_group_lights(model);
     if (stage->lamps) {
+        float white = (float)rt_pow(2, -stage->exposure);
         struct rt_light light = {.kind = RT_LIGHT_ENVIRONMENT,
-                                 .color = {1, 1, 1},
+                                 .color = {white, white, white},
                                  .image_index = rt_scene_add_image(model, rt_image_hold(stage->lamps))};
         rt_scene_add_light(model, &light);
     }

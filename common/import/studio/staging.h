@@ -11,7 +11,7 @@ struct rt_stage;
 
 enum rt_floor {
     RT_FLOOR_NONE,
-    RT_FLOOR_USUAL, /* under a model with neither camera nor light */
+    RT_FLOOR_USUAL, /* under a model that gets the lamps, and has no camera */
     RT_FLOOR_ALWAYS,
 };
 

@@ -12,6 +12,9 @@ enum { MAP_WIDTH = 256, MAP_HEIGHT = 128, METERED_POINTS = 255 };
 /* Own lights are left alone while they make white paper between this many stops under and over white. */
 #define STOPS_UNDER_MAX 6
 #define STOPS_OVER_MAX 3
+/* A model needs more light if paper would be darker than the first, over more of it than the second. */
+#define DIM_PAPER 0.15
+#define DIM_SHARE_MAX 0.2
 
 /* A round soft box. Angles are in degrees, the azimuth from the camera towards its right. */
 static const struct lamp {
@@ -125,14 +128,35 @@ bool studio_is_lit(const struct rt_scene *scene)
     return scene->light_count || power > LAMP_POWER_MIN * area;
 }
 
-/* As a light meter held towards each light in turn would read it, with nothing in the way. */
-static double irradiance(const struct rt_scene *scene, struct rt_vec3 point)
+/* A spot on the model, and the way that it faces. */
+struct spot {
+    struct rt_vec3 point, normal;
+};
+
+static struct spot spot_at(const struct rt_scene *scene, size_t index)
+{
+    const struct rt_object *object = &scene->objects[index * scene->object_count / METERED_POINTS];
+    const struct rt_mesh *mesh = scene->meshes[object->mesh_index];
+    const uint32_t *corners = mesh->triangles[index * 2654435761U % mesh->triangle_count];
+    struct rt_vec3 a = mesh->positions[corners[0]], b = mesh->positions[corners[1]], c = mesh->positions[corners[2]];
+    const struct rt_transform *place = &object->world_from_object;
+    struct rt_vec3 normal =
+        rt_cross(rt_transform_vector(place, rt_sub(b, a)), rt_transform_vector(place, rt_sub(c, a)));
+    return (struct spot){rt_transform_point(place, rt_scale(rt_add(a, rt_add(b, c)), 1.0F / 3)),
+                         rt_scale(rt_unit(normal), rt_determinant(place) < 0 ? -1 : 1)};
+}
+
+/* With nothing in the way. Without a normal, as a light meter held towards each light in turn would read it. */
+static double irradiance(const struct rt_scene *scene, struct rt_vec3 point, const struct rt_vec3 *normal)
 {
     double sum = 0;
     for (uint32_t index = 0; index < scene->light_count; index++) {
         const struct rt_light *light = &scene->lights[index];
-        double distance = light->kind == RT_LIGHT_DIRECTIONAL ? 1 : rt_length(rt_sub(light->position, point));
-        sum += distance > 0 ? rt_luminance(light->color) / (distance * distance) : 0;
+        struct rt_vec3 way =
+            light->kind == RT_LIGHT_DIRECTIONAL ? rt_scale(light->direction, -1) : rt_sub(light->position, point);
+        double distance = light->kind == RT_LIGHT_DIRECTIONAL ? 1 : rt_length(way);
+        double facing = normal ? fmaxf(rt_dot(*normal, rt_unit(way)), 0) : 1;
+        sum += distance > 0 ? facing * rt_luminance(light->color) / (distance * distance) : 0;
     }
     return sum;
 }
@@ -146,12 +170,7 @@ double studio_meter(const struct rt_scene *scene)
 {
     double readings[METERED_POINTS];
     for (size_t index = 0; index < METERED_POINTS; index++) {
-        const struct rt_object *object = &scene->objects[index * scene->object_count / METERED_POINTS];
-        const struct rt_mesh *mesh = scene->meshes[object->mesh_index];
-        const uint32_t *corners = mesh->triangles[index * 2654435761U % mesh->triangle_count];
-        struct rt_vec3 sum =
-            rt_add(mesh->positions[corners[0]], rt_add(mesh->positions[corners[1]], mesh->positions[corners[2]]));
-        readings[index] = irradiance(scene, rt_transform_point(&object->world_from_object, rt_scale(sum, 1.0F / 3)));
+        readings[index] = irradiance(scene, spot_at(scene, index).point, NULL);
     }
     qsort(readings, METERED_POINTS, sizeof *readings, by_value);
     return readings[METERED_POINTS * 3 / 4] / RT_PI;
@@ -162,4 +181,15 @@ float studio_exposure(double paper)
 {
     double stops = paper > 0 && isfinite(paper) ? rt_ln(paper) / rt_ln(2) : 0;
     return stops < -STOPS_UNDER_MAX || stops > STOPS_OVER_MAX ? (float)-round(fmin(fmax(stops, -30), 30)) : 0;
+}
+
+bool studio_needs_fill(const struct rt_scene *scene)
+{
+    double paper = studio_meter(scene), white = RT_PI * rt_pow(2, -studio_exposure(paper));
+    size_t dim_count = 0;
+    for (size_t index = 0; index < METERED_POINTS; index++) {
+        struct spot spot = spot_at(scene, index);
+        dim_count += irradiance(scene, spot.point, &spot.normal) < DIM_PAPER * white;
+    }
+    return paper > 0 && (double)dim_count > DIM_SHARE_MAX * METERED_POINTS;
 }

@@ -11,3 +11,5 @@ bool studio_is_lit(const struct rt_scene *scene);
 double studio_meter(const struct rt_scene *scene);
 /* The stops that bring such paper into range; 0 unless it is far from it. */
 float studio_exposure(double paper);
+/* Whether its lights, exposed so, leave much of it in the dark. Lights that are all off are meant to. */
+bool studio_needs_fill(const struct rt_scene *scene);

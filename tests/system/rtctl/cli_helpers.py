@@ -5,6 +5,7 @@ import os
 import pty
 import struct
 import subprocess
+import sys
 import termios
 import zlib
 from collections.abc import Callable, Mapping
@@ -14,6 +15,9 @@ import numpy as np
 from PIL import Image
 
 from support import programs, scenes
+
+sys.path.append(str(programs.ROOT / "scenes/tools"))
+from gltf_builder import Gltf, rotation  # noqa: E402, F401
 
 EXR_ZIP_ROWS = 16
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
