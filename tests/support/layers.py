@@ -13,8 +13,8 @@ class Layers:
 
     def __init__(self, path: Path) -> None:
         plain = path.with_name(f"plain-{path.name}")
-        self.info = subprocess.run(["oiiotool", "-v", "--info", path, "-d", "float", "--compression", "none", "-o", plain],
-                                   check=True, capture_output=True, text=True).stdout
+        command = ["oiiotool", "-v", "--info", str(path), "-d", "float", "--compression", "none", "-o", str(plain)]
+        self.info = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         content, at = plain.read_bytes(), 8
         self.attributes: dict[str, bytes] = {}
         while content[at]:
