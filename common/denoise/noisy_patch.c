@@ -48,9 +48,9 @@ void rt_noisy_patch_add(struct rt_noisy_patch *patch, const struct rt_tile *tile
                 pixel->albedo[axis] = albedo[axis * plane_size + x];
                 pixel->normal[axis] = normal[axis * plane_size + x];
             }
-            pixel->shadow = alpha ? alpha[x] : 1;
+            pixel->shadow = catcher ? catcher[plane_size + x] : 0;
             pixel->caught = catcher ? catcher[x] : 0;
-            pixel->cover = pixel->shadow - (catcher ? catcher[x] * catcher[plane_size + x] : 0);
+            pixel->cover = (alpha ? alpha[x] : 1) - pixel->caught * pixel->shadow;
             pixel->cover = pixel->caught > 0 && pixel->cover < COVER_MIN ? 0 : pixel->cover;
         }
     }
@@ -83,8 +83,7 @@ bool rt_noisy_patch_denoise(struct rt_noisy_patch *patch, const struct rt_denois
 
 static float denoised_alpha(const struct denoise_pixel *pixel)
 {
-    float shadow = fminf(pixel->shadow - pixel->cover, pixel->caught);
-    return pixel->cover + (shadow >= SHADOW_MIN ? shadow : 0);
+    return fminf(pixel->cover + (pixel->shadow >= SHADOW_MIN ? pixel->caught * fminf(pixel->shadow, 1) : 0), 1);
 }
 
 struct rt_tile rt_noisy_patch_piece(const struct rt_noisy_patch *patch, uint32_t piece_index, float *values)
