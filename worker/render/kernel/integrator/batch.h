@@ -26,8 +26,8 @@ enum plane {
 };
 
 #define FOR_EACH_PLANE(plane, bits)                                                                                    \
-    for (uint64_t plane##_rest = (bits), plane; plane##_rest && (plane = (uint64_t)__builtin_ctzll(plane##_rest), 1);  \
-         plane##_rest &= plane##_rest - 1)
+    for (uint64_t plane##_rest = (bits), (plane);                                                                      \
+         plane##_rest && ((plane) = (uint64_t)__builtin_ctzll(plane##_rest), 1); plane##_rest &= plane##_rest - 1)
 
 static inline uint64_t plane_bits(enum plane first, int count)
 {
