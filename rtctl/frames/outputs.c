@@ -126,7 +126,7 @@ static bool override_colors(struct rt_camera *camera, const struct output_option
     }
     return !options->transparent || holds_alpha ||
            rt_fail(err, RT_INVALID,
-                   "%s cannot hold the alpha that --transparent and --shadow-catcher need; add --format png or "
+                   "%s cannot hold alpha for --transparent or --shadow-catcher; add --format png or "
                    "--format exr",
                    camera->outputs[0].name);
 }

@@ -32,3 +32,5 @@ foreach(source ${sources})
     rt_fuzzer(${name} fuzz_import)
   endif()
 endforeach()
+
+target_link_libraries(fuzz_cube PRIVATE rt_film)
