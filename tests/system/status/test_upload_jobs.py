@@ -102,7 +102,8 @@ def test_options_are_typed_and_text_stays_text(farm):
         assert cause in refusal(order(farm, upload=upload_id, **fields)), fields
     assert "twice" in refusal(send(farm, "POST", "jobs", b'{"upload": null, "upload": null}'))
     name = "--priority=9 $(reboot) 'é'"
-    job = order(farm, upload=upload_id, scenes=["--wait.glb"], options={"name": name, "denoise": False, "fov": None}).json
+    options = {"name": name, "denoise": False, "fov": None}
+    job = order(farm, upload=upload_id, scenes=["--wait.glb"], options=options).json
     assert (job["id"], job["name"], job["priority"]) == (1, name, 0)
 
 
