@@ -195,7 +195,8 @@ static bool read_origin(struct order *order, const cJSON *request, struct rt_err
         order->job_id = (uint64_t)job->valuedouble;
         return true;
     }
-    return (!job && cJSON_IsString(upload) && hash_from_text(&order->upload_id, upload->valuestring)) ||
+    const char *id = cJSON_GetStringValue(upload);
+    return (!job && id && hash_from_text(&order->upload_id, id)) ||
            rt_fail(err, RT_INVALID, "give an upload's id as 'upload'%s",
                    order->kind == ORDER_CHECK ? "" : ", or else a job's as 'from_job'");
 }
