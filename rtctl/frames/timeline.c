@@ -127,11 +127,16 @@ bool timeline_place(const struct timeline *timeline, const struct rt_scene *scen
     return aim(scene, camera, err);
 }
 
+static bool same_bytes(const void *a, const void *b, size_t size)
+{
+    return memcmp(a, b, size) == 0;
+}
+
 void timeline_settle(const struct rt_scene *scene, struct rt_camera *frame)
 {
     struct rt_camera aimed = *frame;
     struct rt_error unused;
-    bool follows = frame->shutter_s > 0 && aim(scene, &aimed, &unused) &&
-                   memcmp((const char *)&aimed.view, &frame->view, sizeof aimed.view) == 0;
+    bool follows =
+        frame->shutter_s > 0 && aim(scene, &aimed, &unused) && same_bytes(&aimed.view, &frame->view, sizeof aimed.view);
     frame->node_index = follows ? frame->node_index : 0;
 }

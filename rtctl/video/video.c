@@ -9,6 +9,7 @@
 #include "rtctl/terminal/text.h"
 #include "rtctl/video/ffmpeg.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -98,7 +99,7 @@ static void read_pixel(const struct encoding *encoding, const struct rt_image *i
         } else if (part < 3) {
             out[part] = rt_transfer_byte(&encoding->srgb, ((const float *)image->texels)[at]);
         } else {
-            out[part] = lacks_alpha ? 255 : (uint8_t)(RT_MIN(((const float *)image->texels)[at], 1) * 255 + 0.5F);
+            out[part] = lacks_alpha ? 255 : (uint8_t)lroundf(RT_MIN(((const float *)image->texels)[at], 1) * 255);
         }
     }
 }

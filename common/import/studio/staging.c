@@ -86,7 +86,7 @@ static bool frame_poses(struct rt_stage *stage, const struct rt_scene *model, ui
     bool ok = true;
     for (size_t step = 0; ok && step < 2 * count; step++) {
         struct rt_scene pose = {0};
-        ok = rt_pose(&pose, &moving, (struct rt_moment){playing, times[step % count]}, pool, err);
+        ok = rt_pose(&pose, &moving, (struct rt_moment){playing, times[step < count ? step : step - count]}, pool, err);
         if (step < count) {
             bounds = rt_box_join(bounds, framing_bounds(&pose));
         } else if (pose.object_count) {

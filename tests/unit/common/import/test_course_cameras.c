@@ -49,7 +49,7 @@ static void sampling_and_lens_keys_reach_the_camera(void **state)
         "'ImageName': 'a.png', 'NumSamples': 18, 'Seed': 4294967295, 'SamplePattern': 'Grid', 'GridSide': 3,"
         "'Shutter': 'rolling', 'SampleClamp': 255, 'NoiseTarget': 0.25, 'ApertureSize': 2,"
         "'FocusDistance': 7, 'FocusSurface': 'sphere', 'Region': [1, 2, 3, 2]");
-    struct rt_sampling expected = {18, UINT32_MAX, RT_PATTERN_GRID, 3, RT_SHUTTER_ROLLING, 255, 0.25F};
+    struct rt_sampling expected = {18, UINT32_MAX, RT_PATTERN_GRID, 3, RT_SHUTTER_ROLLING, 255, .noise_target = 0.25F};
     assert_memory_equal(&camera->sampling, &expected, sizeof expected);
     assert_true(camera->view.lens_side == 2 && camera->view.focus_distance == 7 && camera->view.focus_along_ray);
     assert_memory_equal(&camera->region, (&(struct rt_rect){1, 2, 3, 2}), sizeof camera->region);
@@ -92,8 +92,8 @@ static void each_tonemap_and_output_writes_a_file(void **state)
         assert_string_equal(outputs[index].name, NAMES[index]);
         assert_int_equal(outputs[index].format, FORMATS[index]);
     }
-    struct rt_tonemap first = {RT_TONE_PHOTOGRAPHIC, 1, 0.5F, 2, 1, 2.2F, 0, 0};
-    struct rt_tonemap second = {RT_TONE_LINEAR, -2, 0.18F, 1, 1, 0, 3, 4};
+    struct rt_tonemap first = {RT_TONE_PHOTOGRAPHIC, 1, 0.5F, 2, 1, 2.2F, 0, 0, 0, 0};
+    struct rt_tonemap second = {RT_TONE_LINEAR, -2, 0.18F, 1, 1, 0, 3, 4, 0, 0};
     assert_memory_equal(&outputs[1].tonemap, &first, sizeof first);
     assert_memory_equal(&outputs[2].tonemap, &second, sizeof second);
     assert_int_equal(outputs[3].channel, RT_CHANNEL_DEPTH);

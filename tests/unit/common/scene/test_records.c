@@ -33,7 +33,9 @@ static void every_member_has_one_field_with_a_tag_of_its_own(void **state)
     }
     assert_described(&RT_SETTINGS_RECORD, 0, sizeof(struct rt_settings));
     assert_described(&RT_CAMERA_RECORD, RT_NAME_BYTES, offsetof(struct rt_camera, output_count));
-    assert_described(&RT_OUTPUT_RECORD, RT_NAME_BYTES, sizeof(struct rt_output));
+    struct rt_output output;
+    assert_described(&RT_OUTPUT_RECORD, RT_NAME_BYTES,
+                     offsetof(struct rt_output, fingerprint) + sizeof output.fingerprint);
 }
 
 static void rows_hold_only_the_fields_in_use_and_read_back_whole(void **state)
