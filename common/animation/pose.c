@@ -157,41 +157,13 @@ static bool is_spared(const struct posing *posing, uint32_t node_index)
     return posing->spared && (posing->spared->node_moves[node_index] || posing->spared->node_has_tracks[node_index]);
 }
 
-/* The part of the vector that is square to a unit one. */
-static struct rt_vec3 square_to(struct rt_vec3 vector, struct rt_vec3 unit)
-{
-    return rt_unit(rt_cross(rt_cross(unit, vector), unit));
-}
-
-/* False if the node leaves it no direction. Its sizes are not scaled, as in glTF. */
-static bool move_light(struct rt_light *light, const struct rt_affine *world_from_node)
-{
-    struct rt_transform rounded;
-    rt_affine_round(&rounded, world_from_node);
-    light->position = rt_transform_point(&rounded, light->position);
-    light->direction = rt_unit(rt_transform_vector(&rounded, light->direction));
-    light->node_index = 0;
-    if (light->kind == RT_LIGHT_ENVIRONMENT) {
-        bool has_axes = !rt_is_zero(light->zenith);
-        light->zenith = rt_unit(rt_transform_vector(&rounded, has_axes ? light->zenith : rt_vec3(0, 1, 0)));
-        light->across =
-            square_to(rt_transform_vector(&rounded, has_axes ? light->across : rt_vec3(1, 0, 0)), light->zenith);
-        return !rt_is_zero(light->across);
-    }
-    light->across = square_to(rt_transform_vector(&rounded, light->across), light->direction);
-    return light->kind == RT_LIGHT_POINT ||
-           !rt_is_zero(light->kind == RT_LIGHT_RECTANGLE ? light->across : light->direction);
-}
-
 static bool pose_lights(struct posing *posing, struct rt_error *err)
 {
     struct rt_scene *out = posing->out;
     uint32_t kept_count = 0;
     for (uint32_t index = 0; index < out->light_count; index++) {
         struct rt_light light = out->lights[index];
-        uint32_t node = light.node_index;
-        if (!node || is_spared(posing, node) ||
-            (posing->posture.is_visible[node] && move_light(&light, &posing->posture.world_from_node[node]))) {
+        if (is_spared(posing, light.node_index) || rt_posture_move_light(&posing->posture, &light)) {
             out->lights[kept_count++] = light;
         }
     }

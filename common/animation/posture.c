@@ -12,13 +12,6 @@
 /* An attenuation colour of black would absorb without end. */
 #define TRANSMITTANCE_MIN 1e-6
 
-/* Copies of the records that tracks write into. */
-struct driven {
-    struct rt_node *nodes;
-    struct rt_formula *formulas;
-    bool *formula_is_driven;
-};
-
 static void *copy_of(const void *items, size_t count, size_t item_bytes)
 {
     void *copy = rt_alloc(count, item_bytes);
@@ -53,18 +46,18 @@ static void add_change(struct rt_posture *posture, const struct rt_change *chang
     posture->changes[posture->change_count++] = *change;
 }
 
-static void play_track(struct rt_posture *posture, struct driven *driven, const struct rt_track *track, double time_s)
+static void play_track(struct rt_posture *posture, const struct rt_track *track, double time_s)
 {
     struct rt_change change = {.target = track->target};
     uint32_t index = track->target.index;
     rt_track_sample(&posture->scene->animation, track, time_s, change.values);
     if (track->target.kind == RT_DRIVES_NODE) {
-        rt_change_apply(&change, &driven->nodes[index]);
+        rt_change_apply(&change, &posture->nodes[index]);
     } else if (track->target.kind == RT_DRIVES_MORPH_WEIGHT) {
         rt_change_apply(&change, &posture->weights[index]);
     } else if (track->target.kind == RT_DRIVES_FORMULA) {
-        rt_change_apply(&change, &driven->formulas[index]);
-        driven->formula_is_driven[index] = true;
+        rt_change_apply(&change, &posture->formulas[index]);
+        posture->formula_is_driven[index] = true;
     } else {
         add_change(posture, &change);
     }
@@ -98,23 +91,44 @@ struct rt_change rt_formula_change(const struct rt_formula *formula)
         {formula_value(formula, color.x), formula_value(formula, color.y), formula_value(formula, color.z)}};
 }
 
-static void play_clips(struct rt_posture *posture, struct driven *driven, struct rt_moment moment)
+static void list_tracks(struct rt_posture *posture, uint32_t playing)
 {
     const struct rt_animation *animation = &posture->scene->animation;
-    bool *plays = rt_clips_playing(posture->scene, moment.playing);
+    bool *plays = rt_clips_playing(posture->scene, playing);
     for (uint32_t index = 0; index < animation->clip_count; index++) {
         const struct rt_clip *clip = &animation->clips[index];
-        for (uint32_t track = 0; plays[index] && track < clip->track_count; track++) {
-            play_track(posture, driven, &animation->tracks[clip->first_track + track], moment.time_s);
+        for (uint32_t at = 0; plays[index] && at < clip->track_count; at++) {
+            const struct rt_track *track = posture->tracks[posture->track_count++] =
+                &animation->tracks[clip->first_track + at];
+            if (track->target.kind == RT_DRIVES_NODE && track->target.index && !rt_track_is_held(track)) {
+                posture->node_may_move[track->target.index] = true;
+            }
         }
     }
     free(plays);
-    for (uint32_t index = 0; index < animation->formula_count; index++) {
-        if (driven->formula_is_driven[index]) {
-            struct rt_change change = rt_formula_change(&driven->formulas[index]);
+}
+
+static void play_tracks(struct rt_posture *posture, double elapsed_s)
+{
+    posture->change_count = 0;
+    for (size_t index = 0; index < posture->track_count; index++) {
+        const struct rt_track *track = posture->tracks[index];
+        play_track(posture, track, posture->time_s + (rt_track_is_held(track) ? 0 : elapsed_s));
+    }
+    for (uint32_t index = 0; index < posture->scene->animation.formula_count; index++) {
+        if (posture->formula_is_driven[index]) {
+            struct rt_change change = rt_formula_change(&posture->formulas[index]);
             add_change(posture, &change);
         }
     }
+}
+
+static void place_node(const struct rt_posture *posture, uint32_t index)
+{
+    const struct rt_node *node = &posture->nodes[index];
+    struct rt_affine parent_from_node = rt_affine_of_node(node);
+    posture->world_from_node[index] =
+        rt_affine_compose(&posture->world_from_node[node->parent_index], &parent_from_node);
 }
 
 void rt_posture_init(struct rt_posture *posture, const struct rt_scene *scene, struct rt_moment moment)
@@ -125,23 +139,35 @@ void rt_posture_init(struct rt_posture *posture, const struct rt_scene *scene, s
         .world_from_node = rt_alloc(animation->node_count + 1, sizeof *posture->world_from_node),
         .is_visible = rt_alloc(animation->node_count + 1, sizeof *posture->is_visible),
         .weights = copy_of(animation->weights, animation->weight_count, sizeof *animation->weights),
+        .time_s = moment.time_s,
+        .tracks = rt_alloc(animation->track_count, sizeof(void *)),
+        .node_may_move = rt_alloc(animation->node_count + 1, sizeof *posture->node_may_move),
+        .moving_nodes = rt_alloc(animation->node_count, sizeof *posture->moving_nodes),
+        .nodes = copy_of(animation->nodes, animation->node_count, sizeof *posture->nodes),
+        .formulas = copy_of(animation->formulas, animation->formula_count, sizeof *posture->formulas),
+        .formula_is_driven = rt_alloc(animation->formula_count, sizeof *posture->formula_is_driven),
     };
-    struct driven driven = {copy_of(animation->nodes, animation->node_count, sizeof *driven.nodes),
-                            copy_of(animation->formulas, animation->formula_count, sizeof *driven.formulas),
-                            rt_alloc(animation->formula_count, sizeof *driven.formula_is_driven)};
-    play_clips(posture, &driven, moment);
+    list_tracks(posture, moment.playing);
+    play_tracks(posture, 0);
     posture->world_from_node[0] = rt_affine_of(&RT_IDENTITY);
     posture->is_visible[0] = true;
     for (uint32_t index = 1; index < animation->node_count; index++) {
-        const struct rt_node *node = &driven.nodes[index];
-        struct rt_affine parent_from_node = rt_affine_of_node(node);
-        posture->world_from_node[index] =
-            rt_affine_compose(&posture->world_from_node[node->parent_index], &parent_from_node);
+        const struct rt_node *node = &posture->nodes[index];
+        place_node(posture, index);
         posture->is_visible[index] = posture->is_visible[node->parent_index] && node->visibility >= 0.5F;
+        posture->node_may_move[index] |= posture->node_may_move[node->parent_index];
+        if (posture->node_may_move[index]) {
+            posture->moving_nodes[posture->moving_count++] = index;
+        }
     }
-    free(driven.nodes);
-    free(driven.formulas);
-    free(driven.formula_is_driven);
+}
+
+void rt_posture_advance(struct rt_posture *posture, double elapsed_s)
+{
+    play_tracks(posture, elapsed_s);
+    for (size_t index = 0; index < posture->moving_count; index++) {
+        place_node(posture, posture->moving_nodes[index]);
+    }
 }
 
 void rt_posture_release(struct rt_posture *posture)
@@ -150,6 +176,12 @@ void rt_posture_release(struct rt_posture *posture)
     free(posture->is_visible);
     free(posture->weights);
     free(posture->changes);
+    free(posture->tracks);
+    free(posture->node_may_move);
+    free(posture->moving_nodes);
+    free(posture->nodes);
+    free(posture->formulas);
+    free(posture->formula_is_driven);
     *posture = (struct rt_posture){0};
 }
 
@@ -191,6 +223,38 @@ enum rt_presence rt_posture_place(const struct rt_posture *posture, const struct
     }
     struct rt_transform inverse;
     return has_area && rt_invert(&inverse, world_from_object) ? RT_PRESENT : RT_ABSENT;
+}
+
+/* The part of the vector that is square to a unit one. */
+static struct rt_vec3 square_to(struct rt_vec3 vector, struct rt_vec3 unit)
+{
+    return rt_unit(rt_cross(rt_cross(unit, vector), unit));
+}
+
+/* False if the node leaves it no direction. Its sizes are not scaled, as in glTF. */
+static bool move_light(struct rt_light *light, const struct rt_affine *world_from_node)
+{
+    struct rt_transform rounded;
+    rt_affine_round(&rounded, world_from_node);
+    light->position = rt_transform_point(&rounded, light->position);
+    light->direction = rt_unit(rt_transform_vector(&rounded, light->direction));
+    light->node_index = 0;
+    if (light->kind == RT_LIGHT_ENVIRONMENT) {
+        bool has_axes = !rt_is_zero(light->zenith);
+        light->zenith = rt_unit(rt_transform_vector(&rounded, has_axes ? light->zenith : rt_vec3(0, 1, 0)));
+        light->across =
+            square_to(rt_transform_vector(&rounded, has_axes ? light->across : rt_vec3(1, 0, 0)), light->zenith);
+        return !rt_is_zero(light->across);
+    }
+    light->across = square_to(rt_transform_vector(&rounded, light->across), light->direction);
+    return light->kind == RT_LIGHT_POINT ||
+           !rt_is_zero(light->kind == RT_LIGHT_RECTANGLE ? light->across : light->direction);
+}
+
+bool rt_posture_move_light(const struct rt_posture *posture, struct rt_light *light)
+{
+    uint32_t node = light->node_index;
+    return !node || (posture->is_visible[node] && move_light(light, &posture->world_from_node[node]));
 }
 
 static bool look_from(struct rt_camera *camera, const struct rt_transform *world_from_node)

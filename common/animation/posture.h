@@ -27,9 +27,21 @@ struct rt_posture {
     float *weights;
     struct rt_change *changes;
     size_t change_count, change_capacity;
+
+    double time_s;                  /* of its moment */
+    const struct rt_track **tracks; /* that play */
+    bool *node_may_move;            /* by a track that is not held, itself or through a parent */
+    uint32_t *moving_nodes;         /* those nodes, rising */
+    size_t track_count, moving_count;
+    /* Copies of the records that tracks write into. */
+    struct rt_node *nodes;
+    struct rt_formula *formulas;
+    bool *formula_is_driven;
 };
 
 void rt_posture_init(struct rt_posture *posture, const struct rt_scene *scene, struct rt_moment moment);
+/* To a time after its moment, at which a shutter opened. Held tracks stay, and what no track moves costs nothing. */
+void rt_posture_advance(struct rt_posture *posture, double elapsed_s);
 void rt_posture_release(struct rt_posture *posture);
 /* Writes it into a record of its target's kind, within the field's range. */
 void rt_change_apply(const struct rt_change *change, void *record);
@@ -46,5 +58,7 @@ enum rt_presence { RT_PRESENT, RT_ABSENT /* hidden, or scaled to nothing */, RT_
 /* The transform that one of the scene's objects has in the posed scene. */
 enum rt_presence rt_posture_place(const struct rt_posture *posture, const struct rt_object *object,
                                   struct rt_transform *world_from_object);
+/* Puts a light that follows a node in its place, and unties it. False if it is hidden, or is left no direction. */
+bool rt_posture_move_light(const struct rt_posture *posture, struct rt_light *light);
 /* Puts a camera that follows a node in its place, drives its lens, and unties it. Any other is left alone. */
 bool rt_posture_aim(const struct rt_posture *posture, struct rt_camera *camera, struct rt_error *err);

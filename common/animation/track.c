@@ -3,10 +3,17 @@
 #include "common/math/elementary.h"
 #include "common/scene/fields.h"
 
-/* The last key at or before the time, or the first key. */
-static uint32_t key_before(const float *times, uint32_t count, double time_s)
+bool rt_track_is_held(const struct rt_track *track)
 {
-    uint32_t low = 0, high = count;
+    return track->interpolation == RT_INTERPOLATE_STEP ||
+           (track->target.kind == RT_DRIVES_NODE &&
+            rt_target_field(track->target)->offset == offsetof(struct rt_node, visibility));
+}
+
+uint32_t rt_track_key_at(const struct rt_animation *animation, const struct rt_track *track, double time_s)
+{
+    const float *times = animation->numbers + track->first_time;
+    uint32_t low = 0, high = track->key_count;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
         *(times[middle] <= time_s ? &low : &high) = middle;
@@ -62,7 +69,7 @@ void rt_track_sample(const struct rt_animation *animation, const struct rt_track
     const float *times = animation->numbers + track->first_time;
     bool is_cubic = track->interpolation == RT_INTERPOLATE_CUBIC;
     size_t width = field->word_count, stride = is_cubic ? 3 * width : width;
-    uint32_t key = key_before(times, track->key_count, time_s);
+    uint32_t key = rt_track_key_at(animation, track, time_s);
     const float *from = animation->numbers + track->first_value + key * stride + (is_cubic ? width : 0);
     if (track->interpolation == RT_INTERPOLATE_STEP || key + 1 == track->key_count || time_s <= times[key]) {
         for (size_t part = 0; part < width; part++) {

@@ -32,6 +32,9 @@ struct rt_camera {
     float time_s, shutter_s; /* when the shutter opens, and for how long */
     float frame_rate;        /* of the film that it is a part of, a second; 0 if none is known */
     struct rt_frame_range range;
+    /* While the shutter is open, a camera that follows no node turns this far about up_hint, through that point. */
+    float orbit_degrees;
+    struct rt_vec3 orbit_pivot;
     uint32_t output_count;
     struct rt_output outputs[RT_OUTPUTS_MAX];
 };

@@ -208,6 +208,8 @@ static const struct rt_field CAMERA_FIELDS[] = {
     CHOICE(67, range.first, "first frame", RT_FRAME_NUMBER_MAX),
     COUNT(68, range.count, "frames", 0, RT_FRAME_NUMBER_MAX),
     CHOICE(69, range.number_at_zero, "frame at time 0", RT_FRAME_NUMBER_MAX),
+    NUMBER(80, orbit_degrees, "turn while the shutter is open", 0),
+    NUMBER(81, orbit_pivot, "pivot", 0),
 };
 const struct rt_record_kind RT_CAMERA_RECORD = KIND("camera", CAMERA_FIELDS);
 #undef RECORD

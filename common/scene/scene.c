@@ -85,8 +85,29 @@ const char *rt_scene_name(const struct rt_scene *scene, uint32_t name)
     return name ? (const char *)(scene->name_words + name - 1) : "";
 }
 
+static void release_sweep(const struct rt_scene *scene)
+{
+    const struct rt_sweep *sweep = &scene->sweep;
+    for (uint32_t index = 0; sweep->flights && index < scene->object_count; index++) {
+        free(sweep->flights[index]);
+    }
+    for (uint32_t index = 0; sweep->bends && index < scene->mesh_count; index++) {
+        for (uint32_t key = 0; sweep->bends[index] && key <= sweep->bends[index]->step_count; key++) {
+            rt_mesh_drop(sweep->bends[index]->keys[key]);
+        }
+        free(sweep->bends[index]);
+    }
+    for (uint32_t index = 0; sweep->lamp_flights && index < scene->light_count; index++) {
+        free(sweep->lamp_flights[index]);
+    }
+    free(sweep->flights);
+    free(sweep->bends);
+    free(sweep->lamp_flights);
+}
+
 void rt_scene_release(struct rt_scene *scene)
 {
+    release_sweep(scene);
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
         rt_mesh_drop(scene->meshes[index]);
     }
@@ -132,6 +153,13 @@ struct rt_box rt_scene_bounds(const struct rt_scene *scene)
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
         meshes[index] = rt_mesh_bounds(scene->meshes[index]);
     }
+    struct rt_box bounds = rt_scene_bounds_from(scene, meshes);
+    free(meshes);
+    return bounds;
+}
+
+struct rt_box rt_scene_bounds_from(const struct rt_scene *scene, const struct rt_box *meshes)
+{
     struct rt_box bounds = RT_BOX_EMPTY;
     for (uint32_t index = 0; index < scene->object_count; index++) {
         const struct rt_object *object = &scene->objects[index];
@@ -143,6 +171,5 @@ struct rt_box rt_scene_bounds(const struct rt_scene *scene)
             bounds = rt_box_join(bounds, rt_box_join(start, end));
         }
     }
-    free(meshes);
     return bounds;
 }

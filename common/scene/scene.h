@@ -12,6 +12,7 @@
 #include "common/scene/camera.h"
 #include "common/scene/light.h"
 #include "common/scene/material.h"
+#include "common/scene/sweep.h"
 #include "common/scene/texture.h"
 
 enum rt_shape { RT_SHAPE_MESH, RT_SHAPE_SPHERE, RT_SHAPE_PLANE, RT_SHAPE_CYLINDER };
@@ -74,7 +75,8 @@ struct rt_scene {
     float *lut_numbers; /* common/scene/lut.h */
     uint32_t lut_number_count;
     size_t lut_number_capacity;
-    uint32_t *name_words; /* terminated texts, each padded to whole words */
+    struct rt_sweep sweep; /* zero but in a still that was posed for an open shutter */
+    uint32_t *name_words;  /* terminated texts, each padded to whole words */
     uint32_t name_word_count;
     size_t name_word_capacity;
     uint32_t camera_count, object_count, material_count, texture_count, light_count, mesh_count, image_count;
@@ -105,3 +107,21 @@ void rt_scene_group_lights(struct rt_scene *scene);
 
 /* Round all objects of a still but planes, over the whole shutter. Empty if there are none. */
 struct rt_box rt_scene_bounds(const struct rt_scene *scene);
+/* The same, given the bounds of each mesh. Neither takes in the sweep. */
+struct rt_box rt_scene_bounds_from(const struct rt_scene *scene, const struct rt_box *meshes);
+
+static inline bool rt_scene_is_swept(const struct rt_scene *scene)
+{
+    return scene->sweep.flights || scene->sweep.bends || scene->sweep.lamp_flights;
+}
+
+/* Each is NULL for an object that has none. */
+static inline const struct rt_flight *rt_scene_flight(const struct rt_scene *scene, const struct rt_object *object)
+{
+    return scene->sweep.flights ? scene->sweep.flights[object - scene->objects] : NULL;
+}
+
+static inline const struct rt_bend *rt_scene_bend(const struct rt_scene *scene, const struct rt_object *object)
+{
+    return scene->sweep.bends && object->shape == RT_SHAPE_MESH ? scene->sweep.bends[object->mesh_index] : NULL;
+}

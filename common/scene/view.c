@@ -1,5 +1,7 @@
 #include "common/scene/view.h"
 
+#include "common/math/transform.h"
+
 bool rt_view_set_upright(struct rt_view *view, struct rt_vec3 upright, bool is_left_handed)
 {
     /* In double, or an upright that is nearly parallel would give a right that is not perpendicular. */
@@ -14,4 +16,14 @@ bool rt_view_set_upright(struct rt_view *view, struct rt_vec3 upright, bool is_l
     view->up = rt_unit(rt_cross(right, view->forward));
     view->right = is_left_handed ? rt_sub(rt_vec3(0, 0, 0), right) : right;
     return true;
+}
+
+void rt_view_turn(struct rt_view *view, struct rt_vec3 pivot, struct rt_vec3 axis, double degrees)
+{
+    struct rt_transform turn = rt_rotation(degrees, axis);
+    view->position = rt_add(pivot, rt_transform_vector(&turn, rt_sub(view->position, pivot)));
+    view->motion = rt_transform_vector(&turn, view->motion);
+    view->right = rt_transform_vector(&turn, view->right);
+    view->up = rt_transform_vector(&turn, view->up);
+    view->forward = rt_transform_vector(&turn, view->forward);
 }

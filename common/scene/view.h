@@ -19,3 +19,5 @@ struct rt_view {
 
 /* Sets `right` and `up` from `forward` and a unit upright. False if those two are parallel. */
 bool rt_view_set_upright(struct rt_view *view, struct rt_vec3 upright, bool is_left_handed);
+/* Counter-clockwise about an axis through the pivot. */
+void rt_view_turn(struct rt_view *view, struct rt_vec3 pivot, struct rt_vec3 axis, double degrees);

@@ -1,27 +1,53 @@
 #include "worker/render/posed_scene.h"
 
 #include "common/animation/pose.h"
+#include "common/animation/shutter.h"
 #include "common/base/memory.h"
+#include "worker/render/renderer.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* Kept because a worker shows the same camera for every lease. */
+struct aiming {
+    struct rt_camera given, aimed;
+    struct rt_pan *pan;
+};
 
 static struct rt_moment moment_of(const struct rt_camera *camera)
 {
     return camera->playing == RT_PLAY_NOTHING ? RT_STORED_POSE : (struct rt_moment){camera->playing, camera->time_s};
 }
 
+static float shutter_of(const struct rt_camera *camera)
+{
+    return camera->playing == RT_PLAY_NOTHING ? 0 : camera->shutter_s;
+}
+
 bool posed_scene_is_ready(const struct posed_scene *posed, const struct rt_camera *camera)
 {
     struct rt_moment moment = moment_of(camera);
     return posed->prepared &&
-           (!posed->still || (posed->moment.playing == moment.playing && posed->moment.time_s == moment.time_s));
+           (!posed->still || (posed->moment.playing == moment.playing && posed->moment.time_s == moment.time_s &&
+                              posed->shutter_s == shutter_of(camera)));
+}
+
+static void forget_aiming(struct posed_scene *posed)
+{
+    if (posed->prepared) {
+        posed->prepared->stage.pan = NULL;
+    }
+    if (posed->aiming) {
+        free(posed->aiming->pan);
+    }
+    free(posed->aiming);
+    posed->aiming = NULL;
 }
 
 void posed_scene_release(struct posed_scene *posed)
 {
-    if (posed->prepared) {
-        render_scene_free(posed->prepared);
-    }
+    forget_aiming(posed);
+    render_scene_free(posed->prepared);
     if (posed->still) {
         rt_scene_release(posed->still);
     }
@@ -30,45 +56,80 @@ void posed_scene_release(struct posed_scene *posed)
     posed->still = NULL;
 }
 
-static bool aim(const struct rt_scene *scene, struct rt_camera *camera, struct rt_error *err)
+static bool pose(struct posed_scene *next, struct rt_error *err)
 {
-    struct rt_posture posture;
-    rt_posture_init(&posture, scene, moment_of(camera));
-    bool ok = rt_posture_aim(&posture, camera, err);
-    rt_posture_release(&posture);
+    /* The scene may have a camera for every frame, and each pose would aim them all. */
+    struct rt_scene scene = *next->scene;
+    scene.camera_count = 0;
+    next->still = rt_alloc(1, sizeof *next->still);
+    return rt_pose(next->still, &scene, next->moment, next->pool, err) &&
+           (next->shutter_s == 0 ||
+            rt_shutter_sweep(next->still, &scene, next->moment, next->shutter_s, next->pool, &next->step_count, err));
+}
+
+static bool are_same_items(const void *a, uint32_t a_count, const void *b, uint32_t b_count, size_t item_bytes)
+{
+    return a_count == b_count && (a_count == 0 || memcmp(a, b, a_count * item_bytes) == 0);
+}
+
+/* As two poses are in which only the camera has moved. */
+static bool are_same_stills(const struct rt_scene *a, const struct rt_scene *b)
+{
+    return !rt_scene_is_swept(a) && !rt_scene_is_swept(b) &&
+           are_same_items(a->meshes, a->mesh_count, b->meshes, b->mesh_count, sizeof(void *)) &&
+           are_same_items(a->objects, a->object_count, b->objects, b->object_count, sizeof *a->objects) &&
+           are_same_items(a->lights, a->light_count, b->lights, b->light_count, sizeof *a->lights) &&
+           are_same_items(a->materials, a->material_count, b->materials, b->material_count, sizeof *a->materials) &&
+           are_same_items(a->textures, a->texture_count, b->textures, b->texture_count, sizeof *a->textures);
+}
+
+static bool move_on(struct posed_scene *posed, const struct rt_camera *camera, struct render_control *control,
+                    struct rt_error *err)
+{
+    struct posed_scene next = {posed->renderer, posed->pool, posed->scene, .moment = moment_of(camera),
+                               .shutter_s = shutter_of(camera)};
+    bool ok = !rt_scene_is_animated(next.scene) || pose(&next, err);
+    forget_aiming(posed);
+    if (ok && next.still && posed->still && are_same_stills(next.still, posed->still)) {
+        struct rt_scene *spare = next.still;
+        next.still = posed->still;
+        next.prepared = posed->prepared;
+        posed->still = spare;
+        posed->prepared = NULL;
+    } else if (ok) {
+        next.prepared = render_scene_new(next.renderer, next.still ? next.still : next.scene, control);
+        ok = next.prepared || rt_fail(err, RT_CANCELLED, "the scene's preparation was cancelled");
+    }
+    posed_scene_release(ok ? posed : &next);
+    if (ok) {
+        *posed = next;
+    }
     return ok;
 }
 
-static bool prepare(struct posed_scene *next, struct render_control *control, struct rt_error *err)
+static bool aim(struct posed_scene *posed, struct rt_camera *camera, struct rt_error *err)
 {
-    if (rt_scene_is_animated(next->scene)) {
-        next->still = rt_alloc(1, sizeof *next->still);
-        /* The scene may have a camera for every frame, and each pose would aim them all. */
-        struct rt_scene without_cameras = *next->scene;
-        without_cameras.camera_count = 0;
-        if (!rt_pose(next->still, &without_cameras, next->moment, next->pool, err)) {
+    if (!posed->aiming || memcmp((const char *)&posed->aiming->given, camera, sizeof *camera) != 0) {
+        forget_aiming(posed);
+        struct aiming *aiming = posed->aiming = rt_alloc(1, sizeof *aiming);
+        aiming->given = aiming->aimed = *camera;
+        if (!rt_shutter_aim(posed->scene, &aiming->aimed, posed->step_count, &aiming->pan, err)) {
+            forget_aiming(posed);
             return false;
         }
     }
-    next->prepared = render_scene_new(next->renderer, next->still ? next->still : next->scene, control);
-    return next->prepared || rt_fail(err, RT_CANCELLED, "the scene's preparation was cancelled");
+    *camera = posed->aiming->aimed;
+    posed->prepared->stage.pan = posed->aiming->pan;
+    return true;
 }
 
 bool posed_scene_show(struct posed_scene *posed, struct rt_camera *camera, struct render_control *control,
                       struct rt_error *err)
 {
-    if (camera->node_index && !aim(posed->scene, camera, err)) {
-        return false;
+    bool had_none = !posed->prepared;
+    bool ok = (posed_scene_is_ready(posed, camera) || move_on(posed, camera, control, err)) && aim(posed, camera, err);
+    if (!ok && had_none) {
+        posed_scene_release(posed);
     }
-    if (posed_scene_is_ready(posed, camera)) {
-        return true;
-    }
-    struct posed_scene next = {posed->renderer, posed->pool, posed->scene, .moment = moment_of(camera)};
-    if (!prepare(&next, control, err)) {
-        posed_scene_release(&next);
-        return false;
-    }
-    posed_scene_release(posed);
-    *posed = next;
-    return true;
+    return ok;
 }

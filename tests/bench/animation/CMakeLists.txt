@@ -1,2 +1,2 @@
 add_executable(bench_pose pose.c)
-target_link_libraries(bench_pose PRIVATE rt_animation)
+target_link_libraries(bench_pose PRIVATE rt_render)

@@ -5,7 +5,7 @@
 #include "worker/render/bvh/item.h"
 #include "worker/render/control.h"
 
-enum { DESCRIPTION_WORDS_MAX = 20 };
+enum { DESCRIPTION_WORDS_MAX = 22 };
 
 struct build_request {
     /* Writes the words that come before ITEM_CODE, `stride` floats apart. For an instance the stride is 1, and the

@@ -3,21 +3,25 @@
 
 #include "worker/render/bvh/filters.h"
 
+/* Meshes come first. */
 enum instance_kind {
     INSTANCE_MESH,
     INSTANCE_MESH_IN_PLACE, /* still and untransformed, so rays enter it as they are */
+    INSTANCE_BENT_MESH,     /* has a tree for each key of its bend */
     INSTANCE_SPHERE,
     INSTANCE_HUGE_SPHERE, /* round, and too large for floats to tell which side of it a leaving ray starts on */
     INSTANCE_CYLINDER,    /* about its own z axis */
 };
 
 /* An object that is traced in its own space, where a point p lies at own_from_world * (p - position - time * motion).
- */
+ * With a flight, its map is undone first, and these are the object's own. */
 struct instance {
     float own_from_world[3][3];
     struct rt_vec3 position, motion;
     uint32_t owner;
-    uint64_t kind; /* enum instance_kind; this wide so that the struct has no padding */
+    uint32_t kind; /* enum instance_kind */
+    uint32_t bend_step_count;
+    const struct rt_flight *flight;
     union {
         const struct tree *tree;
         struct {
@@ -26,11 +30,14 @@ struct instance {
     };
 };
 
-/* The points p with normal . p = offset + time * speed. */
+/* The points p with normal . p = offset + time * speed. With a flight they are in the object's space, where the
+ * motion takes the place of the speed. */
 struct plane {
     struct rt_vec3 normal;
     float offset, speed;
     uint32_t owner;
+    struct rt_vec3 motion;
+    const struct rt_flight *flight;
 };
 
 struct sphere {

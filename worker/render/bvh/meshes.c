@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "worker/render/bvh/build.h"
 #include "worker/render/bvh/pairs.h"
+#include "worker/render/bvh/refit.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -52,6 +53,10 @@ void mesh_tree_drop(struct world_builder *builder, struct mesh_tree *tree)
     if (tree && --tree->user_count == 0) {
         rt_map_remove(&builder->mesh_trees, &tree->key, sizeof tree->key);
         tree_release(&tree->tree);
+        for (uint32_t key = 0; tree->keys && key <= tree->key.bend->step_count; key++) {
+            tree_release(&tree->keys[key]);
+        }
+        free(tree->keys);
         rt_mesh_drop(tree->key.mesh);
         free(tree);
     }
@@ -62,16 +67,58 @@ static void describe(const void *context, const struct item *item, float *words,
     pair_describe(context, item->code, words, stride);
 }
 
+static bool build_tree(struct batch *batch, struct tree *tree, const struct placed_mesh *placed, struct rt_pool *pool)
+{
+    struct build_request request = {describe, placed, pool, batch->control};
+    if (!batch->cancelled) {
+        tree_init(tree, placed->mesh->triangle_count);
+        if (!pairs_add(tree, placed, 1, pool, batch->control) || !tree_build(tree, &request)) {
+            batch->cancelled = true;
+        }
+    }
+    return !batch->cancelled;
+}
+
+struct refitting {
+    const struct mesh_tree *entry;
+    struct batch *batch;
+};
+
+static void refit_key(void *context, size_t key, unsigned thread_index)
+{
+    (void)thread_index;
+    const struct refitting *refitting = context;
+    const struct mesh_tree *entry = refitting->entry;
+    if (render_control_step(refitting->batch->control)) {
+        tree_refit(&entry->keys[key], &entry->tree, entry->key.bend->keys[key]);
+    } else {
+        refitting->batch->cancelled = true;
+    }
+}
+
+/* All keys take the shape of a tree round the middle one. Triangles that coincide there may part, so none is dropped.
+ */
+static void build_bent(struct batch *batch, struct mesh_tree *entry, struct rt_pool *pool)
+{
+    const struct rt_bend *bend = entry->key.bend;
+    struct placed_mesh placed = {.mesh = bend->keys[bend->step_count / 2], .owner = OWNER_FILTERED, .bends = true};
+    if (build_tree(batch, &entry->tree, &placed, pool) && entry->tree.item_count) {
+        entry->keys = rt_alloc(bend->step_count + 1, sizeof *entry->keys);
+        rt_pool_for(pool, bend->step_count + 1, refit_key, &(struct refitting){entry, batch});
+    }
+    struct tree counts = {.item_count = entry->tree.item_count, .depth = entry->tree.depth};
+    tree_release(&entry->tree);
+    entry->tree = counts;
+}
+
 static void build_one(struct batch *batch, size_t index, struct rt_pool *pool)
 {
     struct mesh_tree *entry = batch->trees[index];
-    struct placed_mesh placed = {.mesh = entry->key.mesh, .owner = (uint32_t)entry->key.owner};
-    struct build_request request = {describe, &placed, pool, batch->control};
-    if (!batch->cancelled) {
-        tree_init(&entry->tree, entry->key.mesh->triangle_count);
-        if (!pairs_add(&entry->tree, &placed, 1, pool, batch->control) || !tree_build(&entry->tree, &request)) {
-            batch->cancelled = true;
-        }
+    if (entry->key.bend) {
+        build_bent(batch, entry, pool);
+    } else {
+        build_tree(batch, &entry->tree,
+                   &(struct placed_mesh){.mesh = entry->key.mesh, .owner = (uint32_t)entry->key.owner}, pool);
     }
 }
 

@@ -6,13 +6,15 @@
 #include "worker/render/bvh/world.h"
 
 struct mesh_tree_key {
-    struct rt_mesh *mesh; /* held, so that its address stays its own */
-    uint64_t owner;       /* OWNER_FILTERED, which keeps coincident triangles, or 0 */
+    struct rt_mesh *mesh;       /* held, so that its address stays its own */
+    uint64_t owner;             /* OWNER_FILTERED, which keeps coincident triangles, or 0 */
+    const struct rt_bend *bend; /* or NULL; it outlasts the tree */
 };
 
 struct mesh_tree {
     struct mesh_tree_key key;
-    struct tree tree;
+    struct tree tree;  /* with a bend, only its counts are left */
+    struct tree *keys; /* one for each of a bend's; NULL if it has no triangle to hit */
     uint32_t user_count;
 };
 

@@ -58,7 +58,7 @@ LANE_INLINE vfloat rotated(vfloat a)
 }
 
 struct triangle {
-    vfloat corners[3]; /* in the mesh's own space */
+    vfloat corners[3]; /* in the mesh's own space; if it bends, numbers that stand for the vertices */
     struct bounds bounds;
     bool has_area;
 };
@@ -72,6 +72,13 @@ LANE_INLINE struct triangle load_triangle(const struct placed_mesh *placed, uint
         vfloat point = triangle.corners[corner] = point_of(placed->mesh->positions[vertices[corner]]);
         point = placed->transform ? point_of(placed_vertex(placed, vertices[corner])) : point;
         triangle.bounds = bounds_join(triangle.bounds, (struct bounds){point, point});
+    }
+    if (placed->bends) {
+        for (int corner = 0; corner < 3; corner++) {
+            triangle.corners[corner] = (vfloat){(float)(vertices[corner] >> 16), (float)(vertices[corner] & 0xffff)};
+        }
+        triangle.has_area = vertices[0] != vertices[1] && vertices[1] != vertices[2] && vertices[2] != vertices[0];
+        return triangle;
     }
     vfloat u = triangle.corners[1] - triangle.corners[0], v = triangle.corners[2] - triangle.corners[0];
     triangle.has_area = vbits(veq(u * rotated(v), rotated(u) * v)) != ALL_LANES || edges_span_area(u, v);

@@ -14,6 +14,7 @@ struct placed_mesh {
     const struct rt_mesh *mesh;
     const struct rt_transform *transform; /* NULL leaves the mesh where it is */
     uint32_t owner;
+    bool bends; /* its vertices will move, so only their indices say which are one, and which triangles have no area */
 };
 
 /* Appends at most one item a triangle to the tree's, in no fixed order. False if cancelled. */

@@ -6,6 +6,8 @@
 #define HUGE_RADIUS_IN_EPSILONS 0x1p18F
 /* A badly sheared instance may widen every box test of its world, but only so far. */
 #define MAGNIFICATION_MAX 32.0F
+/* A map that each ray inverts for itself, in floats, rounds this much more than a stored one. */
+#define FLIGHT_ROUNDINGS 4.0F
 
 static struct rt_vec3 row_of(const struct rt_transform *transform, int row)
 {
@@ -27,11 +29,20 @@ static struct rt_transform inverse_of(const struct rt_object *object)
 struct plane place_plane(const struct rt_scene *scene, uint32_t object_index)
 {
     const struct rt_object *object = &scene->objects[object_index];
+    const struct rt_flight *flight = rt_scene_flight(scene, object);
+    if (flight) {
+        return (struct plane){object->axis,
+                              (float)exact_dot(object->axis, object->center),
+                              0,
+                              owner_of(scene, object_index),
+                              object->motion,
+                              flight};
+    }
     struct rt_transform inverse = inverse_of(object);
     struct rt_vec3 normal = rt_unit(rt_transform_normal(&inverse, object->axis));
     struct rt_vec3 point = rt_transform_point(&object->world_from_object, object->center);
     return (struct plane){normal, (float)exact_dot(normal, point), (float)exact_dot(normal, object->motion),
-                          owner_of(scene, object_index)};
+                          .owner = owner_of(scene, object_index)};
 }
 
 /* The factor by which the map scales every length, or 0 if it also stretches or shears. */
@@ -59,7 +70,7 @@ static bool is_huge(const struct rt_scene *scene, float radius)
 bool place_plain_sphere(struct sphere *sphere, const struct rt_scene *scene, uint32_t object_index)
 {
     const struct rt_object *object = &scene->objects[object_index];
-    if (object->shape != RT_SHAPE_SPHERE || !rt_is_zero(object->motion)) {
+    if (object->shape != RT_SHAPE_SPHERE || !rt_is_zero(object->motion) || rt_scene_flight(scene, object)) {
         return false;
     }
     struct rt_vec3 center = rt_transform_point(&object->world_from_object, object->center);
@@ -138,22 +149,35 @@ static float magnification(const struct rt_transform *transform, const struct rt
     return RT_MIN(largest, MAGNIFICATION_MAX);
 }
 
-struct placement place_instance(const struct rt_scene *scene, uint32_t object_index, const struct tree *tree)
+/* Rays are taken relative to the position, which may be much farther out than the box. */
+static void add_motion(struct placement *placed, vfloat position, struct rt_vec3 shift)
 {
-    const struct rt_object *object = &scene->objects[object_index];
+    vfloat motion = point_of(shift);
+    vfloat margin = without_spare(vsplat(vleast(-vabs(position) - vabs(motion)) * -placed->box_pad));
+    placed->bounds.lo += vmin(motion, vsplat(0)) - margin;
+    placed->bounds.hi += vmax(motion, vsplat(0)) + margin;
+    placed->instance.motion = shift;
+}
+
+/* Without the object's motion or owner. */
+static struct placement place_at_rest(const struct rt_object *object, const struct tree *tree,
+                                      const struct rt_bend *bend, bool is_huge_sphere)
+{
     const struct rt_transform *transform = &object->world_from_object;
     struct rt_transform inverse = inverse_of(object);
     struct placement placed = {.box_pad = BOX_PAD * magnification(transform, &inverse)};
     struct instance *instance = &placed.instance;
-    instance->motion = object->motion;
     instance->position = rt_transform_point(transform, tree ? rt_vec3(0, 0, 0) : object->center);
-    instance->owner = owner_of(scene, object_index);
-    vfloat position = point_of(instance->position), motion = point_of(object->motion);
+    vfloat position = point_of(instance->position);
     if (tree) {
         bool in_place = rt_is_identity(transform) && rt_is_zero(object->motion);
-        instance->kind = in_place ? INSTANCE_MESH_IN_PLACE : INSTANCE_MESH;
+        instance->kind = bend ? INSTANCE_BENT_MESH : in_place ? INSTANCE_MESH_IN_PLACE : INSTANCE_MESH;
+        instance->bend_step_count = bend ? bend->step_count : 0;
         instance->tree = tree;
         placed.bounds = mesh_bounds(tree, transform);
+        for (uint32_t key = 1; key <= instance->bend_step_count; key++) {
+            placed.bounds = bounds_join(placed.bounds, mesh_bounds(tree + key, transform));
+        }
     } else {
         instance->kind = INSTANCE_SPHERE;
         instance->radius = fabsf(object->radius);
@@ -162,7 +186,7 @@ struct placement place_instance(const struct rt_scene *scene, uint32_t object_in
             struct rt_transform upright = upright_from_object(object->axis);
             instance->kind = INSTANCE_CYLINDER;
             inverse = rt_compose(&upright, &inverse);
-        } else if (is_huge(scene, world_radius(object))) {
+        } else if (is_huge_sphere) {
             instance->kind = INSTANCE_HUGE_SPHERE;
             instance->radius = world_radius(object);
         }
@@ -171,9 +195,43 @@ struct placement place_instance(const struct rt_scene *scene, uint32_t object_in
     for (int row = 0; row < 3; row++) {
         memcpy(instance->own_from_world[row], inverse.m[row], sizeof instance->own_from_world[row]);
     }
-    /* Rays are taken relative to the position, which may be much farther out than the box. */
-    vfloat margin = without_spare(vsplat(vleast(-vabs(position) - vabs(motion)) * -placed.box_pad));
-    placed.bounds.lo += vmin(motion, vsplat(0)) - margin;
-    placed.bounds.hi += vmax(motion, vsplat(0)) + margin;
+    return placed;
+}
+
+/* Between two keys every point moves straight, so it stays in the box round both. */
+static struct placement place_in_flight(struct rt_object object, const struct tree *tree, const struct rt_bend *bend,
+                                        const struct rt_flight *flight)
+{
+    object.world_from_object = RT_IDENTITY;
+    struct placement placed = place_at_rest(&object, tree, bend, false);
+    struct bounds own = placed.bounds;
+    struct rt_box box = {{own.lo[0], own.lo[1], own.lo[2]}, {own.hi[0], own.hi[1], own.hi[2]}};
+    placed.instance.kind = placed.instance.kind == INSTANCE_MESH_IN_PLACE ? INSTANCE_MESH : placed.instance.kind;
+    placed.instance.flight = flight;
+    placed.bounds = BOUNDS_EMPTY;
+    vfloat farthest = vsplat(0);
+    for (const struct rt_transform *key = flight->keys; key <= flight->keys + flight->step_count; key++) {
+        struct rt_transform inverse;
+        struct rt_box moved = rt_transform_box(key, box);
+        float magnified = rt_invert(&inverse, key) ? magnification(key, &inverse) : MAGNIFICATION_MAX;
+        placed.bounds = bounds_join(placed.bounds, (struct bounds){point_of(moved.lo), point_of(moved.hi)});
+        placed.box_pad = RT_MAX(placed.box_pad, BOX_PAD * FLIGHT_ROUNDINGS * magnified);
+        farthest = vmax(farthest, vabs((vfloat){key->m[0][3], key->m[1][3], key->m[2][3], 0}));
+    }
+    add_motion(&placed, farthest, object.motion);
+    return placed;
+}
+
+struct placement place_instance(const struct rt_scene *scene, uint32_t object_index, const struct tree *tree)
+{
+    const struct rt_object *object = &scene->objects[object_index];
+    const struct rt_flight *flight = rt_scene_flight(scene, object);
+    const struct rt_bend *bend = rt_scene_bend(scene, object);
+    struct placement placed = flight ? place_in_flight(*object, tree, bend, flight)
+                                     : place_at_rest(object, tree, bend, !tree && is_huge(scene, world_radius(object)));
+    if (!flight) {
+        add_motion(&placed, point_of(placed.instance.position), object->motion);
+    }
+    placed.instance.owner = owner_of(scene, object_index);
     return placed;
 }

@@ -15,5 +15,5 @@ struct placement {
     float box_pad;
 };
 
-/* The tree is the mesh's, not empty; NULL for a sphere or cylinder. */
+/* The tree is the mesh's, not empty, or the first of a bend's; NULL for a sphere or cylinder. */
 struct placement place_instance(const struct rt_scene *scene, uint32_t object_index, const struct tree *tree);

@@ -31,9 +31,10 @@ struct plan {
     _Atomic float box_pad;
 };
 
-static bool is_still_mesh(const struct rt_object *object)
+static bool is_still_mesh(const struct rt_scene *scene, const struct rt_object *object)
 {
-    return object->shape == RT_SHAPE_MESH && rt_is_zero(object->motion);
+    return object->shape == RT_SHAPE_MESH && rt_is_zero(object->motion) && !rt_scene_flight(scene, object) &&
+           !rt_scene_bend(scene, object);
 }
 
 static int size_class(uint32_t triangle_count)
@@ -46,7 +47,7 @@ static int first_unbaked_class(const struct rt_scene *scene)
 {
     uint64_t totals[33] = {0}, sum = 0;
     for (const struct rt_object *object = scene->objects; object < scene->objects + scene->object_count; object++) {
-        if (is_still_mesh(object)) {
+        if (is_still_mesh(scene, object)) {
             uint32_t triangle_count = scene->meshes[object->mesh_index]->triangle_count;
             totals[size_class(triangle_count)] += triangle_count;
         }
@@ -73,8 +74,8 @@ static enum role role_of(const struct rt_scene *scene, uint32_t index, const uin
     uint32_t triangle_count = scene->meshes[object->mesh_index]->triangle_count;
     bool tiny =
         triangle_count <= (use_counts[object->mesh_index] == 1 ? TINY_UNSHARED_TRIANGLES_MAX : TINY_TRIANGLES_MAX);
-    return is_still_mesh(object) && (tiny || size_class(triangle_count) < unbaked_class) ? ROLE_BAKED_MESH
-                                                                                         : ROLE_INSTANCE;
+    return is_still_mesh(scene, object) && (tiny || size_class(triangle_count) < unbaked_class) ? ROLE_BAKED_MESH
+                                                                                                : ROLE_INSTANCE;
 }
 
 static void assign_role(struct plan *plan, uint32_t index, enum role role)
@@ -87,7 +88,8 @@ static void assign_role(struct plan *plan, uint32_t index, enum role role)
         plan->baked_triangle_count += plan->scene->meshes[object->mesh_index]->triangle_count;
     } else if (object->shape == RT_SHAPE_MESH && !world->mesh_trees[object->mesh_index]) {
         struct mesh_tree_key key = {plan->scene->meshes[object->mesh_index],
-                                    plan->mesh_is_filtered[object->mesh_index] ? OWNER_FILTERED : 0};
+                                    plan->mesh_is_filtered[object->mesh_index] ? OWNER_FILTERED : 0,
+                                    rt_scene_bend(plan->scene, object)};
         world->mesh_trees[object->mesh_index] = mesh_tree_hold(world->builder, key);
     }
 }
@@ -158,7 +160,11 @@ static void add_spheres(const struct plan *plan, struct item *items)
 static const struct tree *tree_of(const struct plan *plan, uint32_t object_index)
 {
     const struct rt_object *object = &plan->scene->objects[object_index];
-    return object->shape == RT_SHAPE_MESH ? &plan->world->mesh_trees[object->mesh_index]->tree : NULL;
+    if (object->shape != RT_SHAPE_MESH) {
+        return NULL;
+    }
+    const struct mesh_tree *entry = plan->world->mesh_trees[object->mesh_index];
+    return entry->keys ? entry->keys : &entry->tree;
 }
 
 static void place_instances(void *context, size_t task_index, unsigned thread_index)
@@ -202,7 +208,8 @@ static struct placed_mesh baked_mesh(const struct rt_scene *scene, uint32_t owne
 {
     const struct rt_object *object = &scene->objects[owner & OWNER_OBJECT_MASK];
     return (struct placed_mesh){scene->meshes[object->mesh_index],
-                                rt_is_identity(&object->world_from_object) ? NULL : &object->world_from_object, owner};
+                                rt_is_identity(&object->world_from_object) ? NULL : &object->world_from_object, owner,
+                                false};
 }
 
 static bool add_baked_meshes(const struct plan *plan)

@@ -3,20 +3,27 @@
 #include "common/base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct derived {
-    struct derived_key key;
     void *data;
-    size_t hold_count;
+    size_t hold_count, key_bytes;
+    char key[];
 };
 
 void **derived_hold(struct derived_holder *holder, struct derived_key key)
 {
-    struct derived *entry = rt_map_get(&holder->cache->entries, &key, sizeof key);
+    return derived_hold_by(holder, &key, sizeof key);
+}
+
+void **derived_hold_by(struct derived_holder *holder, const void *key, size_t key_bytes)
+{
+    struct derived *entry = rt_map_get(&holder->cache->entries, key, key_bytes);
     if (!entry) {
-        entry = rt_alloc(1, sizeof *entry);
-        entry->key = key;
-        rt_map_put(&holder->cache->entries, &key, sizeof key, entry);
+        entry = rt_alloc(1, sizeof *entry + key_bytes);
+        entry->key_bytes = key_bytes;
+        memcpy(entry->key, key, key_bytes);
+        rt_map_put(&holder->cache->entries, key, key_bytes, entry);
     }
     entry->hold_count++;
     holder->entries = rt_grow(holder->entries, &holder->capacity, holder->count + 1, sizeof entry);
@@ -29,7 +36,7 @@ void derived_let_go(struct derived_holder *holder)
     for (size_t index = 0; index < holder->count; index++) {
         struct derived *entry = holder->entries[index];
         if (--entry->hold_count == 0) {
-            rt_map_remove(&holder->cache->entries, &entry->key, sizeof entry->key);
+            rt_map_remove(&holder->cache->entries, entry->key, entry->key_bytes);
             free(entry->data);
             free(entry);
         }

@@ -5,7 +5,7 @@
 
 #include "common/base/map.h"
 
-enum derived_kind { DERIVED_CURVE, DERIVED_PYRAMID, DERIVED_TANGENTS };
+enum derived_kind { DERIVED_CURVE, DERIVED_PYRAMID, DERIVED_TANGENTS, DERIVED_SKY, DERIVED_BOUNDS, DERIVED_VOLUME };
 
 struct derived_key {
     const void *asset;
@@ -28,4 +28,6 @@ struct derived_holder {
 
 /* The place of the data, which is NULL for a new key: the caller then sets it to one block for free(). */
 void **derived_hold(struct derived_holder *holder, struct derived_key key);
+/* The same for any key whose size is not that of a derived_key. */
+void **derived_hold_by(struct derived_holder *holder, const void *key, size_t key_bytes);
 void derived_let_go(struct derived_holder *holder);

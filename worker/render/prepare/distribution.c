@@ -4,18 +4,29 @@
 
 #include <stdlib.h>
 
-void distribution_init(struct distribution *distribution, uint32_t count, uint32_t row_count)
+static uint32_t guide_bits_for(uint32_t count)
 {
     uint32_t guide_bits = 0;
     while (1U << guide_bits < count) {
         guide_bits++;
     }
-    *distribution = (struct distribution){
-        .count = count,
-        .guide_bits = guide_bits,
-        .starts = rt_alloc_bulk((size_t)row_count * (count + 1), sizeof(int32_t)),
-        .guides = rt_alloc_bulk((size_t)row_count * ((1U << guide_bits) + 1), sizeof(int32_t)),
-    };
+    return guide_bits;
+}
+
+size_t distribution_bytes(uint32_t count, uint32_t row_count)
+{
+    return row_count * (count + ((size_t)1 << guide_bits_for(count)) + 2) * sizeof(int32_t);
+}
+
+struct distribution distribution_in(void *memory, uint32_t count, uint32_t row_count)
+{
+    int32_t *starts = memory;
+    return (struct distribution){count, guide_bits_for(count), starts, starts + (size_t)row_count * (count + 1)};
+}
+
+void distribution_init(struct distribution *distribution, uint32_t count, uint32_t row_count)
+{
+    *distribution = distribution_in(rt_alloc_bulk(1, distribution_bytes(count, row_count)), count, row_count);
 }
 
 static void fill_guides(int32_t *guides, uint32_t guide_bits, const int32_t *starts)
@@ -59,6 +70,5 @@ double distribution_set_row(struct distribution *distribution, uint32_t row, con
 void distribution_release(struct distribution *distribution)
 {
     free(distribution->starts);
-    free(distribution->guides);
     *distribution = (struct distribution){0};
 }

@@ -4,6 +4,7 @@
  * search (Chen and Asau 1974). Totals are integers, so an entry's stated probability is exactly its real one. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum { DISTRIBUTION_BITS = 30, DISTRIBUTION_TOTAL = 1 << DISTRIBUTION_BITS };
@@ -16,6 +17,9 @@ struct distribution {
 };
 
 void distribution_init(struct distribution *distribution, uint32_t count, uint32_t row_count);
+/* For one that lies in the caller's memory, and is not released. */
+size_t distribution_bytes(uint32_t count, uint32_t row_count);
+struct distribution distribution_in(void *memory, uint32_t count, uint32_t row_count);
 /* Every positive weight can be drawn. If there is none, all entries are equally likely. Returns the sum. */
 double distribution_set_row(struct distribution *distribution, uint32_t row, const double *weights);
 void distribution_release(struct distribution *distribution);

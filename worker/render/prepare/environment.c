@@ -93,7 +93,8 @@ static bool weigh_cells(struct environment *environment, struct render_control *
     return row == rows;
 }
 
-bool environment_init(struct environment *environment, const struct rt_scene *scene, struct render_control *control)
+bool environment_init(struct environment *environment, const struct rt_scene *scene, struct derived_holder *holder,
+                      struct render_control *control)
 {
     *environment = (struct environment){0};
     for (uint32_t index = 0; index < scene->light_count; index++) {
@@ -112,14 +113,11 @@ bool environment_init(struct environment *environment, const struct rt_scene *sc
     environment->map.wraps[0] = light->mapping == RT_MAPPING_LATLONG ? RT_WRAP_REPEAT : RT_WRAP_CLAMP;
     environment->is_turned = !rt_is_zero(light->across) && !rt_is_zero(light->zenith);
     environment->depth = rt_cross(light->across, light->zenith);
-    uint32_t rows = RT_MIN(image->height, GRID_SIDE_MAX);
-    distribution_init(&environment->rows, rows, 1);
-    distribution_init(&environment->columns, RT_MIN(image->width, GRID_SIDE_MAX), rows);
-    return weigh_cells(environment, control);
-}
-
-void environment_release(struct environment *environment)
-{
-    distribution_release(&environment->rows);
-    distribution_release(&environment->columns);
+    uint32_t rows = RT_MIN(image->height, GRID_SIDE_MAX), columns = RT_MIN(image->width, GRID_SIDE_MAX);
+    void **block = derived_hold(holder, (struct derived_key){image, DERIVED_SKY, light->mapping, 0, 0});
+    bool is_weighed = *block;
+    *block = is_weighed ? *block : rt_alloc_bulk(1, distribution_bytes(rows, 1) + distribution_bytes(columns, rows));
+    environment->rows = distribution_in(*block, rows, 1);
+    environment->columns = distribution_in((char *)*block + distribution_bytes(rows, 1), columns, rows);
+    return is_weighed || weigh_cells(environment, control);
 }

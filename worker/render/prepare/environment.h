@@ -3,6 +3,7 @@
 
 #include "common/scene/scene.h"
 #include "worker/render/control.h"
+#include "worker/render/prepare/derived.h"
 #include "worker/render/prepare/distribution.h"
 #include "worker/render/prepare/texels.h"
 
@@ -16,6 +17,6 @@ struct environment {
     struct distribution rows, columns;
 };
 
-/* False if cancelled. */
-bool environment_init(struct environment *environment, const struct rt_scene *scene, struct render_control *control);
-void environment_release(struct environment *environment);
+/* The grid lasts as long as the holder. False if cancelled. */
+bool environment_init(struct environment *environment, const struct rt_scene *scene, struct derived_holder *holder,
+                      struct render_control *control);

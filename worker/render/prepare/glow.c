@@ -31,9 +31,9 @@ static double triangle_brightness(const struct rt_mesh *mesh, uint32_t triangle,
     return sum / (side * side);
 }
 
-struct mesh_glow *mesh_glow_new(const struct rt_mesh *mesh, const struct laid_texture *texture)
+static struct mesh_glow *mesh_glow_new(const struct rt_mesh *mesh, const struct laid_texture *texture)
 {
-    struct mesh_glow *glow = rt_alloc(1, sizeof *glow);
+    struct mesh_glow *glow = rt_alloc(1, sizeof *glow + distribution_bytes(mesh->triangle_count, 1));
     double *areas = rt_alloc_bulk(mesh->triangle_count, sizeof *areas), area = 0;
     double *weights = rt_alloc_bulk(mesh->triangle_count, sizeof *weights);
     for (uint32_t index = 0; index < mesh->triangle_count; index++) {
@@ -46,15 +46,30 @@ struct mesh_glow *mesh_glow_new(const struct rt_mesh *mesh, const struct laid_te
     for (uint32_t index = 0; texture && area > 0 && index < mesh->triangle_count; index++) {
         weights[index] += areas[index] * (DARK_SHARE * glow->bright_area / area);
     }
-    distribution_init(&glow->triangles, mesh->triangle_count, 1);
+    glow->triangles = distribution_in(glow + 1, mesh->triangle_count, 1);
     distribution_set_row(&glow->triangles, 0, weights);
     free(areas);
     free(weights);
     return glow;
 }
 
-void mesh_glow_free(struct mesh_glow *glow)
+const struct mesh_glow *mesh_glow_hold(struct derived_holder *holder, const struct rt_mesh *mesh,
+                                       const struct laid_texture *texture)
 {
-    distribution_release(&glow->triangles);
-    free(glow);
+    /* All that the table depends on. A set of tiles is known by its place, and so is not shared between scenes. */
+    struct {
+        const void *mesh, *texels, *smaller_level, *next_tile;
+        struct rt_texture texture;
+    } key;
+    memset(&key, 0, sizeof key);
+    key.mesh = mesh;
+    if (texture) {
+        key.texels = texture->map.levels[0];
+        key.smaller_level = texture->map.levels[1];
+        key.next_tile = texture->next_tile;
+        key.texture = *texture->source;
+    }
+    void **glow = derived_hold_by(holder, &key, sizeof key);
+    *glow = *glow ? *glow : mesh_glow_new(mesh, texture);
+    return *glow;
 }

@@ -10,5 +10,5 @@ struct mesh_glow {
 };
 
 /* The mesh has triangles. The texture is an image, or NULL for an even glow. */
-struct mesh_glow *mesh_glow_new(const struct rt_mesh *mesh, const struct laid_texture *texture);
-void mesh_glow_free(struct mesh_glow *glow);
+const struct mesh_glow *mesh_glow_hold(struct derived_holder *holder, const struct rt_mesh *mesh,
+                                       const struct laid_texture *texture);

@@ -116,8 +116,8 @@ double lamp_power(const struct rt_light *light, double scene_radius)
     return power;
 }
 
-/* Over the whole shutter, with room for rounding. */
-static struct rt_box lamp_box(const struct source *lamp)
+/* Over its motion, with room for rounding. */
+static struct rt_box box_at_key(const struct source *lamp)
 {
     struct rt_vec3 reach = rt_vec3(lamp->size, lamp->size, lamp->size), end = rt_add(lamp->position, lamp->motion);
     if (lamp->traits & SOURCE_FLAT) {
@@ -128,6 +128,19 @@ static struct rt_box lamp_box(const struct source *lamp)
     reach = rt_add(reach, rt_vec3(pad, pad, pad));
     struct rt_box path = rt_box_with(rt_box_with(RT_BOX_EMPTY, lamp->position), end);
     return (struct rt_box){rt_sub(path.lo, reach), rt_add(path.hi, reach)};
+}
+
+/* A flat lamp may be turned any way between two keys. */
+static struct rt_box lamp_box(const struct source *lamp)
+{
+    struct rt_box box = box_at_key(lamp);
+    for (uint32_t index = 0; lamp->keys && index <= lamp->step_count; index++) {
+        struct source ball = lamp->keys[index];
+        ball.size = ball.traits & SOURCE_FLAT ? ball.half_width + ball.half_height : ball.size;
+        ball.traits = SOURCE_BALL;
+        box = rt_box_join(box, box_at_key(&ball));
+    }
+    return box;
 }
 
 struct leaf {

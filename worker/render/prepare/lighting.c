@@ -24,12 +24,28 @@ static uint32_t add_source(struct survey *survey, const struct source *source, d
     survey->powers = rt_grow(survey->powers, &survey->power_capacity, index + 1, sizeof power);
     lighting->sources[index] = *source;
     survey->powers[index] = power;
+    lighting->is_swept |= source->keys != NULL;
     return index;
 }
 
-static double scene_radius(const struct rt_scene *scene)
+static struct rt_box mesh_box(struct derived_holder *holder, const struct rt_mesh *mesh)
 {
-    struct rt_box bounds = rt_scene_bounds(scene);
+    void **box = derived_hold(holder, (struct derived_key){.asset = mesh, .kind = DERIVED_BOUNDS});
+    if (!*box) {
+        *box = rt_alloc(1, sizeof(struct rt_box));
+        *(struct rt_box *)*box = rt_mesh_bounds(mesh);
+    }
+    return *(struct rt_box *)*box;
+}
+
+static double scene_radius(const struct rt_scene *scene, struct derived_holder *holder)
+{
+    struct rt_box *meshes = rt_alloc(scene->mesh_count, sizeof *meshes);
+    for (uint32_t index = 0; index < scene->mesh_count; index++) {
+        meshes[index] = mesh_box(holder, scene->meshes[index]);
+    }
+    struct rt_box bounds = rt_scene_bounds_from(scene, meshes);
+    free(meshes);
     for (uint32_t index = 0; index < scene->light_count; index++) {
         const struct rt_light *light = &scene->lights[index];
         bool placed = light->kind != RT_LIGHT_DIRECTIONAL && light->kind != RT_LIGHT_ENVIRONMENT;
@@ -39,6 +55,16 @@ static double scene_radius(const struct rt_scene *scene)
     return isfinite(radius) && radius > 0 ? radius : 1;
 }
 
+static void add_lamp_keys(struct source *source, const struct rt_lamp_flight *flight)
+{
+    source->traits |= SOURCE_SWEPT;
+    source->step_count = flight->step_count;
+    source->keys = rt_alloc(flight->step_count + 1, sizeof *source->keys);
+    for (uint32_t key = 0; key <= flight->step_count; key++) {
+        source->keys[key] = source_of_lamp(&flight->keys[key]);
+    }
+}
+
 static void add_lamps(struct survey *survey)
 {
     const struct rt_scene *scene = survey->scene;
@@ -46,8 +72,13 @@ static void add_lamps(struct survey *survey)
     for (const struct rt_light *light = scene->lights; light < scene->lights + scene->light_count; light++) {
         survey->lighting->moves |= !rt_is_zero(light->motion);
         if (light->kind != RT_LIGHT_ENVIRONMENT && !rt_is_zero(light->color)) {
-            radius = light->kind == RT_LIGHT_DIRECTIONAL && radius == 0 ? scene_radius(scene) : radius;
+            radius = light->kind == RT_LIGHT_DIRECTIONAL && radius == 0
+                         ? scene_radius(scene, &survey->lighting->derived)
+                         : radius;
             struct source source = source_of_lamp(light);
+            if (scene->sweep.lamp_flights && scene->sweep.lamp_flights[light - scene->lights]) {
+                add_lamp_keys(&source, scene->sweep.lamp_flights[light - scene->lights]);
+            }
             add_source(survey, &source, lamp_power(light, radius));
         }
     }
@@ -70,14 +101,22 @@ static const struct mesh_glow *glow_of(const struct survey *survey, const struct
     const struct rt_scene *scene = survey->scene;
     uint32_t texture = scene->materials[object->material_index].textures[RT_SLOT_EMISSION];
     bool is_image = texture != RT_NONE && scene->textures[texture].kind == RT_TEXTURE_IMAGE;
-    uint32_t key[] = {object->mesh_index, is_image ? texture : RT_NONE};
-    struct mesh_glow *glow = rt_map_get(&survey->lighting->glows, key, sizeof key);
-    if (!glow) {
-        glow =
-            mesh_glow_new(scene->meshes[object->mesh_index], is_image ? &survey->texturing->textures[texture] : NULL);
-        rt_map_put(&survey->lighting->glows, key, sizeof key, glow);
+    return mesh_glow_hold(&survey->lighting->derived, scene->meshes[object->mesh_index],
+                          is_image ? &survey->texturing->textures[texture] : NULL);
+}
+
+static void add_mesh_keys(struct source *source, const struct rt_flight *flight)
+{
+    struct source *keys = rt_alloc(flight->step_count + 1, sizeof *keys);
+    source->traits |= SOURCE_TRANSFORMED;
+    for (uint32_t key = 0; key <= flight->step_count; key++) {
+        keys[key] = *source;
+        keys[key].world_from_object = flight->keys[key];
+        keys[key].traits &= ~SOURCE_MIRRORED;
+        keys[key].traits |= rt_determinant(&flight->keys[key]) < 0 ? SOURCE_MIRRORED : 0;
     }
-    return glow;
+    source->keys = keys;
+    source->step_count = flight->step_count;
 }
 
 static int32_t traits_of(const struct rt_object *object, const struct rt_material *material)
@@ -110,6 +149,8 @@ static uint32_t add_object(struct survey *survey, uint32_t index)
         source.world_from_object = object->world_from_object;
         source.mesh = scene->meshes[object->mesh_index];
         source.triangles = &glow->triangles;
+        source.bend = rt_scene_bend(scene, object);
+        source.traits |= source.bend || rt_scene_flight(scene, object) ? SOURCE_SWEPT : 0;
         area = glow->bright_area;
     } else if (place_plain_sphere(&sphere, scene, index)) {
         source.traits |= SOURCE_BALL;
@@ -119,13 +160,17 @@ static uint32_t add_object(struct survey *survey, uint32_t index)
         source.traits |= SOURCE_ELLIPSOID;
     }
     area *= rt_pow(fabs(rt_determinant(&object->world_from_object)), 2.0 / 3);
+    if (area > 0 && source.mesh && rt_scene_flight(scene, object)) {
+        add_mesh_keys(&source, rt_scene_flight(scene, object));
+    }
     return area > 0 ? add_source(survey, &source, color_brightness(material->emission) * area / 4) : RT_NONE;
 }
 
 bool lighting_init(struct lighting *lighting, const struct rt_scene *scene, const struct texturing *texturing,
                    struct render_control *control)
 {
-    *lighting = (struct lighting){.object_sources = rt_alloc_bulk(scene->object_count, sizeof(uint32_t))};
+    *lighting = (struct lighting){.object_sources = rt_alloc_bulk(scene->object_count, sizeof(uint32_t)),
+                                  .derived.cache = texturing->derived.cache};
     struct survey survey = {.lighting = lighting, .scene = scene, .texturing = texturing};
     add_lamps(&survey);
     lighting->visible_lamps = lamp_tree_of(lighting->sources, lighting->source_count);
@@ -141,18 +186,16 @@ bool lighting_init(struct lighting *lighting, const struct rt_scene *scene, cons
         distribution_set_row(&lighting->by_power, 0, survey.powers);
     }
     free(survey.powers);
-    return going && environment_init(&lighting->environment, scene, control);
+    return going && environment_init(&lighting->environment, scene, &lighting->derived, control);
 }
 
 void lighting_release(struct lighting *lighting)
 {
-    struct mesh_glow *glow;
-    for (size_t cursor = 0; (glow = rt_map_next(&lighting->glows, &cursor));) {
-        mesh_glow_free(glow);
+    for (uint32_t index = 0; index < lighting->source_count; index++) {
+        free(lighting->sources[index].keys);
     }
-    rt_map_release(&lighting->glows);
+    derived_let_go(&lighting->derived);
     distribution_release(&lighting->by_power);
-    environment_release(&lighting->environment);
     free(lighting->visible_lamps.nodes);
     free(lighting->object_sources);
     free(lighting->sources);

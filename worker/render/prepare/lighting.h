@@ -12,8 +12,9 @@ struct lighting {
     uint32_t *object_sources; /* by object: its source, or RT_NONE */
     struct lamp_tree visible_lamps;
     bool has_visible_lamps, moves;
+    bool is_swept; /* some source has keys */
     struct environment environment;
-    struct rt_map glows; /* of struct mesh_glow, by mesh and texture */
+    struct derived_holder derived;
 };
 
 /* False if cancelled; release it either way. */

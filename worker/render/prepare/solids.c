@@ -33,16 +33,22 @@ static double mesh_volume(const struct rt_mesh *mesh)
     return open <= OPENING_MAX * area && isfinite(volume) ? fabs(volume) / 6 : INFINITY;
 }
 
-/* mesh_volumes holds 0 for those not measured yet. */
-static double object_volume(const struct rt_scene *scene, const struct rt_object *object, double *mesh_volumes)
+static double kept_mesh_volume(struct derived_holder *holder, const struct rt_mesh *mesh)
+{
+    void **volume = derived_hold(holder, (struct derived_key){.asset = mesh, .kind = DERIVED_VOLUME});
+    if (!*volume) {
+        *volume = rt_alloc(1, sizeof(double));
+        *(double *)*volume = fmax(mesh_volume(mesh), 1e-200);
+    }
+    return *(double *)*volume;
+}
+
+static double object_volume(const struct rt_scene *scene, const struct rt_object *object, struct derived_holder *holder)
 {
     double disc = RT_PI * object->radius * object->radius, volume = INFINITY;
     switch ((enum rt_shape)object->shape) {
     case RT_SHAPE_MESH:
-        if (mesh_volumes[object->mesh_index] == 0) {
-            mesh_volumes[object->mesh_index] = RT_MAX(mesh_volume(scene->meshes[object->mesh_index]), 1e-200);
-        }
-        volume = mesh_volumes[object->mesh_index];
+        volume = kept_mesh_volume(holder, scene->meshes[object->mesh_index]);
         break;
     case RT_SHAPE_SPHERE:
         volume = disc * object->radius * 4 / 3;
@@ -72,20 +78,18 @@ static struct solid solid_of(const struct rt_scene *scene, uint32_t material_ind
     return (struct solid){index, (index - 1) * material->layers.dispersion / 20, material->absorption, material_index};
 }
 
-void solids_init(struct solids *solids, const struct rt_scene *scene)
+void solids_init(struct solids *solids, const struct rt_scene *scene, struct derived_cache *cache)
 {
-    *solids = (struct solids){0};
+    *solids = (struct solids){.derived.cache = cache};
     struct sized_object *sized = NULL;
     size_t capacity = 0;
-    double *mesh_volumes = rt_alloc(scene->mesh_count, sizeof *mesh_volumes);
     for (uint32_t index = 0; index < scene->object_count; index++) {
         const struct rt_object *object = &scene->objects[index];
         if (material_is_solid(&scene->materials[object->material_index])) {
             sized = rt_grow(sized, &capacity, solids->count + 1, sizeof *sized);
-            sized[solids->count++] = (struct sized_object){object_volume(scene, object, mesh_volumes), index};
+            sized[solids->count++] = (struct sized_object){object_volume(scene, object, &solids->derived), index};
         }
     }
-    free(mesh_volumes);
     if (!sized) {
         return;
     }
@@ -103,6 +107,7 @@ void solids_init(struct solids *solids, const struct rt_scene *scene)
 
 void solids_release(struct solids *solids)
 {
+    derived_let_go(&solids->derived);
     free(solids->list);
     free(solids->of_objects);
     *solids = (struct solids){0};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "worker/render/bvh/world.h"
+#include "worker/render/prepare/derived.h"
 
 struct solid {
     float index;
@@ -18,7 +19,8 @@ struct solids {
     uint32_t *of_objects; /* places in the list, for the objects that are solids; NULL if none is */
     uint32_t count;
     bool disperse; /* some do */
+    struct derived_holder derived;
 };
 
-void solids_init(struct solids *solids, const struct rt_scene *scene);
+void solids_init(struct solids *solids, const struct rt_scene *scene, struct derived_cache *cache);
 void solids_release(struct solids *solids);

@@ -1,8 +1,7 @@
 /* worker/render/prepare/source.h: a lamp or a glowing object, in rows of four words that lanes can gather. */
 #pragma once
 
-#include "common/math/transform.h"
-#include "common/scene/assets.h"
+#include "common/scene/sweep.h"
 #include "worker/render/prepare/distribution.h"
 
 enum source_trait {
@@ -29,6 +28,7 @@ enum source_trait {
     SOURCE_VARIES = 1 << 18,   /* by a texture or by alpha */
     SOURCE_NARROWED = 1 << 19, /* a flat lamp with a spread */
     SOURCE_UNBLOCKED = 1 << 20,
+    SOURCE_SWEPT = 1 << 21, /* has keys or a bend */
 };
 
 struct source {
@@ -54,6 +54,9 @@ struct source {
         struct rt_transform world_from_object; /* of a mesh */
     };
     uint32_t object_index;
+    uint32_t step_count;
+    struct source *keys; /* itself at each key of a flight, or NULL */
+    const struct rt_bend *bend;
     const struct rt_mesh *mesh;
     const struct distribution *triangles; /* a mesh's, by their light */
 };

@@ -6,6 +6,16 @@
 
 enum { OBJECTS_PER_STEP = 4096 };
 
+static float stretch_of(const struct rt_transform *transform)
+{
+    float stretch = 0;
+    for (int row = 0; row < 3; row++) {
+        const float *m = transform->m[row];
+        stretch = RT_MAX(stretch, fabsf(m[0]) + fabsf(m[1]) + fabsf(m[2]));
+    }
+    return stretch;
+}
+
 static struct object_space place(const struct stage *stage, const struct rt_object *object)
 {
     const struct rt_scene *scene = stage->scene;
@@ -13,6 +23,8 @@ static struct object_space place(const struct stage *stage, const struct rt_obje
         .object_from_world = RT_IDENTITY,
         .stretch = 1,
         .volume_scale = 1,
+        .flight = rt_scene_flight(scene, object),
+        .bend = rt_scene_bend(scene, object),
         .transformed = !rt_is_identity(&object->world_from_object),
         .moves = !rt_is_zero(object->motion),
         .traits = traits_of(scene, object),
@@ -22,11 +34,10 @@ static struct object_space place(const struct stage *stage, const struct rt_obje
     if (placement.transformed) {
         rt_invert(&placement.object_from_world, &object->world_from_object);
         placement.volume_scale = (float)fabs(rt_determinant(&object->world_from_object));
-        placement.stretch = 0;
-        for (int row = 0; row < 3; row++) {
-            const float *m = object->world_from_object.m[row];
-            placement.stretch = RT_MAX(placement.stretch, fabsf(m[0]) + fabsf(m[1]) + fabsf(m[2]));
-        }
+        placement.stretch = stretch_of(&object->world_from_object);
+    }
+    for (uint32_t key = 1; placement.flight && key <= placement.flight->step_count; key++) {
+        placement.stretch = fmaxf(placement.stretch, stretch_of(&placement.flight->keys[key]));
     }
     return placement;
 }
@@ -38,7 +49,7 @@ bool stage_init(struct stage *stage, const struct rt_scene *scene, struct derive
         .scene = scene,
         .placements = rt_alloc_bulk(scene->object_count, sizeof *stage->placements),
     };
-    solids_init(&stage->solids, scene);
+    solids_init(&stage->solids, scene, cache);
     bool going = texturing_init(&stage->texturing, scene, cache, pool, control) &&
                  lighting_init(&stage->lighting, scene, &stage->texturing, control);
     stage->moves = stage->lighting.moves;

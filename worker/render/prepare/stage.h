@@ -10,9 +10,11 @@
 
 struct object_space {
     struct rt_transform object_from_world;
-    float stretch;      /* about the most by which the object's transform lengthens anything */
-    float volume_scale; /* the size of its determinant */
-    int32_t traits;     /* enum surface_trait bits */
+    float stretch;                  /* about the most by which the object's transform lengthens anything */
+    float volume_scale;             /* the size of its determinant */
+    int32_t traits;                 /* enum surface_trait bits */
+    const struct rt_flight *flight; /* if not NULL, it stands in for both transforms */
+    const struct rt_bend *bend;     /* and this for the positions and normals of its mesh */
     bool transformed, moves;
     bool mapped; /* has textures, vertex colours or a grain */
 };
@@ -23,6 +25,7 @@ struct stage {
     struct object_space *placements; /* by object */
     bool moves;                      /* some object or light does */
     int32_t traits;                  /* of all objects together */
+    const struct rt_pan *pan;        /* of the camera that is rendered; NULL if its view stays */
     struct solids solids;
     struct texturing texturing;
     struct lighting lighting;

@@ -3,6 +3,7 @@
 #include "worker/render/trace/convoy.h"
 
 #include "worker/render/trace/core.h"
+#include "worker/render/trace/scatter.h"
 
 enum { MIXED_AXES = 3 };
 
@@ -278,6 +279,9 @@ LANE_INLINE void meet_instance(struct convoy *convoy, const struct instance *ins
         WALKERS[query](convoy, instance->tree, instance->owner, packets);
     } else if (instance->kind == INSTANCE_MESH) {
         enter_mesh(convoy, instance, packets, query);
+    } else if (instance->kind == INSTANCE_BENT_MESH) {
+        uint32_t link = link_to(LINK_INSTANCE, (uint32_t)(instance - convoy->world->instances), 1);
+        scatter_trace(convoy->world, convoy->rays, convoy->hits, packets, link, query);
     } else {
         FOR_EACH_LANE(p, packets) {
             const struct ray_packet *rays = &convoy->rays[p];

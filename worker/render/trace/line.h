@@ -2,7 +2,7 @@
 #pragma once
 
 #include "worker/render/bvh/layout.h"
-#include "worker/render/lanes/vector.h"
+#include "worker/render/trace/flight.h"
 
 /* The direction may have any length. */
 struct line {
@@ -35,9 +35,27 @@ LANE_INLINE struct vvec3 without_motion(const struct instance *instance, struct 
     return rt_is_zero(instance->motion) ? origin : v3_sub(origin, v3_scale(v3_splat(instance->motion), time));
 }
 
+/* At an instant when the object is all but flat, the line is swapped for a finite one that passes far from it. */
+static __attribute__((noinline, unused)) struct line line_into_flight(const struct rt_flight *flight, struct line line,
+                                                                      vfloat time)
+{
+    struct vtransform map = flight_at(flight, time), of_normals = vtransform_of_normals(&map);
+    struct vvec3 origin = vtransform_vector_back(&of_normals, v3_sub(line.origin, map.shift));
+    struct vvec3 direction = vtransform_vector_back(&of_normals, line.direction);
+    vfloat square = v3_dot(direction, direction);
+    vmask is_sound = vgt(square, vsplat(0x1p-100F)) & vlt(square + v3_dot(origin, origin), vsplat(0x1p100F));
+    struct vvec3 away = v3_splat(rt_vec3(1, 1, 1));
+    return (struct line){v3_select(is_sound, origin, v3_scale(away, vsplat(0x1p50F))),
+                         v3_select(is_sound, direction, away)};
+}
+
 /* Distances along the line stay the same. */
 LANE_INLINE struct line line_into(const struct instance *instance, struct line line, vfloat time)
 {
-    struct vvec3 origin = v3_sub(without_motion(instance, line.origin, time), v3_splat(instance->position));
+    line.origin = without_motion(instance, line.origin, time);
+    if (__builtin_expect(instance->flight != NULL, 0)) {
+        line = line_into_flight(instance->flight, line, time);
+    }
+    struct vvec3 origin = v3_sub(line.origin, v3_splat(instance->position));
     return (struct line){turn_into(instance, origin), turn_into(instance, line.direction)};
 }

@@ -21,6 +21,11 @@ LANE_INLINE vfloat plane_distance(const struct plane *plane, const struct ray_pa
 {
     struct vvec3 normal = v3_splat(plane->normal);
     vfloat offset = vsplat(plane->offset);
+    if (__builtin_expect(plane->flight != NULL, 0)) {
+        struct line line = {v3_add_scaled(rays->origin, v3_splat(plane->motion), -rays->time), rays->direction};
+        line = line_into_flight(plane->flight, line, rays->time);
+        return (offset - v3_dot(normal, line.origin)) / v3_dot(normal, line.direction);
+    }
     if (plane->speed != 0) {
         offset += rays->time * plane->speed;
     }

@@ -4,7 +4,7 @@
 #define LANES_AT_MOST_8
 #include "worker/render/trace/solo.h"
 
-#include "worker/render/trace/walker_leaves.h"
+#include "worker/render/trace/walker_bends.h"
 
 /* The distances at which the ray enters some children, and which of those it meets. */
 LANE_INLINE vmask meet_children(const struct walkers *walkers, size_t ray, const float *bounds, vfloat *distances)
@@ -31,9 +31,9 @@ struct meeting {
     union cell nearest; /* its last bits are that child's index */
 };
 
-LANE_INLINE void meet_node(const struct walkers *walkers, size_t ray, struct meeting *meeting)
+LANE_INLINE void meet_node(const struct walkers *walkers, size_t ray, const struct node *node, struct meeting *meeting)
 {
-    const struct node *node = meeting->node = node_at(walkers->nodes[ray], walkers->links[ray]);
+    meeting->node = node;
     vfloat least = vsplat(INFINITY);
     unsigned children = 0;
 #pragma GCC unroll 2
@@ -73,10 +73,10 @@ LANE_INLINE void descend(struct walkers *walkers, size_t ray, const struct meeti
     walkers->tops[ray] = top - missed;
 }
 
-LANE_INLINE void step_at_node(struct walkers *walkers, size_t ray, enum query query)
+LANE_INLINE void step_at_node(struct walkers *walkers, size_t ray, const struct node *node, enum query query)
 {
     struct meeting meeting;
-    meet_node(walkers, ray, &meeting);
+    meet_node(walkers, ray, node, &meeting);
     descend(walkers, ray, &meeting, query);
 }
 
@@ -88,7 +88,10 @@ LANE_INLINE void move_into(struct walkers *walkers, size_t ray, const struct ins
 
 LANE_INLINE void enter_instance(struct walkers *walkers, size_t ray, const struct instance *instance)
 {
-    if (instance->kind == INSTANCE_MESH) {
+    if (instance->kind == INSTANCE_BENT_MESH) {
+        enter_bend(walkers, ray, instance);
+    }
+    if (instance->kind != INSTANCE_MESH_IN_PLACE) {
         const struct ray_rows *rays = walkers->rays;
         vfloat rows[ROW_COUNT];
         fill_rows(rows, line_into(instance, line_of(rays, ray), vsplat(rays->time[ray])), BOX_PAD);
@@ -109,11 +112,12 @@ LANE_INLINE void step_at_instance(struct walkers *walkers, size_t ray, enum quer
     if (walkers->links[ray] == LINK_LEAVE_INSTANCE) {
         move_into(walkers, ray, &walkers->outside);
         walkers->columns[ray] = ray;
+        walkers->bent &= ~(UINT64_C(1) << ray);
         pop(walkers, ray);
         return;
     }
     const struct instance *instance = &walkers->world->instances[link_index(walkers->links[ray])];
-    if (instance->kind == INSTANCE_MESH || instance->kind == INSTANCE_MESH_IN_PLACE) {
+    if (instance->kind <= INSTANCE_BENT_MESH) {
         enter_instance(walkers, ray, instance);
         return;
     }
@@ -154,11 +158,30 @@ LANE_INLINE void prefetch(const void *start, int line_count)
     }
 }
 
+/* Takes those rays out of `at`. */
+static __attribute__((noinline)) void step_in_bends(struct walkers *walkers, uint64_t at[LINK_INSTANCE + 1],
+                                                    enum query query)
+{
+    FOR_EACH_RAY(ray, at[LINK_NODE] & walkers->bent) {
+        struct node node;
+        blend_node(walkers, ray, &node);
+        step_at_node(walkers, ray, &node, query);
+    }
+    FOR_EACH_RAY(ray, at[LINK_PAIRS] & walkers->bent) {
+        step_at_bent_pairs(walkers, ray, query);
+    }
+    at[LINK_NODE] &= ~walkers->bent;
+    at[LINK_PAIRS] &= ~walkers->bent;
+}
+
 LANE_INLINE void walk(struct walkers *walkers, enum query query)
 {
     bool large = walkers->world->item_count > CACHED_ITEMS_MAX;
     uint64_t at[LINK_INSTANCE + 1];
     while (sort_rays(walkers, walkers->rays->live, at)) {
+        if (__builtin_expect(walkers->bent != 0, 0)) {
+            step_in_bends(walkers, at, query);
+        }
         if (large) {
             FOR_EACH_RAY(ray, at[LINK_NODE]) {
                 prefetch(node_at(walkers->nodes[ray], walkers->links[ray]), 4);
@@ -168,7 +191,7 @@ LANE_INLINE void walk(struct walkers *walkers, enum query query)
             }
         }
         FOR_EACH_RAY(ray, at[LINK_NODE]) {
-            step_at_node(walkers, ray, query);
+            step_at_node(walkers, ray, node_at(walkers->nodes[ray], walkers->links[ray]), query);
         }
         step_at_pairs(walkers, at[LINK_PAIRS], query);
         FOR_EACH_RAY(ray, at[LINK_SPHERES]) {

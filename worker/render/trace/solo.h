@@ -14,6 +14,7 @@ struct ray_rows {
     float rank[GROUP_RAYS], t[GROUP_RAYS], u[GROUP_RAYS], v[GROUP_RAYS]; /* these six as in hits.h */
     int32_t object[GROUP_RAYS], part[GROUP_RAYS];
     uint64_t live, veiled; /* a bit for each ray */
+    uint32_t first_link;   /* the world's root, or the one instance to trace */
 };
 
 #define solo_trace ISA_NAME(solo_trace)

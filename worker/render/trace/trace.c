@@ -1,49 +1,7 @@
 #include "worker/render/trace/trace.h"
 
 #include "worker/render/trace/convoy.h"
-#include "worker/render/trace/solo.h"
-
-static void trace_solo(const struct world *world, const struct ray_packet *rays, struct best_packet *hits,
-                       unsigned packets, enum query query)
-{
-    struct ray_rows rows;
-    rows.live = rows.veiled = 0;
-    FOR_EACH_LANE(p, packets) {
-        size_t first = p * LANES;
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            vstore(&rows.origin[axis][first], component(&rays[p].origin, axis));
-            vstore(&rows.direction[axis][first], component(&rays[p].direction, axis));
-        }
-        vstore(&rows.time[first], rays[p].time);
-        vstore(&rows.passes[first], (vfloat)rays[p].passes);
-        vstore(&rows.seed[first], (vfloat)rays[p].seed);
-        vstore(&rows.rank[first], hits[p].rank);
-        vstore(&rows.object[first], (vfloat)hits[p].object);
-        vstore(&rows.part[first], (vfloat)hits[p].part);
-        rows.live |= (uint64_t)vbits(vgt(hits[p].rank, vsplat(0))) << first;
-        if (wants_closest(query)) {
-            vstore(&rows.slack[first], hits[p].slack);
-            vstore(&rows.t[first], hits[p].t);
-            vstore(&rows.u[first], hits[p].u);
-            vstore(&rows.v[first], hits[p].v);
-        }
-    }
-
-    solo_trace(world, &rows, query);
-    FOR_EACH_LANE(p, packets) {
-        size_t first = p * LANES;
-        hits[p].rank = vload(&rows.rank[first]);
-        hits[p].veiled |= rows.veiled >> first & ALL_LANES;
-        if (wants_closest(query)) {
-            hits[p].t = vload(&rows.t[first]);
-            hits[p].u = vload(&rows.u[first]);
-            hits[p].v = vload(&rows.v[first]);
-            hits[p].object = (vint)vload(&rows.object[first]);
-            hits[p].part = (vint)vload(&rows.part[first]);
-        }
-    }
-}
+#include "worker/render/trace/scatter.h"
 
 /* Planes and loose spheres come first, so that their hits shorten the rays for the tree. */
 LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays, int packet_count,
@@ -73,7 +31,7 @@ LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays,
     if (packets && world->tree.item_count) {
         bool apart = spread == RAYS_SCATTERED && world->item_count > SMALL_WORLD_ITEMS;
         if (apart || !convoy_trace(world, rays, hits, packets, spread, query)) {
-            trace_solo(world, rays, hits, packets, query);
+            scatter_trace(world, rays, hits, packets, link_to(LINK_NODE, 0, 1), query);
         }
     }
 }

@@ -91,9 +91,8 @@ LANE_INLINE void shear_pairs(const struct walkers *walkers, size_t column, const
 }
 
 /* Bit i is set if the ray may cross the first triangle of pair i, and bit LEAF_ITEMS_MAX + i for the second. */
-LANE_INLINE unsigned screen_leaf(const struct walkers *walkers, size_t ray)
+LANE_INLINE unsigned screen_leaf(const struct walkers *walkers, size_t ray, const float *words)
 {
-    const float *words = leaf_of(walkers, ray);
     size_t count = link_count(walkers->links[ray]);
     unsigned bits = 0;
     for (size_t item = 0; item == 0 || (LANES < LEAF_ITEMS_MAX && item < count); item += LANES) {
@@ -107,7 +106,8 @@ LANE_INLINE unsigned screen_leaf(const struct walkers *walkers, size_t ray)
 }
 
 /* Takes a vector of pairs at a time, and of each pair the first triangle if both are candidates. */
-LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, unsigned candidates, enum query query)
+LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, const float *leaf, unsigned candidates,
+                            enum query query)
 {
     size_t count = link_count(walkers->links[ray]), column = walkers->columns[ray];
     do {
@@ -116,7 +116,7 @@ LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, unsigned candid
         unsigned seconds = candidates >> LEAF_ITEMS_MAX >> item & ALL_LANES & ~firsts;
         candidates ^= (firsts | seconds << LEAF_ITEMS_MAX) << item;
 
-        const float *words = leaf_of(walkers, ray) + item;
+        const float *words = leaf + item;
         struct vvec3 corners[PAIR_CORNERS];
         struct sheared_ray sheared = sheared_at(walkers, column);
         vmask first = vmask_of(firsts);
@@ -144,14 +144,14 @@ LANE_INLINE void step_at_pairs(struct walkers *walkers, uint64_t rays, enum quer
     unsigned candidates[GROUP_RAYS];
     uint64_t crossing = 0;
     FOR_EACH_RAY(ray, rays) {
-        candidates[ray] = screen_leaf(walkers, ray);
+        candidates[ray] = screen_leaf(walkers, ray, leaf_of(walkers, ray));
         uint32_t passes = candidates[ray] == 0, link = walkers->links[ray];
         crossing |= (uint64_t)!passes << ray;
         walkers->links[ray] = link ^ ((link ^ walkers->stack_links[walkers->tops[ray] - 1]) & -passes);
         walkers->tops[ray] -= passes;
     }
     FOR_EACH_RAY(ray, crossing) {
-        cross_leaf(walkers, ray, candidates[ray], query);
+        cross_leaf(walkers, ray, leaf_of(walkers, ray), candidates[ray], query);
         pop(walkers, ray);
     }
 }

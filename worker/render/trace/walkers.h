@@ -47,6 +47,9 @@ struct walkers {
     const struct node *nodes[GROUP_RAYS];
     const struct instance *instances[GROUP_RAYS]; /* that it is in, or the world's stand-in */
     float rank[GROUP_RAYS];
+    uint64_t bent;                       /* a bit for each ray that is in a bent mesh */
+    const struct tree *keys[GROUP_RAYS]; /* for those: the tree before its time, and the share of the way to the next */
+    float shares[GROUP_RAYS];
     const struct world *world;
     struct ray_rows *rays;
     struct instance outside;
@@ -91,8 +94,9 @@ LANE_INLINE void fill_rows(vfloat rows[ROW_COUNT], struct line line, float pad_s
 static inline void start_walkers(struct walkers *walkers)
 {
     const struct ray_rows *rays = walkers->rays;
+    walkers->bent = 0;
     for (size_t first = 0; first < GROUP_RAYS; first += LANES) {
-        vstore(&walkers->links[first], (vfloat)visplat(link_to(LINK_NODE, 0, 1)));
+        vstore(&walkers->links[first], (vfloat)visplat((int32_t)rays->first_link));
         if (rays->live >> first & ALL_LANES) {
             struct line line = {
                 {vload(&rays->origin[0][first]), vload(&rays->origin[1][first]), vload(&rays->origin[2][first])},

@@ -66,7 +66,8 @@ static void store_passes(struct batch *batch, int packet, uint32_t slot)
     const struct surface_packet *surface = &group->surfaces[packet];
     const struct hit_packet *hits = &group->hits[packet];
     vmask hit = surface->hit;
-    vfloat along_gaze = v3_dot(group->paths[packet].direction, v3_splat(batch->rig.camera->view.forward));
+    vfloat along_gaze = v3_dot(group->paths[packet].direction,
+                               camera_gaze(&batch->rig.camera->view, batch->rig.pan, group->paths[packet].time));
     vstore(&batch->planes[PLANE_COVER][slot], vonly(hit, vsplat(1)));
     vstore(&batch->planes[PLANE_DEPTH][slot], vonly(hit, hits->t * along_gaze + batch->rig.camera->view.clip_near));
     vstore(&batch->planes[PLANE_ID][slot], vfloat_of(hits->object + 1));

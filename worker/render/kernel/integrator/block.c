@@ -254,7 +254,7 @@ static bool render_block(void *memory, const struct block *block, uint64_t *ray_
     struct scratch *scratch = memory;
     struct batch *batch = &scratch->batch;
     struct rules rules = rules_of(block->stage, block->camera);
-    batch->rig = camera_rig_of(block->camera, block->stage->moves);
+    batch->rig = camera_rig_of(block->camera, block->stage);
     batch_choose_planes(batch, block->stage, block->tile->channels);
     batch->group.rules = &rules;
     batch->group.control = block->control;

@@ -1,5 +1,7 @@
 #include "worker/render/kernel/integrator/camera.h"
 
+#include "worker/render/trace/trace.h"
+
 struct pixel_point {
     vfloat x, y; /* 0 to 1 */
 };
@@ -51,17 +53,58 @@ LANE_INLINE vfloat shutter_time(const struct rt_camera *camera, const struct sam
     return fraction_of(draw_pair(sampler, DRAW_TIME).u);
 }
 
-LANE_INLINE void start_at_eye(const struct rt_camera *camera, const struct sample_packet *samples,
+/* The view at each lane's time. */
+struct eye {
+    struct vvec3 position, right, up, forward;
+    vfloat x_left, y_top, x_step, y_step, lens_side, focus_distance;
+};
+
+static struct eye eye_in_pan(const struct camera_rig *rig, vfloat time)
+{
+    const struct rt_view *keys = rig->pan->keys;
+    struct instant instant = instant_of(time, rig->pan->step_count);
+    struct vvec3 forward = camera_gaze(keys, rig->pan, time);
+    struct vvec3 right = v3_unit(v3_cross(v3_cross(forward, pan_vector(&keys->right, instant)), forward));
+    bool is_left_handed = rt_dot(rt_cross(keys->forward, keys->up), keys->right) < 0;
+    vfloat x_left = pan_value(&keys->x_left, instant), y_top = pan_value(&keys->y_top, instant);
+    return (struct eye){
+        .position = pan_vector(&keys->position, instant),
+        .right = right,
+        .up = is_left_handed ? v3_cross(forward, right) : v3_cross(right, forward),
+        .forward = forward,
+        .x_left = x_left,
+        .y_top = y_top,
+        .x_step = (pan_value(&keys->x_right, instant) - x_left) / (float)rig->camera->width,
+        .y_step = (y_top - pan_value(&keys->y_bottom, instant)) / (float)rig->camera->height,
+        .lens_side = pan_value(&keys->lens_side, instant),
+        .focus_distance = pan_value(&keys->focus_distance, instant),
+    };
+}
+
+/* The eyes are NULL, as a constant, where the view stays. */
+LANE_INLINE struct eye eye_of(const struct camera_rig *rig, const struct eye *eyes, int packet)
+{
+    const struct rt_view *view = &rig->camera->view;
+    return eyes ? eyes[packet]
+                : (struct eye){v3_splat(view->position),    v3_splat(view->right), v3_splat(view->up),
+                               v3_splat(view->forward),     vsplat(view->x_left),  vsplat(view->y_top),
+                               vsplat(rig->x_step),         vsplat(rig->y_step),   vsplat(view->lens_side),
+                               vsplat(view->focus_distance)};
+}
+
+LANE_INLINE void start_sample(const struct camera_rig *rig, const struct sample_packet *samples,
                               struct path_packet *paths)
 {
-    paths->sampler.seed = hash((vuint)samples->y << 16 | (vuint)samples->x) ^ camera->sampling.seed * 0x85ebca6b;
+    paths->sampler.seed = hash((vuint)samples->y << 16 | (vuint)samples->x) ^ rig->camera->sampling.seed * 0x85ebca6b;
     paths->sampler.reversed_index = vreverse_bits((vuint)samples->number);
-    paths->origin = v3_splat(camera->view.position);
     path_start(paths);
+    if (rig->needs_time) {
+        paths->time = shutter_time(rig->camera, samples, paths->sampler);
+    }
 }
 
 /* Leaves the direction reaching to distance 1 along the gaze. */
-LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, const struct sample_packet *samples,
+LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, struct eye eye, const struct sample_packet *samples,
                                    struct path_packet *paths)
 {
     const struct rt_view *view = &rig->camera->view;
@@ -69,51 +112,63 @@ LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, const struct sa
     if (rig->camera->sampling.filter != RT_PIXEL_BOX && rig->camera->sampling.count > 1) {
         point = filter_point(&rig->camera->sampling, point);
     }
-    vfloat x = view->x_left + (vfloat_of(samples->x) + point.x) * rig->x_step;
-    vfloat y = view->y_top - (vfloat_of(samples->y) + point.y) * rig->y_step;
+    vfloat x = eye.x_left + (vfloat_of(samples->x) + point.x) * eye.x_step;
+    vfloat y = eye.y_top - (vfloat_of(samples->y) + point.y) * eye.y_step;
     struct vvec3 *moved = view->is_orthographic ? &paths->origin : &paths->direction;
-    paths->direction = v3_splat(view->forward);
-    *moved = v3_add_scaled(v3_add_scaled(*moved, v3_splat(view->right), x), v3_splat(view->up), y);
+    paths->origin = eye.position;
+    paths->direction = eye.forward;
+    *moved = v3_add_scaled(v3_add_scaled(*moved, eye.right, x), eye.up, y);
     paths->cone_width = vsplat(view->is_orthographic ? rig->footprint : rig->footprint * view->clip_near);
     paths->cone_spread = vsplat(view->is_orthographic ? 0 : rig->footprint);
 }
 
-LANE_INLINE void pass_lens(const struct rt_view *view, struct path_packet *paths)
+LANE_INLINE void pass_lens(const struct rt_view *view, struct eye eye, struct path_packet *paths)
 {
     struct draw draw = draw_pair(paths->sampler, DRAW_LENS);
     struct vvec3 spot = view->lens_is_round ? direction_at(0.5F * vsqrt(fraction_of(draw.u)), vsplat(0), draw.v)
                                             : (struct vvec3){offset_of(draw.u), offset_of(draw.v), vsplat(0)};
-    struct vvec3 shift = v3_add_scaled(v3_scale(v3_splat(view->right), spot.x * view->lens_side), v3_splat(view->up),
-                                       spot.y * view->lens_side);
+    struct vvec3 shift = v3_add_scaled(v3_scale(eye.right, spot.x * eye.lens_side), eye.up, spot.y * eye.lens_side);
     struct vvec3 aim = view->focus_along_ray ? v3_unit(paths->direction) : paths->direction;
-    paths->direction = v3_sub(v3_scale(aim, vsplat(view->focus_distance)), shift);
+    paths->direction = v3_sub(v3_scale(aim, eye.focus_distance), shift);
     paths->origin = v3_add(paths->origin, shift);
+}
+
+LANE_INLINE void start_rays(const struct camera_rig *rig, const struct eye *eyes, const struct sample_packet *samples,
+                            struct path_packet *paths, int packet_count)
+{
+    const struct rt_view *view = &rig->camera->view;
+    for (int packet = 0; packet < packet_count; packet++) {
+        aim_through_pixel(rig, eye_of(rig, eyes, packet), &samples[packet], &paths[packet]);
+    }
+    for (int packet = 0; rig->needs_time && packet < packet_count; packet++) {
+        paths[packet].origin = v3_add_scaled(paths[packet].origin, v3_splat(view->motion), paths[packet].time);
+    }
+    for (int packet = 0; view->lens_side > 0 && packet < packet_count; packet++) {
+        pass_lens(view, eye_of(rig, eyes, packet), &paths[packet]);
+    }
+    for (int packet = 0; view->clip_near != 0 && packet < packet_count; packet++) {
+        struct path_packet *path = &paths[packet];
+        vfloat along_gaze = v3_dot(path->direction, eye_of(rig, eyes, packet).forward);
+        path->origin = v3_add_scaled(path->origin, path->direction, view->clip_near / along_gaze);
+    }
 }
 
 void camera_start_paths(const struct camera_rig *rig, const struct sample_packet *samples, struct path_packet *paths,
                         int packet_count)
 {
-    const struct rt_camera *camera = rig->camera;
     for (int packet = 0; packet < packet_count; packet++) {
-        start_at_eye(camera, &samples[packet], &paths[packet]);
+        start_sample(rig, &samples[packet], &paths[packet]);
     }
-    for (int packet = 0; packet < packet_count; packet++) {
-        aim_through_pixel(rig, &samples[packet], &paths[packet]);
+    if (rig->pan) {
+        struct eye eyes[GROUP_PACKETS];
+        for (int packet = 0; packet < packet_count; packet++) {
+            eyes[packet] = eye_in_pan(rig, paths[packet].time);
+        }
+        start_rays(rig, eyes, samples, paths, packet_count);
+    } else {
+        start_rays(rig, NULL, samples, paths, packet_count);
     }
-    for (int packet = 0; rig->needs_time && packet < packet_count; packet++) {
-        struct path_packet *path = &paths[packet];
-        path->time = shutter_time(camera, &samples[packet], path->sampler);
-        path->origin = v3_add_scaled(path->origin, v3_splat(camera->view.motion), path->time);
-    }
-    for (int packet = 0; camera->view.lens_side > 0 && packet < packet_count; packet++) {
-        pass_lens(&camera->view, &paths[packet]);
-    }
-    for (int packet = 0; camera->view.clip_near != 0 && packet < packet_count; packet++) {
-        struct path_packet *path = &paths[packet];
-        vfloat along_gaze = v3_dot(path->direction, v3_splat(camera->view.forward));
-        path->origin = v3_add_scaled(path->origin, path->direction, camera->view.clip_near / along_gaze);
-    }
-    for (int packet = 0; camera->transport.splitting > 1 && packet < packet_count; packet++) {
+    for (int packet = 0; rig->camera->transport.splitting > 1 && packet < packet_count; packet++) {
         paths[packet].sampler.reversed_index = vreverse_bits((vuint)samples[packet].path_number);
     }
 }

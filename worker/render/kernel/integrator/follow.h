@@ -83,8 +83,8 @@ LANE_INLINE void follow(const struct group *group, int packet, const struct bsdf
     const struct path_packet *parent = &group->paths[packet];
     const struct surface_packet *surface = &group->surfaces[packet];
     vmask through = vhas_bits(sample->lobe, LOBE_THROUGH), rough = vabove_zero(sample->density);
-    child->origin =
-        surface_start(rules->stage, surface, &group->hits[packet], sample->direction, through, lanes & rough);
+    child->origin = surface_start(rules->stage, surface, &group->hits[packet], &group->paths[packet].time,
+                                  sample->direction, through, lanes & rough);
     child->direction = sample->direction;
     child->weight = v3_mul(parent->weight, sample->weight);
     child->time = parent->time;

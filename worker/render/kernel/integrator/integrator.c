@@ -72,8 +72,9 @@ static void trace_paths(struct group *group, uint32_t ray_count)
         struct ray_packet *ray = &group->rays[packet];
         ray->origin = paths->origin;
         ray->direction = paths->direction = v3_unit(paths->direction);
-        ray->t_max =
-            group->spread == RAYS_FROM_CAMERA ? camera_reach(group->rules->view, ray->direction) : vsplat(INFINITY);
+        ray->t_max = group->spread == RAYS_FROM_CAMERA
+                         ? camera_reach(group->rules->view, group->rules->stage->pan, paths)
+                         : vsplat(INFINITY);
         ray->time = paths->time;
         ray->active = vilt(vlane_index(), visplat((int32_t)ray_count - packet * LANES));
         ray->passes = paths->state & PATH_PASSES;

@@ -36,7 +36,7 @@ static void move_starts(struct shadows *shadows, const struct group *group, int 
     const struct surface_packet *surface = &group->surfaces[packet];
     struct ray_packet *ray = &shadows->rays[packet];
     vmask through = group->bsdfs[packet].transmits & vlt(v3_dot(ray->direction, surface->normal), vsplat(0));
-    ray->origin = surface_start(stage, surface, &group->hits[packet], ray->direction, through, ray->active);
+    ray->origin = surface_start(stage, surface, &group->hits[packet], &ray->time, ray->direction, through, ray->active);
     struct vvec3 shift = v3_sub(shadows->starts[packet], ray->origin);
     vmask moved = ray->active & vabove_zero(v3_magnitude(shift)) & vlt(ray->t_max, vsplat(INFINITY));
     if (vany(moved)) {

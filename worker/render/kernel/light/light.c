@@ -2,6 +2,7 @@
 
 #include "worker/render/kernel/light/flat.h"
 #include "worker/render/kernel/light/mesh.h"
+#include "worker/render/kernel/light/swept.h"
 #include "worker/render/kernel/surface/chart.h"
 #include "worker/render/kernel/surface/coverage.h"
 
@@ -97,7 +98,8 @@ static struct beam ellipsoid_beam(const struct stage *stage, uint32_t object_ind
 {
     struct ball_view ball = ellipsoid_view(stage, object_index, receiver);
     struct sight sight = ball_sample(&ball, *draw);
-    struct vvec3 direction = transform_vector(&stage->scene->objects[object_index].world_from_object, sight.direction);
+    struct vvec3 direction = world_vector(&stage->scene->objects[object_index], &stage->placements[object_index],
+                                          sight.direction, receiver->time);
     vfloat stretch = v3_length(direction);
     return beam_of_sight((struct sight){v3_scale(direction, 1.0F / stretch), sight.distance * stretch, sight.density},
                          vsplat(1));
@@ -182,6 +184,11 @@ LANE_INLINE void sample_picks(const struct stage *stage, const struct picks *pic
 void source_sample(const struct stage *stage, const struct source *source, const struct receiver *receiver,
                    const struct draw *draw, struct light_sample *sample)
 {
+    if (source->traits & SOURCE_SWEPT) {
+        vint indices = visplat((int32_t)(source - stage->lighting.sources));
+        sources_sample(stage, &indices, vmask_if(true), receiver, draw, sample);
+        return;
+    }
     struct picks picks = picks_of_one(source);
     sample_picks(stage, &picks, receiver, draw, sample);
 }
@@ -189,17 +196,16 @@ void source_sample(const struct stage *stage, const struct source *source, const
 void sources_sample(const struct stage *stage, const vint *indices, vmask lanes, const struct receiver *receiver,
                     const struct draw *draw, struct light_sample *sample)
 {
-    const struct source *each[LANES];
+    struct swept_sources sources;
     vint chosen = viselect(lanes, *indices, visplat(0));
-    struct picks picks = {.each = each};
 #pragma GCC unroll 16
     for (int lane = 0; lane < LANES; lane++) {
-        each[lane] = &stage->lighting.sources[chosen[lane]];
+        sources.each[lane] = &stage->lighting.sources[chosen[lane]];
     }
-    FOR_EACH_LANE(lane, vbits(lanes)) {
-        picks.any_traits |= each[lane]->traits;
+    if (stage->lighting.is_swept) {
+        swept_sources_move(&sources, receiver->time);
     }
-    picks.traits = viselect(lanes, (vint)picks_row(&picks, color).last, visplat(0));
+    struct picks picks = picks_of_each(sources.each, lanes);
     sample_picks(stage, &picks, receiver, draw, sample);
 }
 
@@ -213,8 +219,14 @@ vfloat source_density(const struct stage *stage, const struct source *source, co
     if (source->traits & SOURCE_ELLIPSOID) {
         return cap_density(ellipsoid_view(stage, source->object_index, from).height);
     }
-    struct triangle_corners corners = mesh_corners(source->mesh, source->mesh->positions, triangles, lanes);
+    struct triangle_corners corners = source->bend
+                                          ? bend_corners(source->bend, CORNER_POSITION, triangles, from->time, lanes)
+                                          : mesh_corners(source->mesh, source->mesh->positions, triangles, lanes);
     vfloat chance = distribution_probability(source->triangles, visplat(0), viselect(lanes, *triangles, visplat(0)));
+    struct swept_sources room;
+    if (source->keys) {
+        picks = swept_picks_of(&room, source, from->time);
+    }
     struct facet facet = facet_in_world(&picks, &corners, chance);
     return facet_density(&picks, &facet, *direction, distance);
 }

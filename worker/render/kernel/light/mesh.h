@@ -42,7 +42,7 @@ LANE_INLINE vfloat facet_density(const struct picks *picks, const struct facet *
 }
 
 /* As distribution_choose and mesh_corners do, but with a mesh of its own in each lane. */
-LANE_INLINE struct choice choose_in_each(const struct picks *picks, vuint bits, unsigned lanes,
+LANE_INLINE struct choice choose_in_each(const struct picks *picks, vuint bits, vfloat time, unsigned lanes,
                                          struct triangle_corners *corners)
 {
     vint values = (vint)(bits >> (32 - DISTRIBUTION_BITS));
@@ -58,9 +58,15 @@ LANE_INLINE struct choice choose_in_each(const struct picks *picks, vuint bits, 
         for (int corner = 0; corner < 3; corner++) {
             quads[corner][lane] = quad_of_triple(&source->mesh->positions[source->mesh->triangles[index][corner]], 0);
         }
+        if (picks->any_traits & SOURCE_SWEPT && source->bend) {
+            struct instant instant = instant_of(vsplat(time[lane]), source->bend->step_count);
+            for (int corner = 0; corner < 3; corner++) {
+                quads[corner][lane] = bend_vertex(source->bend, CORNER_POSITION, source->mesh->triangles[index][corner],
+                                                  instant.key[0], instant.share[0]);
+            }
+        }
     }
-    struct quad_lanes a = quads_transpose(quads[0]), b = quads_transpose(quads[1]), c = quads_transpose(quads[2]);
-    *corners = (struct triangle_corners){{a.x, a.y, a.z}, {b.x, b.y, b.z}, {c.x, c.y, c.z}};
+    *corners = corners_of_quads(quads);
     vint start = (vint)vload(starts);
     vfloat width = vfloat_of((vint)vload(ends) - start);
     return (struct choice){(vint)vload(indices), width * (1.0F / DISTRIBUTION_TOTAL),
@@ -77,7 +83,7 @@ LANE_INLINE struct sight mesh_sample(const struct picks *picks, const struct rec
         triangle = distribution_choose(picks->first->triangles, visplat(0), draw.u);
         corners = mesh_corners(picks->first->mesh, picks->first->mesh->positions, &triangle.index, vmask_if(true));
     } else {
-        triangle = choose_in_each(picks, draw.u, vbits(picks_with(picks, SOURCE_MESH)), &corners);
+        triangle = choose_in_each(picks, draw.u, *receiver->time, vbits(picks_with(picks, SOURCE_MESH)), &corners);
     }
     struct facet facet = facet_in_world(picks, &corners, triangle.probability);
     vfloat reach = vsqrt(triangle.remainder);

@@ -43,6 +43,17 @@ LANE_INLINE struct source_row picks_row_at(const struct picks *picks, size_t off
 /* The row that starts at that member. */
 #define picks_row(picks, member) picks_row_at(picks, offsetof(struct source, member))
 
+/* Every entry is a source, but only those of the lanes count. */
+LANE_INLINE struct picks picks_of_each(const struct source *const *each, vmask lanes)
+{
+    struct picks picks = {.each = each};
+    FOR_EACH_LANE(lane, vbits(lanes)) {
+        picks.any_traits |= each[lane]->traits;
+    }
+    picks.traits = viselect(lanes, (vint)picks_row(&picks, color).last, visplat(0));
+    return picks;
+}
+
 /* Only for a trait in any_traits. */
 LANE_INLINE vmask picks_with(const struct picks *picks, int32_t trait)
 {

@@ -1,5 +1,6 @@
 /* Lamps block no ray, so they stay out of the world's tree, and a ray gathers the light of all that it crosses. */
 #include "worker/render/kernel/light/flat.h"
+#include "worker/render/kernel/light/swept.h"
 #include "worker/render/trace/line.h"
 
 /* A lamp as rays meet it. */
@@ -13,16 +14,16 @@ LANE_INLINE vmask in_stretch(const struct lamp_search *search, vfloat distance)
     return vgt(distance, search->near) & vle(distance, search->far);
 }
 
-static struct glimpse glimpse_of(const struct source *lamp, const struct lamp_search *search)
+LANE_INLINE struct glimpse glimpse_by(const struct source *lamp, struct picks picks, const struct lamp_search *search)
 {
-    struct picks picks = picks_of_one(lamp);
     struct vvec3 direction = *search->direction;
     if (lamp->traits & SOURCE_SUN) {
-        struct vvec3 chord = v3_add(direction, v3_splat(lamp->direction));
+        struct vvec3 chord = v3_add(direction, picks_row(&picks, direction).vector);
         return (struct glimpse){vle(v3_dot(chord, chord), vsplat(2 * lamp->size)) & veq(search->far, vsplat(INFINITY)),
                                 cap_density(vsplat(lamp->size)), vsplat(1)};
     }
-    struct vvec3 to_center = v3_sub(picks_moved(&picks, v3_splat(lamp->position), *search->time), *search->origin);
+    struct vvec3 to_center =
+        v3_sub(picks_moved(&picks, picks_row(&picks, position).vector, *search->time), *search->origin);
     if (lamp->traits & SOURCE_BALL) {
         struct ball_view ball = ball_view_of(to_center, vsplat(lamp->size));
         vfloat along = v3_dot(to_center, direction);
@@ -37,6 +38,13 @@ static struct glimpse glimpse_of(const struct source *lamp, const struct lamp_se
     struct vvec3 point = v3_scale(local, distance);
     return (struct glimpse){flat.is_seen & in_stretch(search, distance * SHORT_OF_SOURCE) & flat_holds(&flat, point),
                             flat_density(&flat, distance), flat_share(&flat, point)};
+}
+
+static struct glimpse glimpse_of(const struct source *lamp, const struct lamp_search *search)
+{
+    struct swept_sources room;
+    return lamp->keys ? glimpse_by(lamp, swept_picks_of(&room, lamp, search->time), search)
+                      : glimpse_by(lamp, picks_of_one(lamp), search);
 }
 
 /* Exact steps, so a lane that meets a leaf's box has met all boxes above it, whatever its neighbours do. */

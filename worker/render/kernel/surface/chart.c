@@ -42,7 +42,7 @@ static void chart_mesh(struct chart *chart, const struct rt_mesh *mesh)
     chart->place.u = u[0] + on->hits->u * u1 + on->hits->v * u2;
     chart->place.v = v[0] + on->hits->u * v1 + on->hits->v * v2;
     if (chart->needs_edges) {
-        struct triangle_corners corners = mesh_corners(mesh, mesh->positions, &on->hits->part, on->lanes);
+        struct triangle_corners corners = hits_corners(on, CORNER_POSITION);
         struct vvec3 e1 = v3_sub(corners.b, corners.a), e2 = v3_sub(corners.c, corners.a);
         vfloat determinant = chart->determinant = u1 * v2 - u2 * v1, inverse = 1.0F / determinant;
         chart->along_u = v3_add_scaled(v3_scale(e1, v2 * inverse), e2, -v1 * inverse);
@@ -55,7 +55,7 @@ static void chart_mesh(struct chart *chart, const struct rt_mesh *mesh)
 static vfloat footprint_width(const struct chart *chart)
 {
     const struct object_hits *on = chart->on;
-    struct vvec3 cell = world_normal(on->placement, v3_cross(chart->along_u, chart->along_v));
+    struct vvec3 cell = world_normal(on, v3_cross(chart->along_u, chart->along_v));
     return vonly(chart->has_tangents, *on->footprint / vsqrt(v3_length(cell) * on->placement->volume_scale));
 }
 
@@ -104,6 +104,19 @@ struct quad_lanes chart_blend(const struct object_hits *on, float (*values)[4])
     return quads_transpose(quads);
 }
 
+/* The tangents of vertices are those of the shutter's opening. */
+static struct vvec3 tangent_at_time(const struct object_hits *on, struct quad_lanes blended)
+{
+    struct vvec3 tangent = {blended.x, blended.y, blended.z};
+    if (!on->placement->bend) {
+        return tangent;
+    }
+    const struct rt_mesh *mesh = hits_mesh(on);
+    struct triangle_corners from = mesh_corners(mesh, mesh->positions, &on->hits->part, on->lanes);
+    struct triangle_corners to = hits_corners(on, CORNER_POSITION);
+    return bend_carry(&from, &to, tangent);
+}
+
 static struct vvec3 smooth_tangent(const struct chart *chart, const struct vertex_tangents *tangents)
 {
     const struct object_hits *on = chart->on;
@@ -115,8 +128,7 @@ static struct vvec3 smooth_tangent(const struct chart *chart, const struct verte
                                     quad_of_triple(&tangents[at[1]].by_side[side], 0),
                                     quad_of_triple(&tangents[at[2]].by_side[side], 0));
     }
-    struct quad_lanes lanes = quads_transpose(quads);
-    struct vvec3 tangent = {lanes.x, lanes.y, lanes.z};
+    struct vvec3 tangent = tangent_at_time(on, quads_transpose(quads));
     return v3_select(vabove_zero(v3_magnitude(tangent)), tangent, chart->along_u);
 }
 
@@ -145,7 +157,7 @@ struct map_frame chart_frame(const struct chart *chart, const struct laid_textur
     const struct rt_mesh *mesh = hits_mesh(on);
     if (mesh && mesh->tangents) {
         struct quad_lanes stored = chart_blend(on, mesh->tangents);
-        struct map_frame frame = frame_from((struct vvec3){stored.x, stored.y, stored.z}, unit_normal);
+        struct map_frame frame = frame_from(tangent_at_time(on, stored), unit_normal);
         frame.green = v3_negate_where(vlt(stored.w, vsplat(0)), frame.green);
         return frame;
     }

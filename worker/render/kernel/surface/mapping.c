@@ -111,7 +111,7 @@ static void stretch_highlights(struct chart *chart, struct vvec3 object_normal, 
     struct angle turn = angle_of_turns(turns - vfloor(turns));
     struct vvec3 tangent =
         v3_add_scaled(v3_scale(frame.red, turn.cos * x - turn.sin * y), frame.green, turn.sin * x + turn.cos * y);
-    tangent = transform_vector(&on->object->world_from_object, tangent);
+    tangent = world_vector(on->object, on->placement, tangent, on->time);
     layers->tangent = v3_select(on->lanes & frame.is_known, tangent, layers->tangent);
 }
 

@@ -20,8 +20,8 @@ static struct axes axes_of(const struct chart *chart, const struct laid_texture 
 
 static struct axes axes_in_world(const struct object_hits *on, struct axes axes)
 {
-    const struct rt_transform *transform = &on->object->world_from_object;
-    return (struct axes){transform_vector(transform, axes.along_u), transform_vector(transform, axes.along_v)};
+    return (struct axes){world_vector(on->object, on->placement, axes.along_u, on->time),
+                         world_vector(on->object, on->placement, axes.along_v, on->time)};
 }
 
 /* The course's maps ignore their normalizer. */
@@ -95,11 +95,11 @@ static struct vvec3 bent_normal(struct chart *chart, const struct laid_texture *
     struct texture_place place = chart_place(chart, texture);
     bool is_image = texture->source->kind == RT_TEXTURE_IMAGE;
     if (is_image && (mode == RT_NORMAL_MAP_GREEN_UP || mode == RT_NORMAL_MAP_GREEN_DOWN)) {
-        return world_normal(on->placement, normal_from_map(chart, texture, &place, v3_unit_of_any(object_normal),
-                                                           mode == RT_NORMAL_MAP_GREEN_UP));
+        return world_normal(
+            on, normal_from_map(chart, texture, &place, v3_unit_of_any(object_normal), mode == RT_NORMAL_MAP_GREEN_UP));
     }
     bool in_world = on->object->shape == RT_SHAPE_SPHERE || (is_image && mode == RT_NORMAL_HEIGHT);
-    struct vvec3 normal = v3_unit_of_any(in_world ? world_normal(on->placement, object_normal) : object_normal), bent;
+    struct vvec3 normal = v3_unit_of_any(in_world ? world_normal(on, object_normal) : object_normal), bent;
     if (is_image) {
         struct axes axes = in_world ? axes_in_world(on, axes_of(chart, texture)) : axes_of(chart, texture);
         bent = (mode == RT_NORMAL_HEIGHT ? normal_from_heights : normal_from_bumps)(texture, &place, axes, normal);
@@ -108,7 +108,7 @@ static struct vvec3 bent_normal(struct chart *chart, const struct laid_texture *
         struct vvec3 gradient = texture_gradient(texture->source, place.point);
         bent = v3_add_scaled(normal, v3_across(gradient, normal), vsplat(-texture->source->strength));
     }
-    return in_world ? bent : world_normal(on->placement, bent);
+    return in_world ? bent : world_normal(on, bent);
 }
 
 void relief_bend(struct chart *chart, const struct laid_texture *texture, enum rt_normal_mode mode,

@@ -1,7 +1,7 @@
 /* worker/render/kernel/surface/shape.h: the geometry of one object at the points where rays hit it, in object space. */
 #pragma once
 
-#include "worker/render/kernel/sampling/maths.h"
+#include "worker/render/kernel/surface/bend.h"
 #include "worker/render/prepare/stage.h"
 #include "worker/render/trace/trace.h"
 
@@ -19,10 +19,6 @@ struct object_hits {
     vmask lanes;
 };
 
-struct triangle_corners {
-    struct vvec3 a, b, c;
-};
-
 /* Neither is of unit length. */
 struct shape_normals {
     struct vvec3 flat, smooth;
@@ -36,11 +32,30 @@ LANE_INLINE struct vvec3 object_point(const struct rt_object *object, const stru
     if (placement->moves) {
         world_point = v3_add_scaled(world_point, v3_splat(object->motion), -time);
     }
+    if (__builtin_expect(placement->flight != NULL, 0)) {
+        struct vtransform map = flight_at(placement->flight, time), of_normals = vtransform_of_normals(&map);
+        return vtransform_vector_back(&of_normals, v3_sub(world_point, map.shift));
+    }
     return placement->transformed ? transform_point(&placement->object_from_world, world_point) : world_point;
 }
 
-LANE_INLINE struct vvec3 world_normal(const struct object_space *placement, struct vvec3 normal)
+LANE_INLINE struct vvec3 world_vector(const struct rt_object *object, const struct object_space *placement,
+                                      struct vvec3 vector, const vfloat *time)
 {
+    if (__builtin_expect(placement->flight != NULL, 0)) {
+        struct vtransform map = flight_at(placement->flight, *time);
+        return vtransform_vector(&map, vector);
+    }
+    return transform_vector(&object->world_from_object, vector);
+}
+
+LANE_INLINE struct vvec3 world_normal(const struct object_hits *on, struct vvec3 normal)
+{
+    const struct object_space *placement = on->placement;
+    if (__builtin_expect(placement->flight != NULL, 0)) {
+        struct vtransform map = flight_at(placement->flight, *on->time), of_normals = vtransform_of_normals(&map);
+        return vtransform_vector(&of_normals, normal);
+    }
     return placement->transformed ? transform_normal(&placement->object_from_world, normal) : normal;
 }
 
@@ -63,6 +78,16 @@ LANE_INLINE struct triangle_corners mesh_corners(const struct rt_mesh *mesh, con
     return corners;
 }
 
+/* Of the triangles that were hit, at the rays' times. */
+LANE_INLINE struct triangle_corners hits_corners(const struct object_hits *on, enum corner_value value)
+{
+    if (__builtin_expect(on->placement->bend != NULL, 0)) {
+        return bend_corners(on->placement->bend, value, &on->hits->part, on->time, on->lanes);
+    }
+    const struct rt_mesh *mesh = on->scene->meshes[on->object->mesh_index];
+    return mesh_corners(mesh, corner_values(mesh, value), &on->hits->part, on->lanes);
+}
+
 LANE_INLINE struct vvec3 corners_blend(const struct triangle_corners *corners, vfloat u, vfloat v)
 {
     return v3_combine(corners->a, 1.0F - u - v, corners->b, u, corners->c, v);
@@ -71,13 +96,13 @@ LANE_INLINE struct vvec3 corners_blend(const struct triangle_corners *corners, v
 LANE_INLINE struct shape_normals mesh_normals(const struct object_hits *on)
 {
     const struct rt_mesh *mesh = on->scene->meshes[on->object->mesh_index];
-    struct triangle_corners corners = mesh_corners(mesh, mesh->positions, &on->hits->part, on->lanes);
+    struct triangle_corners corners = hits_corners(on, CORNER_POSITION);
     struct vvec3 ab = v3_sub(corners.b, corners.a), ac = v3_sub(corners.c, corners.a), flat = v3_cross(ab, ac);
     /* The product of a sliver's edges can round to zero. Any normal will do for something so thin. */
     flat.z = vselect(vabove_zero(v3_magnitude(flat)), flat.z, vsplat(1));
     struct shape_normals normals = {flat, flat, vmax(v3_magnitude(ab), v3_magnitude(ac)), corners};
     if (mesh->normals) {
-        corners = mesh_corners(mesh, mesh->normals, &on->hits->part, on->lanes);
+        corners = hits_corners(on, CORNER_NORMAL);
         struct vvec3 smooth = corners_blend(&corners, on->hits->u, on->hits->v);
         normals.smooth = v3_select(vabove_zero(v3_magnitude(smooth)), smooth, flat);
     }

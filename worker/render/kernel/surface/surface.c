@@ -67,6 +67,14 @@ LANE_INLINE vfloat size_through(const float *row, struct vvec3 size)
     return fabsf(row[0]) * size.x + fabsf(row[1]) * size.y + fabsf(row[2]) * size.z + fabsf(row[3]);
 }
 
+/* Each ray inverted the map for itself, which mixes the errors of the axes. */
+static void anchor_in_flight(const struct object_hits *on, struct vvec3 *point, struct vvec3 *size)
+{
+    struct vtransform map = flight_at(on->placement->flight, *on->time);
+    *point = v3_add(vtransform_vector(&map, *point), map.shift);
+    *size = v3_add(v3_all(2.0F * v3_largest(*size) * on->placement->stretch), v3_abs(map.shift));
+}
+
 /* A triangle's errors are kept apart by axis, so that the width of a level floor adds nothing to that of its height. */
 LANE_INLINE void add_anchor(const struct object_hits *on, const struct shape_normals *normals, bool first,
                             struct true_surface *truth)
@@ -77,7 +85,9 @@ LANE_INLINE void add_anchor(const struct object_hits *on, const struct shape_nor
         struct vvec3 a = v3_abs(normals->corners.a), b = v3_abs(normals->corners.b), c = v3_abs(normals->corners.c);
         size = (struct vvec3){vmax(vmax(a.x, b.x), c.x), vmax(vmax(a.y, b.y), c.y), vmax(vmax(a.z, b.z), c.z)};
         point = corners_blend(&normals->corners, on->hits->u, on->hits->v);
-        if (on->placement->transformed) {
+        if (on->placement->flight) {
+            anchor_in_flight(on, &point, &size);
+        } else if (on->placement->transformed) {
             const float(*m)[4] = object->world_from_object.m;
             point = transform_point(&object->world_from_object, point);
             size = (struct vvec3){size_through(m[0], size), size_through(m[1], size), size_through(m[2], size)};
@@ -108,10 +118,10 @@ LANE_INLINE void add_object(const struct object_hits *on, bool first, bool has_l
     put((vfloat *)&surface->traits, (vfloat)visplat(placement->traits), lanes, first);
 
     struct shape_normals normals = shape_normals_at(on);
-    put3(&surface->normal, world_normal(placement, normals.smooth), lanes, first);
+    put3(&surface->normal, world_normal(on, normals.smooth), lanes, first);
     bool layered = has_layers && placement->traits & TRAIT_LAYERED;
     if (layered || on->scene->settings.flags & RT_OFFSET_BY_GEOMETRY) {
-        put3(&truth->normal, world_normal(placement, normals.flat), lanes, first);
+        put3(&truth->normal, world_normal(on, normals.flat), lanes, first);
         put(&truth->extent, normals.extent * placement->stretch, lanes, first);
     }
     if (layered) {

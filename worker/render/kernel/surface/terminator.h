@@ -12,14 +12,14 @@
 #define terminator_bulge ISA_NAME(terminator_bulge)
 
 /* From the hit to the rounder shape, where that lies on the given side of the triangle. For TRAIT_CURVED lanes. */
-struct vvec3 terminator_bulge(const struct stage *stage, const struct hit_packet *hits, const struct vvec3 *side,
-                              vmask lanes);
+struct vvec3 terminator_bulge(const struct stage *stage, const struct hit_packet *hits, const vfloat *time,
+                              const struct vvec3 *side, vmask lanes);
 
 /* The lanes of `through` leave on the far side. Only those of `diffused` may start higher: the pictures in a mirror or
  * glass would break. */
 LANE_INLINE struct vvec3 surface_start(const struct stage *stage, const struct surface_packet *surface,
-                                       const struct hit_packet *hits, struct vvec3 direction, vmask through,
-                                       vmask diffused)
+                                       const struct hit_packet *hits, const vfloat *time, struct vvec3 direction,
+                                       vmask through, vmask diffused)
 {
     struct vvec3 start = v3_add(surface->position, v3_negate_where(through, surface->lift));
     if (!(stage->traits & TRAIT_CURVED)) {
@@ -32,7 +32,8 @@ LANE_INLINE struct vvec3 surface_start(const struct stage *stage, const struct s
         diffused & vabove_zero(rise) & vieq(surface->traits & (TRAIT_CURVED | TRAIT_SOLID), visplat(TRAIT_CURVED));
     if (vany(grazes)) {
         start = v3_select(
-            grazes, v3_add_scaled(start, terminator_bulge(stage, hits, &side, grazes), vmin(rise, vsplat(1))), start);
+            grazes, v3_add_scaled(start, terminator_bulge(stage, hits, time, &side, grazes), vmin(rise, vsplat(1))),
+            start);
     }
     return start;
 }

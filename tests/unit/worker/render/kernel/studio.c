@@ -1,6 +1,7 @@
 #include "tests/unit/worker/render/kernel/studio.h"
 
 #include "common/base/memory.h"
+#include "worker/render/posed_scene.h"
 
 #include <stdlib.h>
 
@@ -216,7 +217,13 @@ picture studio_render_with(const struct studio *studio, struct render_setup setu
     struct rt_pool *pool = rt_pool_new(setup.thread_count, &err);
     struct renderer *renderer = renderer_new(pool, setup.isa, &err);
     assert_non_null(renderer);
-    struct render_scene *scene = render_scene_new(renderer, &studio->scene, NULL);
+    struct posed_scene posed = {.renderer = renderer, .pool = pool, .scene = &studio->scene};
+    struct rt_camera camera;
+    for (uint32_t before = studio->frames_before + 1; before-- > 0;) {
+        camera = studio->camera;
+        camera.time_s -= 0.1F * (float)before;
+        assert_true(posed_scene_show(&posed, &camera, NULL, &err));
+    }
 
     picture frame = {.rect = studio->camera.region, .channels = rt_camera_channels(&studio->camera)};
     frame.values = rt_alloc(rt_tile_value_count(frame.rect, frame.channels), sizeof(float));
@@ -225,9 +232,10 @@ picture studio_render_with(const struct studio *studio, struct render_setup setu
     for (uint32_t index = 0; index < tile_count; index++) {
         rects[index] = rt_tile_rect(frame.rect, setup.tile_side, index);
     }
-    assert_true(render_tiles(scene, &(struct render_request){&studio->camera, rects, tile_count, paste, &frame}, NULL));
+    assert_true(
+        render_tiles(posed.prepared, &(struct render_request){&camera, rects, tile_count, paste, &frame}, NULL));
     free(rects);
-    render_scene_free(scene);
+    posed_scene_release(&posed);
     renderer_free(renderer);
     rt_pool_free(pool);
     return frame;

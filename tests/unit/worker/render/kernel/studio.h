@@ -9,6 +9,7 @@
 struct studio {
     struct rt_scene scene;
     struct rt_camera camera;
+    uint32_t frames_before; /* are posed first, a tenth of a second apart */
 };
 
 /* The whole frame as one tile. Free its values. */
