@@ -149,7 +149,7 @@ void fingerprinter_stamp(const struct fingerprinter *printer, struct rt_camera *
     struct rt_camera camera = *frame;
     camera.number = RT_NONE;
     camera.frame_rate = 0;
-    camera.up_hint = rt_vec3(0, 0, 0);
+    camera.up_hint = camera.orbit_degrees != 0 ? camera.up_hint : rt_vec3(0, 0, 0);
     /* Alpha in any of the frame's files takes the background out of all. */
     uint32_t has_alpha = rt_camera_channels(frame) >> RT_CHANNEL_ALPHA & 1;
     for (struct rt_output *output = frame->outputs; output < frame->outputs + frame->output_count; output++) {

@@ -99,8 +99,10 @@ bool shot_frame(const struct shot *shot, uint32_t number, struct rt_camera *out,
     memcpy(out->outputs, shot->camera.outputs, sizeof out->outputs);
     out->number = number;
     out->frame_rate = timeline->is_numbered ? (float)timeline->fps : out->frame_rate;
-    if (shot->options->view.orbit_count) {
-        view_orbit(out, shot->pivot, 360.0 * (number - 1) / shot->options->view.orbit_count);
+    uint32_t step_count = shot->options->view.orbit_count;
+    if (step_count) {
+        view_orbit(out, shot->pivot, 360.0 * (number - 1) / step_count,
+                   360.0 * timeline->shutter_s * timeline->fps / step_count);
     }
     timeline_settle(shot->scene, out);
     return true;

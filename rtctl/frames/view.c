@@ -152,17 +152,14 @@ struct rt_vec3 view_begin_orbit(struct rt_camera *camera, const struct rt_scene 
     return options->has_look_at ? point_of(options->look_at) : subject_center(scene, camera);
 }
 
-void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees)
+void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees, double shutter_degrees)
 {
-    camera->node_index = 0;
-    if (degrees == 0) {
-        return; /* The first frame is the still, to the bit. */
+    /* The first frame is the still, to the bit. */
+    if (degrees != 0) {
+        rt_view_turn(&camera->view, pivot, camera->up_hint, degrees);
     }
-    struct rt_view *view = &camera->view;
-    struct rt_transform turn = rt_rotation(degrees, camera->up_hint);
-    view->position = rt_add(pivot, rt_transform_vector(&turn, rt_sub(view->position, pivot)));
-    view->motion = rt_transform_vector(&turn, view->motion);
-    view->right = rt_transform_vector(&turn, view->right);
-    view->up = rt_transform_vector(&turn, view->up);
-    view->forward = rt_transform_vector(&turn, view->forward);
+    if (shutter_degrees != 0) {
+        camera->orbit_pivot = pivot;
+        camera->orbit_degrees = (float)shutter_degrees;
+    }
 }

@@ -14,5 +14,6 @@ struct rt_vec3 view_world_upright(const struct rt_camera *camera);
 /* Makes the up hint the world's nearest axis, unless --up has set it, and returns the pivot. */
 struct rt_vec3 view_begin_orbit(struct rt_camera *camera, const struct rt_scene *scene,
                                 const struct view_options *options);
-/* Carries the camera round the line through the pivot along its up hint, counter-clockwise seen from above. */
-void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees);
+/* Carries the camera round the line through the pivot along its up hint, counter-clockwise seen from above.
+ * It goes on by shutter_degrees while the shutter is open. */
+void view_orbit(struct rt_camera *camera, struct rt_vec3 pivot, double degrees, double shutter_degrees);

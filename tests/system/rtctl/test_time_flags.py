@@ -114,6 +114,16 @@ def test_a_moving_camera_follows_its_node_until_a_flag_takes_it_off(frames, tmp_
     assert frames(*flags, "--look-at", "4,0,0")[2]["gaze"] == [0, 0, -1]
 
 
+def test_the_shutter_blurs_an_orbit_over_its_share_of_a_step(rtctl, scene, tmp_path):
+    def frame(count, number, *flags):
+        rtctl("render", scene, "--orbit", count, "--frames", number, "--resolution", "32x24", "--samples", 32,
+              "-o", "a.png", *flags)
+        return pixels(tmp_path / "a.png")
+
+    blurred, passed = frame(8, 1, "--shutter", 0.5), np.mean([frame(128, number) for number in range(1, 10)], axis=0)
+    assert np.abs(blurred - passed).mean() < np.abs(blurred - frame(8, 1)).mean() / 2
+
+
 def test_a_scene_names_its_frames_rate_and_cuts_and_convert_keeps_them(rtctl, frames, tmp_path):
     scene = cut_scene(near={"Frames": "1001 1002", "FrameAtZero": "1001"},
                       far={"Frames": "1003 1003", "FrameAtZero": "1001", "Position": "0 2 12"})
