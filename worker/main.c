@@ -34,7 +34,7 @@ static const struct argp_option OPTIONS[] = {
     {"exit-when-idle", KEY_EXIT_WHEN_IDLE, "SECONDS", 0, "Leave after this long without work, or without a master", 0},
     {NULL, 0, NULL, 0, "This machine:", 2},
     {"threads", KEY_THREADS, "N", 0, "Tracing threads (default: the CPUs that affinity and cgroup quota allow)", 0},
-    {"isa", KEY_ISA, "auto|avx512|avx2|portable", 0, "Instruction set; all give the same bytes (default auto)", 0},
+    {"isa", KEY_ISA, "auto|avx512|avx2|neon|portable", 0, "Instruction set; all give the same bytes (default auto)", 0},
     {"nice", KEY_NICE, "N", 0, "Lower the scheduling priority by N, from 0 to 19, as nice(1) does", 0},
     {"max-memory", KEY_MAX_MEMORY, "SIZE", 0,
      "Give up on a scene that needs more memory than this, such as 8G (default: 7/8 of what the machine, the cgroup, "

@@ -12,7 +12,7 @@ enum { TILES_A_REQUEST = 1 << 16 };
 static const struct argp_option option_table[] = {
     {0, 0, 0, 0, "This machine:", 20},
     {"threads", KEY_THREADS, "N", 0, "Threads to use (default: every CPU that is allowed)", 0},
-    {"isa", KEY_ISA, "auto|avx512|avx2|portable", 0, "Instruction set; never changes the image", 0},
+    {"isa", KEY_ISA, "auto|avx512|avx2|neon|portable", 0, "Instruction set; never changes the image", 0},
     {0},
 };
 

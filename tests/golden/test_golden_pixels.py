@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-import golden
+from golden import golden
 from support import programs
 
 KNOWN = json.loads(golden.HASHES.read_text())

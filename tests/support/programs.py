@@ -27,7 +27,8 @@ def sanitizers() -> str:
 def isas() -> list[str]:
     """The values of --isa that this machine can run, the widest first."""
     flags = set(Path("/proc/cpuinfo").read_text().split())
-    needs = {"avx512": {"avx512f", "avx512dq", "avx512vl", "avx512bw"}, "avx2": {"avx2", "fma", "bmi2"}}
+    needs = {"avx512": {"avx512f", "avx512dq", "avx512vl", "avx512bw"}, "avx2": {"avx2", "fma", "bmi2"},
+             "neon": {"asimd"}}
     return [isa for isa, needed in needs.items() if needed <= flags] + ["portable"]
 
 

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const char *const render_isa_names[] = {"auto", "avx512", "avx2", "portable", NULL};
+const char *const render_isa_names[] = {"auto", "avx512", "avx2", "neon", "portable", NULL};
 
 bool render_isa_available(enum render_isa isa)
 {
@@ -15,6 +15,10 @@ bool render_isa_available(enum render_isa isa)
     }
     if (isa == RENDER_ISA_AVX2) {
         return avx2;
+    }
+#elif defined(__aarch64__)
+    if (isa == RENDER_ISA_NEON) {
+        return true;
     }
 #endif
     return isa == RENDER_ISA_AUTO || isa == RENDER_ISA_PORTABLE;

@@ -3,7 +3,7 @@
 
 #include "common/base/error.h"
 
-enum render_isa { RENDER_ISA_AUTO, RENDER_ISA_AVX512, RENDER_ISA_AVX2, RENDER_ISA_PORTABLE };
+enum render_isa { RENDER_ISA_AUTO, RENDER_ISA_AVX512, RENDER_ISA_AVX2, RENDER_ISA_NEON, RENDER_ISA_PORTABLE };
 
 /* As --isa spells them, by enum value, ending in NULL. */
 extern const char *const render_isa_names[];

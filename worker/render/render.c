@@ -8,6 +8,8 @@ static const struct kernel *const kernels[] = {
 #ifdef __x86_64__
     [RENDER_ISA_AVX512] = &kernel_avx512,
     [RENDER_ISA_AVX2] = &kernel_avx2,
+#elif defined(__aarch64__)
+    [RENDER_ISA_NEON] = &kernel_neon,
 #endif
     [RENDER_ISA_PORTABLE] = &kernel_portable,
 };

@@ -24,4 +24,4 @@ struct kernel {
     coverage_function *coverage_at; /* takes the stage */
 };
 
-extern const struct kernel kernel_avx512, kernel_avx2, kernel_portable;
+extern const struct kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable;

@@ -30,6 +30,8 @@
 #define ISA_NAME(name) name##_avx512
 #elif defined(RENDER_AVX2)
 #define ISA_NAME(name) name##_avx2
+#elif defined(RENDER_NEON)
+#define ISA_NAME(name) name##_neon
 #else
 #define ISA_NAME(name) name##_portable
 #endif
@@ -39,6 +41,8 @@
 #include "worker/render/lanes/avx512.h"
 #elif defined(RENDER_AVX512) || defined(RENDER_AVX2)
 #include "worker/render/lanes/avx2.h"
+#elif defined(RENDER_NEON)
+#include "worker/render/lanes/neon.h"
 #else
 #include "worker/render/lanes/portable.h"
 #endif

@@ -1,4 +1,5 @@
-/* The table behind AVX2's vcompress. pdep and pext could do without it, but are very slow on AMD's Zen and Zen 2. */
+/* The table behind vcompress on AVX2 and NEON. pdep and pext could do without it, but are very slow on AMD's Zen and
+ * Zen 2. */
 #include <stdint.h>
 
 #define BIT(mask, bit) (((mask) >> (bit)) & 1U)

@@ -26,6 +26,8 @@ struct probe_hit *probe_every_way(const struct rt_scene *scene, const struct wor
 #ifdef __x86_64__
         [RENDER_ISA_AVX512] = probe_avx512,
         [RENDER_ISA_AVX2] = probe_avx2,
+#elif defined(__aarch64__)
+        [RENDER_ISA_NEON] = probe_neon,
 #endif
         [RENDER_ISA_PORTABLE] = probe_portable,
     };

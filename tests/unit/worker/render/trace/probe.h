@@ -30,6 +30,7 @@ struct probe_request {
 };
 
 void probe_portable(const struct probe_request *request, struct probe_hit *hits);
+void probe_neon(const struct probe_request *request, struct probe_hit *hits);
 void probe_avx2(const struct probe_request *request, struct probe_hit *hits);
 void probe_avx512(const struct probe_request *request, struct probe_hit *hits);
 

@@ -1,0 +1,1 @@
+"""Pixels that may not change within one revision of the renderer."""
