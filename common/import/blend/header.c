@@ -59,10 +59,11 @@ bool rt_blend_read_version(const char *path, unsigned *version, struct rt_error 
     *version = 0;
     bool ok = read_head(&head, path, err);
     bool is_gzip = ok && head.size >= sizeof GZIP && memcmp(head.data, GZIP, sizeof GZIP) == 0;
-    if (ok && !is_gzip) {
+    if (ok && !head.size) {
+        ok = rt_fail(err, RT_INVALID, "%s: is empty", path);
+    } else if (ok && !is_gzip) {
         unpack_header(header, &head);
-        ok = parse_header(header, version) ||
-             rt_fail(err, RT_INVALID, "%s: %s", path, head.size ? "is not a .blend file" : "is empty");
+        ok = parse_header(header, version) || rt_fail(err, RT_INVALID, "%s: is not a .blend file", path);
     }
     rt_buffer_release(&head);
     return ok;

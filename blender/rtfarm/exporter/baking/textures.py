@@ -74,6 +74,8 @@ class Baker:
             copy.set_object(canvas.main_colors, facts.random)
             if canvas.patch is None:
                 copy.lay_images_flat()
+                # A single sample lies at its texel's centre, and so blurs nothing.
+                oven.scene.cycles.samples = 1
             if value:
                 copy.emit(value)
             item = oven.add_patch(canvas.patch or unit_square(), canvas.main_uv_map)

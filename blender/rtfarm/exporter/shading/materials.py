@@ -74,6 +74,10 @@ def image_map(name: str, is_srgb: bool, wrap: str = "clamp") -> Json:
             "_degamma": "sRGB" if is_srgb else False}
 
 
+def interpolation_of(pictures: "list[Picture]") -> str:
+    return "nearest" if all(picture.node.interpolation == "Closest" for picture in pictures) else "bilinear"
+
+
 def baked_map(baker: Baker, slot: Slot, wanted: Field, keys: Json, wrap: str = "clamp") -> Json:
     """Sets the slot's key too."""
     baked = baker.texture(wanted, slot.is_color, slot.bits)
@@ -114,7 +118,7 @@ class Translator:
             return None
         image = self.job.images.file_of(node, self.job.frame)
         return image_map(image.name, image.is_srgb, WRAPS[node.extension]) | {
-            "UvSet": uv_set, "Interpolation": "nearest" if node.interpolation == "Closest" else "bilinear"}
+            "UvSet": uv_set, "Interpolation": interpolation_of([picture])}
 
     def set_directly(self, slot: Slot, wanted: Field) -> bool:
         form = direct_form(wanted.term) if isinstance(wanted.term, Input) else None
@@ -148,7 +152,7 @@ class Translator:
         sizes = np.clip([picture.node.image.original.size for picture in found.pictures], 1, IMAGE_BAKE_SIDE_MAX)
         baker = Baker(self.job, self.material, self.facts, Canvas((int(sizes[:, 0].max()), int(sizes[:, 1].max()))))
         self.look.maps[slot.purpose] = baked_map(baker, slot, wanted, self.look.keys, WRAPS[extension]) | {
-            "UvSet": uv_set}
+            "UvSet": uv_set, "Interpolation": interpolation_of(found.pictures)}
         return True
 
     def set(self, slot: Slot, wanted: Field) -> None:
