@@ -228,7 +228,7 @@ bool rt_shutter_aim(const struct rt_scene *scene, struct rt_camera *camera, uint
             rt_view_turn(&later.view, given.orbit_pivot, given.up_hint, given.orbit_degrees * share);
         }
         views->keys[step] = rt_posture_aim(&posture, &later, &unused) ? later.view : views->keys[step - 1];
-        moves = moves || memcmp((const char *)&views->keys[step], views->keys, sizeof *views->keys) != 0;
+        moves = moves || memcmp((const char *)&views->keys[step], (const char *)views->keys, sizeof *views->keys) != 0;
     }
     rt_posture_release(&posture);
     *pan = moves ? views : NULL;

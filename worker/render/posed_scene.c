@@ -8,12 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Kept because a worker shows the same camera for every lease. */
-struct aiming {
-    struct rt_camera given, aimed;
-    struct rt_pan *pan;
-};
-
 static struct rt_moment moment_of(const struct rt_camera *camera)
 {
     return camera->playing == RT_PLAY_NOTHING ? RT_STORED_POSE : (struct rt_moment){camera->playing, camera->time_s};
@@ -32,21 +26,11 @@ bool posed_scene_is_ready(const struct posed_scene *posed, const struct rt_camer
                               posed->shutter_s == shutter_of(camera)));
 }
 
-static void forget_aiming(struct posed_scene *posed)
-{
-    if (posed->prepared) {
-        posed->prepared->stage.pan = NULL;
-    }
-    if (posed->aiming) {
-        free(posed->aiming->pan);
-    }
-    free(posed->aiming);
-    posed->aiming = NULL;
-}
-
 void posed_scene_release(struct posed_scene *posed)
 {
-    forget_aiming(posed);
+    free(posed->pan);
+    posed->pan = NULL;
+    posed->is_aimed = false;
     render_scene_free(posed->prepared);
     if (posed->still) {
         rt_scene_release(posed->still);
@@ -89,7 +73,6 @@ static bool move_on(struct posed_scene *posed, const struct rt_camera *camera, s
     struct posed_scene next = {posed->renderer, posed->pool, posed->scene, .moment = moment_of(camera),
                                .shutter_s = shutter_of(camera)};
     bool ok = !rt_scene_is_animated(next.scene) || pose(&next, err);
-    forget_aiming(posed);
     if (ok && next.still && posed->still && are_same_stills(next.still, posed->still)) {
         struct rt_scene *spare = next.still;
         next.still = posed->still;
@@ -100,27 +83,26 @@ static bool move_on(struct posed_scene *posed, const struct rt_camera *camera, s
         next.prepared = render_scene_new(next.renderer, next.still ? next.still : next.scene, control);
         ok = next.prepared || rt_fail(err, RT_CANCELLED, "the scene's preparation was cancelled");
     }
-    posed_scene_release(ok ? posed : &next);
     if (ok) {
+        struct posed_scene last = *posed;
         *posed = next;
+        next = last;
     }
+    posed_scene_release(&next);
     return ok;
 }
 
 static bool aim(struct posed_scene *posed, struct rt_camera *camera, struct rt_error *err)
 {
-    if (!posed->aiming || memcmp((const char *)&posed->aiming->given, camera, sizeof *camera) != 0) {
-        forget_aiming(posed);
-        struct aiming *aiming = posed->aiming = rt_alloc(1, sizeof *aiming);
-        aiming->given = aiming->aimed = *camera;
-        if (!rt_shutter_aim(posed->scene, &aiming->aimed, posed->step_count, &aiming->pan, err)) {
-            forget_aiming(posed);
-            return false;
-        }
+    if (!posed->is_aimed || !are_same_items(&posed->given, 1, camera, 1, sizeof *camera)) {
+        struct rt_pan *last = posed->pan;
+        posed->given = posed->aimed = *camera;
+        posed->is_aimed = rt_shutter_aim(posed->scene, &posed->aimed, posed->step_count, &posed->pan, err);
+        posed->prepared->stage.pan = posed->pan;
+        free(last);
     }
-    *camera = posed->aiming->aimed;
-    posed->prepared->stage.pan = posed->aiming->pan;
-    return true;
+    *camera = posed->aimed;
+    return posed->is_aimed;
 }
 
 bool posed_scene_show(struct posed_scene *posed, struct rt_camera *camera, struct render_control *control,

@@ -17,7 +17,10 @@ struct posed_scene {
     struct rt_moment moment;
     float shutter_s;
     uint32_t step_count; /* of the open shutter */
-    struct aiming *aiming;
+    /* The last camera, since a worker shows the same one for every lease. */
+    bool is_aimed;
+    struct rt_camera given, aimed;
+    struct rt_pan *pan;
 };
 
 /* Whether showing this camera would build nothing. */

@@ -134,7 +134,7 @@ static void passes_describe_the_first_hit(void **state)
     add_edge(studio, -0.5F);
     studio->scene.materials[1] = matte(0.5F);
     studio->camera.outputs[0].transparent = true;
-    for (enum rt_channel channel = RT_CHANNEL_DEPTH; channel < RT_CHANNEL_COUNT; channel++) {
+    for (enum rt_channel channel = RT_CHANNEL_DEPTH; channel <= RT_CHANNEL_ID; channel++) {
         studio_add_pass(studio, channel);
     }
     const double expected[] = {0, 0, 0, 0.75, 5, 0, 0, 0.75, 0.375, 0.375, 0.375};
