@@ -192,7 +192,7 @@ static int listen_for_status(const struct address *address, struct sockaddr_stor
 
 static void log_how_to_connect(const struct daemon *daemon, const struct settings *settings, const char *status_address)
 {
-    struct address farm = listener_address(daemon->master->listener);
+    struct address farm = switchboard_address(daemon->master->switchboard);
     bool is_on_loopback = strncmp(farm.host, "127.", 4) == 0 || strcmp(farm.host, "::1") == 0;
     rt_log_info("listening on %s %s; state in %s", daemon->master->address.text,
                 settings->key_file          ? "with a key"

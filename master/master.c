@@ -17,13 +17,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
     CHECKPOINT_MS = 1000,
     FILE_THREAD_COUNT = 4,
-    DESCRIPTORS_RESERVED = 64, /* for the disk and the status port */
 };
 
 struct address_text master_dialable_address(struct address listening)
@@ -117,16 +115,6 @@ static void on_drained_loaded(void *context, const char *worker_name)
     rt_list_append(&master->drained_names, rt_strdup(worker_name));
 }
 
-static size_t peer_count_max(void)
-{
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_cur - RT_MIN(DESCRIPTORS_RESERVED, limit.rlim_cur * 3 / 4);
-}
-
 static struct master *master_new(uv_loop_t *loop, const struct master_options *options)
 {
     struct master *master = rt_alloc(1, sizeof *master);
@@ -137,12 +125,10 @@ static struct master *master_new(uv_loop_t *loop, const struct master_options *o
                               .store_queue = work_queue_new(loop, 1),
                               .spool_queue = work_queue_new(loop, 1),
                               .view_queue = work_queue_new(loop, 1),
+                              .check_queue = work_queue_new(loop, 1),
                               .file_queue = work_queue_new(loop, FILE_THREAD_COUNT),
                               .checkpoint_ms = uv_now(loop),
-                              .peer_count_max = peer_count_max(),
                               .metrics.started_unix_ms = rt_unix_ms()};
-    master->stranger = rt_alloc(1, sizeof *master->stranger);
-    master->stranger->master = master;
     film_queue_init(&master->films, loop, &options->memory);
     uv_timer_init(loop, &master->ticker);
     uv_prepare_init(loop, &master->dispatcher);
@@ -157,18 +143,11 @@ struct master *master_start(uv_loop_t *loop, const struct master_options *option
     master->store = store_open(options->state_folder, err);
     master->journal =
         (struct journal){.store = master->store, .store_queue = master->store_queue, .disk = &master->disk, .batch = 1};
-    if (master->store && store_load(master->store, &loader, err)) {
-        master->listener =
-            listener_new(loop, &options->listen, options->key, options->insecure, &port_events, master->stranger, err);
-        if (!master->listener) {
-            rt_wrap(err, "--listen");
-        }
-    }
-    if (!master->listener) {
+    if (!master->store || !store_load(master->store, &loader, err) || !port_open(master, err)) {
         master_free(master);
         return NULL;
     }
-    master->address = master_dialable_address(listener_address(master->listener));
+    master->address = master_dialable_address(switchboard_address(master->switchboard));
     memcpy(master->identity.state_id, store_id(master->store), sizeof master->identity.state_id);
     snprintf(master->identity.run_id, sizeof master->identity.run_id, "%016" PRIx64, rt_random_u64());
     jobs_resume_after_start(master);
@@ -182,9 +161,7 @@ void master_stop(struct master *master)
     master->stopping = true;
     uv_timer_stop(&master->ticker);
     uv_prepare_stop(&master->dispatcher);
-    listener_free(master->listener);
-    master->listener = NULL;
-    port_dismiss_all(master);
+    port_close(master);
     film_queue_cancel_waiting(&master->films);
 }
 
@@ -212,6 +189,8 @@ void master_free(struct master *master)
     work_queue_free(master->store_queue);
     work_queue_free(master->spool_queue);
     work_queue_free(master->view_queue);
+    work_queue_free(master->check_queue);
+    switchboard_free(master->switchboard);
     work_queue_free(master->file_queue);
     uv_close((uv_handle_t *)&master->ticker, NULL);
     uv_close((uv_handle_t *)&master->dispatcher, NULL);
@@ -223,6 +202,6 @@ void master_free(struct master *master)
     rt_list_release(&master->workers);
     rt_list_release(&master->clients);
     rt_list_free_items(&master->drained_names);
-    free(master->stranger);
+    rt_map_release(&master->workers_by_instance);
     free(master);
 }

@@ -1,14 +1,20 @@
 #include "master/port.h"
 
+#include "common/base/memory.h"
 #include "common/scene/revision.h"
-#include "master/api/control.h"
 #include "master/clients/client.h"
 #include "master/peers/worker_link.h"
 #include "master/store/json.h"
 
 #include <inttypes.h>
+#include <sys/resource.h>
 
 enum { HELLO_MS = 10000, HELLO_BYTES_MAX = 4096 };
+enum {
+    DESCRIPTORS_RESERVED = 64,    /* for the disk, the status port and the first socket thread */
+    DESCRIPTORS_PER_THREAD = 512, /* fewer connections than this never need another */
+    SOCKET_THREADS_MAX = 8,
+};
 
 static bool check_versions(const struct message_hello *hello, struct rt_error *err)
 {
@@ -52,9 +58,9 @@ static bool receive(struct peer *peer, struct message *message, struct rt_error 
     return peer->events ? peer->events->on_message(peer->owner, message, err) : greet(peer, message, err);
 }
 
-static void on_frame(struct connection *connection, const uint8_t *data, size_t size)
+static void on_frame(void *context, const uint8_t *data, size_t size)
 {
-    struct peer *peer = connection_context(connection);
+    struct peer *peer = context;
     struct message message;
     struct rt_error err;
     if (!message_decode(&message, data, size, &err) || !receive(peer, &message, &err)) {
@@ -78,38 +84,47 @@ static void make_room(struct master *master, struct peer *newcomer)
     peer_dismiss(victim ? victim : newcomer, &reason);
 }
 
-static void on_open(struct connection *connection)
+static void on_open(void *context, struct line *line, const struct rt_error *refusal)
 {
-    struct master *master = ((struct peer *)connection_context(connection))->master;
-    struct peer *peer = peer_new(master, connection);
-    connection_set_frame_limit(connection, HELLO_BYTES_MAX);
-    struct rt_error refusal;
-    if (!control_admits_all_users(master) && !connection_check_peer_user(connection, &refusal)) {
-        peer_dismiss(peer, &refusal);
+    static const struct line_events events = {on_frame, peer_on_drain, peer_on_close};
+    struct master *master = context;
+    struct peer *peer = peer_new(master, line, &events);
+    line_set_frame_limit(line, HELLO_BYTES_MAX);
+    if (refusal) {
+        peer_dismiss(peer, refusal);
     } else if (master->peers.count > master->peer_count_max) {
         make_room(master, peer);
     }
 }
 
-static void on_drain(struct connection *connection)
+static void on_refused(void *master, const char *address, const struct rt_error *reason)
 {
-    struct peer *peer = connection_context(connection);
-    if (peer->events) {
-        peer->events->on_drain(peer->owner);
-    }
+    peer_log_refusal(master, address, reason);
 }
 
-static void on_close(struct connection *connection, const struct rt_error *reason)
+static size_t raise_descriptor_limit(void)
 {
-    struct peer *peer = connection_context(connection);
-    if (peer != peer->master->stranger) {
-        peer_close(peer, reason);
-    } else if (reason && reason->code != RT_IO) {
-        peer_log_refusal(peer->master, connection, reason);
-    }
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur;
 }
 
-const struct connection_events port_events = {on_open, on_frame, on_drain, on_close};
+bool port_open(struct master *master, struct rt_error *err)
+{
+    static const struct switchboard_events events = {on_open, on_refused};
+    const struct master_options *options = &master->options;
+    size_t descriptor_count = raise_descriptor_limit();
+    size_t wanted_count = RT_MIN(options->memory.film_thread_count / 2, descriptor_count / DESCRIPTORS_PER_THREAD);
+    struct switchboard_options port = {options->listen, options->key, options->insecure,
+                                       (unsigned)RT_MAX(RT_MIN(wanted_count, SOCKET_THREADS_MAX), 1)};
+    size_t reserved_count = DESCRIPTORS_RESERVED + (port.thread_count - 1) * SWITCHBOARD_THREAD_DESCRIPTORS;
+    master->peer_count_max = descriptor_count - RT_MIN(reserved_count, descriptor_count * 3 / 4);
+    master->switchboard = switchboard_new(master->loop, &port, &events, master, err);
+    return master->switchboard || rt_wrap(err, "--listen");
+}
 
 void port_tick(struct master *master)
 {
@@ -129,8 +144,9 @@ void port_tick(struct master *master)
     }
 }
 
-void port_dismiss_all(struct master *master)
+void port_close(struct master *master)
 {
+    switchboard_stop(master->switchboard);
     struct rt_error reason;
     rt_fail(&reason, RT_CANCELLED, "the master is stopping");
     for (size_t index = 0; index < master->peers.count; index++) {

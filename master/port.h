@@ -3,9 +3,9 @@
 
 #include "master/core/state.h"
 
-/* For a listener whose context is the master's stranger. */
-extern const struct connection_events port_events;
-
+/* Its sockets run on a thread for every two cores. */
+bool port_open(struct master *master, struct rt_error *err);
 /* Pings quiet peers, and ends connections that have timed out. */
 void port_tick(struct master *master);
-void port_dismiss_all(struct master *master);
+/* Dismisses every peer too. */
+void port_close(struct master *master);

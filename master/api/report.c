@@ -137,7 +137,7 @@ static void report_worker(const struct worker *worker, cJSON *json)
     const struct open_frame *frame = view.frame;
     json_add_count(json, "id", worker->id);
     json_add_text(json, "name", worker->hello.name);
-    json_add_text(json, "address", connection_peer(worker->peer->connection));
+    json_add_text(json, "address", line_peer(worker->peer->line));
     json_add_text(json, "state", worker_state(worker, view));
     json_add_text(json, "phase", worker_phase_name(frame ? worker->phase : PHASE_IDLE));
     json_add_count(json, "threads", worker->hello.thread_count);

@@ -278,7 +278,7 @@ bool client_join(struct peer *peer, struct rt_error *err)
     peer->events = &client_events;
     peer->owner = client;
     rt_list_append(&master->clients, client);
-    connection_set_frame_limit(peer->connection, FRAME_BYTES_MAX);
+    line_set_frame_limit(peer->line, FRAME_BYTES_MAX);
     return true;
 }
 

@@ -3,11 +3,12 @@
  * It belongs to the loop. Other threads touch only what a task hands them, and the store. */
 #pragma once
 
+#include "common/base/map.h"
 #include "master/core/film_queue.h"
 #include "master/core/journal.h"
 #include "master/core/metrics.h"
 #include "master/scheduler/scheduler.h"
-#include "proto/net/connection.h"
+#include "proto/net/switchboard.h"
 
 enum { MASTER_CHECKED_BLOB_COUNT = 256 };
 
@@ -46,10 +47,9 @@ struct master {
     struct scheduler *scheduler;
     struct journal journal;
     struct film_queue films;
-    struct work_queue *store_queue, *spool_queue, *view_queue; /* one thread each */
+    struct work_queue *store_queue, *spool_queue, *view_queue, *check_queue; /* one thread each */
     struct work_queue *file_queue;
-    struct listener *listener;
-    struct peer *stranger;       /* stands for every connection that has not finished its handshake */
+    struct switchboard *switchboard;
     struct address_text address; /* as others should dial it */
     uv_timer_t ticker;
     uv_prepare_t dispatcher;
@@ -59,6 +59,7 @@ struct master {
     struct rt_list jobs;   /* by id */
     struct rt_list frames; /* all that are in memory */
     struct rt_list peers, workers, clients;
+    struct rt_map workers_by_instance;
     struct rt_list drained_names;
     size_t peer_count_max;
     uint64_t last_worker_id, last_upload_serial;

@@ -18,19 +18,20 @@ struct peer_events {
 
 struct peer {
     struct master *master;
-    struct connection *connection; /* NULL once closed */
-    unsigned hold_count;           /* tasks may outlive the connection */
-    bool dismissed;                /* closed, or about to be */
-    bool was_cut_off;              /* the connection broke or fell silent, with no BYE from either side */
+    struct line *line;   /* NULL once closed */
+    unsigned hold_count; /* tasks may outlive the connection */
+    bool dismissed;      /* closed, or about to be */
+    bool was_cut_off;    /* the connection broke or fell silent, with no BYE from either side */
     uint64_t opened_ms, sent_ms;
     const struct peer_events *events; /* NULL until its hello is accepted */
     void *owner;
 };
 
-/* It becomes the connection's context, and is one of the master's peers until peer_close. */
-struct peer *peer_new(struct master *master, struct connection *connection);
-/* Its connection has closed. The reason may be NULL. */
-void peer_close(struct peer *peer, const struct rt_error *reason);
+/* It is the context of the line's events, and one of the master's peers until peer_on_close. */
+struct peer *peer_new(struct master *master, struct line *line, const struct line_events *events);
+/* Two of those events. */
+void peer_on_drain(void *context);
+void peer_on_close(void *context, const struct rt_error *reason);
 struct peer *peer_hold(struct peer *peer);
 void peer_drop(struct peer *peer);
 
@@ -47,4 +48,4 @@ bool peer_is_congested(const struct peer *peer);
 /* Returns false. */
 bool peer_fail_unexpected(const struct message *message, struct rt_error *err);
 /* At a bounded rate. */
-void peer_log_refusal(struct master *master, const struct connection *connection, const struct rt_error *reason);
+void peer_log_refusal(struct master *master, const char *address, const struct rt_error *reason);

@@ -2,26 +2,10 @@
 
 #include "common/base/memory.h"
 #include "master/frames/feed.h"
+#include "master/peers/inspection.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-static bool check_pixels(struct worker *worker, const struct open_frame *frame, const struct message_tile *tile,
-                         struct rt_error *err)
-{
-    if (tile->pixels.size > 1 + layout_tile_bytes(&frame->layout, tile->tile_index)) {
-        return rt_fail(err, RT_PROTOCOL, "a tile with more bytes than its pixels can need");
-    }
-    if (worker->trusted && !frame->suspect) {
-        return true;
-    }
-    struct rt_tile decoded;
-    struct tile_codec *codec = tile_codec_new();
-    worker->trusted =
-        replay_decode(codec, &frame->layout, tile->tile_index, tile->checksum, tile->pixels, &decoded, err);
-    tile_codec_free(codec);
-    return worker->trusted;
-}
 
 static void count_tile(struct worker *worker, struct open_frame *frame, const struct message_tile *tile)
 {
@@ -60,19 +44,11 @@ static bool has_no_room(const struct master *master)
     return master->tail_bytes > 2 * master->options.memory.tail_bytes && master->disk.trouble_ms != 0;
 }
 
-bool results_take_tile(struct worker *worker, struct message_tile tile, struct rt_error *err)
+static void take_tile(struct worker *worker, struct open_frame *frame, struct message_tile tile)
 {
     struct master *master = worker->peer->master;
-    master->metrics.tile_bytes_received += tile.pixels.size;
-    struct open_frame *frame = scheduler_find_owed_tile(worker->scheduled, tile.lease_id, &tile.tile_index);
-    if (!frame) {
-        return rt_fail(err, RT_PROTOCOL, "a tile that no lease asked for");
-    }
-    if (!check_pixels(worker, frame, &tile, err)) {
-        return false;
-    }
     if (has_no_room(master)) {
-        return true;
+        return;
     }
     enum tile_verdict verdict = scheduler_tile(master->scheduler, worker->scheduled, &tile, master_now_ms(master));
     if (verdict == TILE_DUPLICATE) {
@@ -86,7 +62,14 @@ bool results_take_tile(struct worker *worker, struct message_tile tile, struct r
     if (verdict == TILE_LAST) {
         feed_complete_frame(frame);
     }
-    return true;
+}
+
+bool results_take_tile(struct worker *worker, struct message_tile tile, struct rt_error *err)
+{
+    worker->peer->master->metrics.tile_bytes_received += tile.pixels.size;
+    struct open_frame *frame = scheduler_find_owed_tile(worker->scheduled, tile.lease_id, &tile.tile_index);
+    return frame ? inspection_admit(worker, frame, tile, take_tile, err)
+                 : rt_fail(err, RT_PROTOCOL, "a tile that no lease asked for");
 }
 
 static void deliver_patch(struct worker *worker, struct open_frame *frame, struct message_tile patch)
@@ -102,21 +85,12 @@ static void deliver_patch(struct worker *worker, struct open_frame *frame, struc
 }
 
 /* The first copy of each piece is kept. Two workers' may differ in their last bits, which no eye can find. */
-bool results_take_piece(struct worker *worker, struct message_tile piece, struct rt_error *err)
+static void take_piece(struct worker *worker, struct open_frame *frame, struct message_tile piece)
 {
     struct master *master = worker->peer->master;
-    master->metrics.tile_bytes_received += piece.pixels.size;
-    uint32_t patch_index = 0, piece_index = piece.tile_index;
-    struct open_frame *frame = scheduler_find_owed_patch(worker->scheduled, piece.lease_id, &patch_index);
-    struct rt_tile_block pieces =
-        frame ? rt_patch_pieces(frame->layout.camera.region, patch_index) : (struct rt_tile_block){0};
-    if (!frame || !rt_tile_block_holds(pieces, piece_index)) {
-        return rt_fail(err, RT_PROTOCOL, "a piece that no lease asked for");
-    }
-    piece.tile_index += layout_first_piece(&frame->layout);
-    if (!check_pixels(worker, frame, &piece, err)) {
-        return false;
-    }
+    uint32_t patch_index = 0, piece_index = piece.tile_index - layout_first_piece(&frame->layout);
+    scheduler_find_owed_patch(worker->scheduled, piece.lease_id, &patch_index);
+    struct rt_tile_block pieces = rt_patch_pieces(frame->layout.camera.region, patch_index);
     if (frame->stage == FRAME_DENOISING && frame->pieces.entries[piece_index].offset == 0 && !has_no_room(master)) {
         frame_add_tile(frame, worker->hello.name, &piece);
     }
@@ -124,7 +98,18 @@ bool results_take_piece(struct worker *worker, struct message_tile piece, struct
         piece.tile_index = patch_index;
         deliver_patch(worker, frame, piece);
     }
-    return true;
+}
+
+bool results_take_piece(struct worker *worker, struct message_tile piece, struct rt_error *err)
+{
+    worker->peer->master->metrics.tile_bytes_received += piece.pixels.size;
+    uint32_t patch_index = 0;
+    struct open_frame *frame = scheduler_find_owed_patch(worker->scheduled, piece.lease_id, &patch_index);
+    if (!frame || !rt_tile_block_holds(rt_patch_pieces(frame->layout.camera.region, patch_index), piece.tile_index)) {
+        return rt_fail(err, RT_PROTOCOL, "a piece that no lease asked for");
+    }
+    piece.tile_index += layout_first_piece(&frame->layout);
+    return inspection_admit(worker, frame, piece, take_piece, err);
 }
 
 /* The caller frees it. */

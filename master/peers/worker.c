@@ -44,6 +44,9 @@ struct worker *worker_add(struct peer *peer, const struct message_hello *hello)
     set_draining(worker, place_of_drained_name(master, hello->name) < master->drained_names.count);
     worker->transfer.peer = peer;
     rt_list_append(&master->workers, worker);
+    if (hello->instance_id != 0) {
+        rt_map_put(&master->workers_by_instance, &hello->instance_id, sizeof hello->instance_id, worker);
+    }
     return worker;
 }
 
@@ -55,6 +58,7 @@ void worker_remove(struct worker *worker)
     }
     scheduler_remove_worker(master->scheduler, worker->scheduled, master_now_ms(master));
     rt_list_remove(&master->workers, worker);
+    rt_map_remove(&master->workers_by_instance, &worker->hello.instance_id, sizeof worker->hello.instance_id);
     patch_feeds_release(&worker->patch_feeds);
     rt_list_free_items(&worker->usages);
 }
@@ -106,7 +110,7 @@ struct usage *worker_usage(struct worker *worker, uint64_t job_id)
 static void expect_tiles_like(struct worker *worker, const struct open_frame *frame, uint32_t tile_index)
 {
     worker->tile_bytes_max = RT_MAX(worker->tile_bytes_max, layout_tile_bytes(&frame->layout, tile_index));
-    connection_set_frame_limit(worker->peer->connection, WORKER_MESSAGE_BYTES_MAX + worker->tile_bytes_max);
+    line_set_frame_limit(worker->peer->line, WORKER_MESSAGE_BYTES_MAX + worker->tile_bytes_max);
 }
 
 static void send_denoising(struct worker *worker, const struct action *grant)

@@ -69,14 +69,11 @@ static const struct peer_events worker_events = {on_message, on_drain, on_leave,
 
 static void dismiss_earlier_connection(struct master *master, const struct message_hello *hello)
 {
-    for (size_t index = 0; hello->instance_id != 0 && index < master->workers.count; index++) {
-        struct worker *other = master->workers.items[index];
-        if (other->hello.instance_id == hello->instance_id) {
-            struct rt_error reason;
-            rt_fail(&reason, RT_IO, "it has connected again");
-            peer_dismiss(other->peer, &reason);
-            return;
-        }
+    struct worker *earlier = rt_map_get(&master->workers_by_instance, &hello->instance_id, sizeof hello->instance_id);
+    if (earlier) {
+        struct rt_error reason;
+        rt_fail(&reason, RT_IO, "it has connected again");
+        peer_dismiss(earlier->peer, &reason);
     }
 }
 
@@ -88,9 +85,9 @@ void worker_link_join(struct peer *peer, const struct message_hello *hello)
     struct worker *worker = worker_add(peer, hello);
     peer->events = &worker_events;
     peer->owner = worker;
-    connection_set_frame_limit(peer->connection, WORKER_MESSAGE_BYTES_MAX);
-    connection_set_silence_limit(peer->connection, SILENCE_LIMIT_MS);
-    rt_log_info("worker %s joined from %s (threads: %" PRIu32 ", %s%s)%s", hello->name,
-                connection_peer(peer->connection), worker->hello.thread_count, hello->isa,
-                hello->can_denoise ? ", denoiser" : "", worker->draining ? "; it is drained" : "");
+    line_set_frame_limit(peer->line, WORKER_MESSAGE_BYTES_MAX);
+    line_set_silence_limit(peer->line, SILENCE_LIMIT_MS);
+    rt_log_info("worker %s joined from %s (threads: %" PRIu32 ", %s%s)%s", hello->name, line_peer(peer->line),
+                worker->hello.thread_count, hello->isa, hello->can_denoise ? ", denoiser" : "",
+                worker->draining ? "; it is drained" : "");
 }

@@ -184,9 +184,9 @@ static void on_free(void *owner)
     link->on_closed(link->context);
 }
 
-static void on_frame(struct connection *connection, const uint8_t *data, size_t size)
+static void on_frame(void *context, const uint8_t *data, size_t size)
 {
-    struct peer *peer = connection_context(connection);
+    struct peer *peer = context;
     struct message message;
     struct rt_error err;
     if (!message_decode(&message, data, size, &err) || !on_message(peer->owner, &message, &err)) {
@@ -195,25 +195,15 @@ static void on_frame(struct connection *connection, const uint8_t *data, size_t 
     go_on(peer->owner);
 }
 
-static void on_drain(struct connection *connection)
-{
-    on_room(((struct peer *)connection_context(connection))->owner);
-}
-
-static void on_close(struct connection *connection, const struct rt_error *reason)
-{
-    peer_close(connection_context(connection), reason);
-}
-
 void reader_link_open(struct reader_link *link, struct master *master, int socket_fd)
 {
-    static const struct connection_events socket_events = {NULL, on_frame, on_drain, on_close};
+    static const struct line_events socket_events = {on_frame, peer_on_drain, peer_on_close};
     static const struct peer_events events = {on_message,           on_room, on_leave, on_free, .logs_leaving = true,
                                               .needs_no_ping = true};
-    struct connection *connection = connection_open_pair_end(master->loop, socket_fd, false, &socket_events, NULL);
-    connection_set_frame_limit(connection, FRAME_BYTES_MAX);
+    struct line *line = switchboard_open_pair_end(master->switchboard, socket_fd);
+    line_set_frame_limit(line, FRAME_BYTES_MAX);
     link->found = cJSON_CreateObject();
-    link->peer = peer_new(master, connection);
+    link->peer = peer_new(master, line, &socket_events);
     link->peer->events = &events;
     link->peer->owner = link;
     link->transfer = (struct transfer){.peer = link->peer, .on_file_sent = go_on};

@@ -6,11 +6,12 @@
 #include "proto/net/local_user.h"
 
 #include <assert.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 /* Time-outs count ticks, not clock time: a process that was frozen must not blame its peers on waking. */
 enum { TICK_MS = 250, HANDSHAKE_MS = 10000, STALL_MS = 30000, FLUSH_MS = 1000, KEEPALIVE_S = 60 };
-enum { READ_BYTES = 64 << 10, CONGESTED_BYTES = 512 << 10 };
+enum { READ_BYTES = 64 << 10, BATCH_BYTES = 60 << 10, CONGESTED_BYTES = 512 << 10 };
 
 enum connection_state { DIALLING, SHAKING_HANDS, OPEN, FLUSHING, CLOSING };
 
@@ -28,7 +29,9 @@ struct connection {
     unsigned state_ms, silent_ms, silence_ms_max, stalled_ms;
     struct rt_error *reason;
     struct address_text peer;
+    uint64_t batched_ms;
     const struct connection_events *events;
+    void (*on_bytes)(struct connection *connection, struct rt_buffer bytes);
     void *context;
     struct connection_lobby *lobby;
     TAILQ_ENTRY(connection) lobby_entry;
@@ -167,6 +170,12 @@ void connection_close(struct connection *connection)
 
 static void deliver_frames(struct connection *connection)
 {
+    struct rt_buffer *arrived = &connection->channel.inbox.bytes;
+    if (connection->on_bytes && connection->state == OPEN && arrived->size > 0) {
+        struct rt_buffer bytes = *arrived;
+        *arrived = (struct rt_buffer){0};
+        connection->on_bytes(connection, bytes);
+    }
     while (connection->state == OPEN && !connection->paused) {
         struct byte_span frame;
         struct rt_error err;
@@ -201,12 +210,24 @@ static void receive(struct connection *connection, const uint8_t *data, size_t s
     flush(connection);
 }
 
-/* Every read is consumed before the next, so connections share one buffer. */
+static pthread_key_t read_buffer_key;
+
+static void make_read_buffer_key(void)
+{
+    pthread_key_create(&read_buffer_key, free);
+}
+
+/* Every read is consumed before the next, so a thread's connections share one buffer. */
 static void on_allocate(uv_handle_t *handle, size_t suggested_size, uv_buf_t *out)
 {
     (void)handle, (void)suggested_size;
-    static _Thread_local char *bytes;
-    bytes = bytes ? bytes : rt_alloc(READ_BYTES, 1);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_read_buffer_key);
+    char *bytes = pthread_getspecific(read_buffer_key);
+    if (!bytes) {
+        bytes = rt_alloc(READ_BYTES, 1);
+        pthread_setspecific(read_buffer_key, bytes);
+    }
     *out = uv_buf_init(bytes, READ_BYTES);
 }
 
@@ -247,6 +268,8 @@ static void on_tick(uv_timer_t *timer)
         abort_for(connection, "the other side has stopped reading");
     } else if (connection->silence_ms_max && connection->silent_ms > connection->silence_ms_max) {
         abort_for(connection, "the other side has gone silent");
+    } else if (connection->channel.outbox.size > 0) {
+        flush(connection);
     } else {
         release_idle_buffers(connection);
     }
@@ -365,6 +388,19 @@ void connection_send(struct connection *connection, const void *data, size_t siz
     }
 }
 
+void connection_send_batched(struct connection *connection, const void *data, size_t size, bool is_followed)
+{
+    uint64_t now_ms = uv_now(connection->timer.loop);
+    bool is_alone = now_ms - connection->batched_ms >= TICK_MS && !is_followed;
+    connection->batched_ms = now_ms;
+    if (is_alone || connection->channel.outbox.size + size >= BATCH_BYTES) {
+        connection_send(connection, data, size);
+    } else if (connection->state == OPEN) {
+        channel_send(&connection->channel, data, size);
+        connection->owes_drain |= connection_is_congested(connection);
+    }
+}
+
 size_t connection_queued_bytes(const struct connection *connection)
 {
     return connection->wire.size + connection->channel.outbox.size;
@@ -382,6 +418,14 @@ void *connection_context(const struct connection *connection)
 
 void connection_set_context(struct connection *connection, void *context)
 {
+    connection->context = context;
+}
+
+void connection_hand_over(struct connection *connection, const struct connection_events *events,
+                          void (*on_bytes)(struct connection *connection, struct rt_buffer bytes), void *context)
+{
+    connection->events = events;
+    connection->on_bytes = on_bytes;
     connection->context = context;
 }
 

@@ -51,6 +51,10 @@ void connection_require_own_user(struct connection *connection);
 
 /* Copies one frame into the queue. Does nothing unless the connection is open. */
 void connection_send(struct connection *connection, const void *data, size_t size);
+/* Likewise, for one of a series, which share writes. It leaves with the next frame of connection_send, with 60 KiB of
+ * others, or within a quarter of a second. After a longer gap it leaves at once, unless the caller is about to follow
+ * it with another frame. */
+void connection_send_batched(struct connection *connection, const void *data, size_t size, bool is_followed);
 /* While this is true, send nothing bulky, and wait for on_drain. A peer that takes no byte for 30 s is dropped. */
 bool connection_is_congested(const struct connection *connection);
 size_t connection_queued_bytes(const struct connection *connection);

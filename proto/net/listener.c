@@ -3,6 +3,8 @@
 #include "common/base/memory.h"
 #include "proto/net/dial.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -46,13 +48,9 @@ static void on_connection(uv_stream_t *server, int status)
                      &listener->lobby);
 }
 
-struct listener *listener_new(uv_loop_t *loop, const struct address *address, const struct key *key, bool insecure,
-                              const struct connection_events *events, void *context, struct rt_error *err)
+static struct listener *listener_alloc(uv_loop_t *loop, const struct key *key, const struct connection_events *events,
+                                       void *context)
 {
-    struct sockaddr_storage resolved;
-    if (!address_resolve_to_listen(&resolved, address, key || insecure, err)) {
-        return NULL;
-    }
     struct rlimit descriptors = {0};
     getrlimit(RLIMIT_NOFILE, &descriptors);
     struct listener *listener = rt_alloc(1, sizeof *listener);
@@ -64,7 +62,13 @@ struct listener *listener_new(uv_loop_t *loop, const struct address *address, co
     TAILQ_INIT(&listener->lobby.queue);
     uv_tcp_init(loop, &listener->socket);
     listener->socket.data = listener;
-    int status = uv_tcp_bind(&listener->socket, (struct sockaddr *)&resolved, 0);
+    return listener;
+}
+
+/* The status is that of getting its socket. Frees the listener if it fails. */
+static struct listener *start_listening(struct listener *listener, int status, const struct address *address,
+                                        struct rt_error *err)
+{
     status = status ? status : uv_listen((uv_stream_t *)&listener->socket, BACKLOG, on_connection);
     if (status != 0) {
         rt_fail(err, RT_IO, "cannot listen on %s: %s", address_to_text(address).text, uv_strerror(status));
@@ -72,6 +76,33 @@ struct listener *listener_new(uv_loop_t *loop, const struct address *address, co
         return NULL;
     }
     return listener;
+}
+
+struct listener *listener_new(uv_loop_t *loop, const struct address *address, const struct key *key, bool insecure,
+                              const struct connection_events *events, void *context, struct rt_error *err)
+{
+    struct sockaddr_storage resolved;
+    if (!address_resolve_to_listen(&resolved, address, key || insecure, err)) {
+        return NULL;
+    }
+    struct listener *listener = listener_alloc(loop, key, events, context);
+    return start_listening(listener, uv_tcp_bind(&listener->socket, (struct sockaddr *)&resolved, 0), address, err);
+}
+
+struct listener *listener_share(const struct listener *first, uv_loop_t *loop, void *context, struct rt_error *err)
+{
+    struct listener *listener = listener_alloc(loop, first->has_key ? &first->key : NULL, first->events, context);
+    struct address address = listener_address(first);
+    uv_os_fd_t fd = -1;
+    uv_fileno((const uv_handle_t *)&first->socket, &fd);
+    fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    int status = fd < 0 ? uv_translate_sys_error(errno) : uv_tcp_open(&listener->socket, fd);
+    return start_listening(listener, status, &address, err);
+}
+
+void listener_divide_lobby(struct listener *listener, unsigned listener_count)
+{
+    listener->lobby_count_max = RT_MAX(listener->lobby_count_max / listener_count, 1);
 }
 
 struct address listener_address(const struct listener *listener)

@@ -15,7 +15,7 @@ struct held_lease {
     struct trace_order order; /* its serial is 0 unless the tracing process has it */
     uint64_t job_id, arrived_ns;
     struct scene_fetch *fetch; /* NULL while the tracing process is thought to hold the scene */
-    unsigned refetch_count;
+    unsigned refetch_count, sent_count;
     struct message_stages stages;
     TAILQ_ENTRY(held_lease) entry;
 };
@@ -152,8 +152,9 @@ static struct held_lease *find_ordered(struct held_leases *leases, uint64_t seri
 static void on_tile(void *context, uint64_t serial, struct byte_span message)
 {
     struct held_leases *leases = context;
-    if (find_ordered(leases, serial)) {
-        uplink_send_encoded(leases->uplink, message);
+    struct held_lease *lease = find_ordered(leases, serial);
+    if (lease) {
+        uplink_send_tile(leases->uplink, message, ++lease->sent_count == lease->order.tile_count);
         if (uplink_is_congested(leases->uplink)) {
             tracer_set_paused(leases->tracer, true);
         }

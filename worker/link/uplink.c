@@ -184,10 +184,10 @@ void uplink_send(struct uplink *uplink, const struct message *message)
     }
 }
 
-void uplink_send_encoded(struct uplink *uplink, struct byte_span message)
+void uplink_send_tile(struct uplink *uplink, struct byte_span message, bool is_last)
 {
     if (uplink->joined) {
-        connection_send(uplink->connection, message.data, message.size);
+        connection_send_batched(uplink->connection, message.data, message.size, is_last);
     }
 }
 

@@ -80,7 +80,12 @@ static void say(struct load_worker *worker, const struct message *message)
     struct rt_buffer *bytes = &worker->load->scratch;
     rt_buffer_truncate(bytes, 0);
     message_encode(message, bytes);
-    connection_send(worker->connection, bytes->data, bytes->size);
+    if (message->kind == MESSAGE_TILE) {
+        const struct held_lease *held = worker->leases[0];
+        connection_send_batched(worker->connection, bytes->data, bytes->size, held->next == held->lease.tile_count);
+    } else {
+        connection_send(worker->connection, bytes->data, bytes->size);
+    }
 }
 
 static void drop_lease(struct load_worker *worker, unsigned slot)

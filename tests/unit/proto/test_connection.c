@@ -1,6 +1,7 @@
 #include "common/base/buffer.h"
 #include "common/base/memory.h"
 #include "proto/net/connection.h"
+#include "proto/net/framing.h"
 #include "tests/unit/unit.h"
 
 #include <signal.h>
@@ -216,6 +217,33 @@ static void a_frame_over_the_limit_closes_the_connection(void **state)
     assert_contains(pair->server.reason.message, "frame length limit");
 }
 
+/* A write is over once the loop has turned, so what is queued then is being held. */
+static size_t held_bytes(struct pair *pair)
+{
+    uv_run(&pair->loop, UV_RUN_NOWAIT);
+    return connection_queued_bytes(pair->client.connection);
+}
+
+static void a_series_shares_writes_but_a_lone_frame_and_a_plain_one_do_not_wait(void **state)
+{
+    struct pair *pair = *state;
+    open_pair(pair, &KEY);
+    struct connection *client = pair->client.connection;
+    RUN_UNTIL(pair, connection_queued_bytes(client) == 0);
+    connection_send_batched(client, "a", 1, false);
+    assert_int_equal(held_bytes(pair), 0);
+
+    connection_send_batched(client, "b", 1, true);
+    connection_send_batched(client, "c", 1, false);
+    assert_int_equal(connection_queued_bytes(client), 2 * (FRAMING_HEADER_BYTES + 1));
+    connection_send(client, "d", 1);
+    assert_int_equal(held_bytes(pair), 0);
+
+    connection_send_batched(client, "e", 1, true);
+    RUN_UNTIL(pair, pair->server.frame_count == 5);
+    assert_string_equal(pair->server.received.data, "abcde");
+}
+
 static void silence_closes_the_connection(void **state)
 {
     struct pair *pair = *state;
@@ -276,6 +304,7 @@ int main(void)
         PAIR_TEST(a_paused_reader_holds_the_writer_back),
         PAIR_TEST(frames_held_by_a_pause_come_before_the_end_of_the_stream),
         PAIR_TEST(a_frame_over_the_limit_closes_the_connection),
+        PAIR_TEST(a_series_shares_writes_but_a_lone_frame_and_a_plain_one_do_not_wait),
         PAIR_TEST(silence_closes_the_connection),
         PAIR_TEST(a_port_in_use_is_named),
     };
