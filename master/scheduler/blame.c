@@ -17,12 +17,9 @@ enum { EXCUSE_MS = 1000 /* doubled each time in a row */, UNABLE_COUNT_MAX = 6, 
 
 static struct strikes *find_strikes(const struct scheduled_job *job, const struct scheduled_worker *worker)
 {
-    for (size_t index = 0; index < job->strike_count; index++) {
-        if (job->strikes[index].worker_id == worker->id) {
-            return &job->strikes[index];
-        }
-    }
-    return NULL;
+    uint32_t index =
+        job->strike_count > 0 ? rt_map_find(&job->strike_indices, &worker->id, sizeof worker->id) : RT_NONE;
+    return index == RT_NONE ? NULL : &job->strikes[index];
 }
 
 static struct strikes *find_or_add_strikes(struct scheduled_job *job, const struct scheduled_worker *worker)
@@ -30,8 +27,9 @@ static struct strikes *find_or_add_strikes(struct scheduled_job *job, const stru
     struct strikes *strikes = find_strikes(job, worker);
     if (!strikes) {
         job->strikes = rt_grow(job->strikes, &job->strike_capacity, job->strike_count + 1, sizeof *strikes);
+        *rt_map_entry(&job->strike_indices, &worker->id, sizeof worker->id) = (uint32_t)job->strike_count;
         strikes = &job->strikes[job->strike_count++];
-        *strikes = (struct strikes){.worker_id = worker->id};
+        *strikes = (struct strikes){0};
     }
     return strikes;
 }
@@ -111,7 +109,7 @@ void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64
         struct strikes *strikes = &job->strikes[index];
         if (strikes->excused_until_ms != 0 && now_ms >= strikes->excused_until_ms) {
             strikes->excused_until_ms = 0;
-            scheduler->wake_all = true;
+            scheduler->has_new_work = true;
         }
     }
     if (job->strike_count == 0 || any_worker_may_try(scheduler, job, needs_denoiser(scheduler, job))) {
@@ -122,6 +120,6 @@ void blame_review(struct scheduler *scheduler, struct scheduled_job *job, uint64
         }
         job->hopeful_ms = now_ms;
         job->crash_barred_count = 0;
-        scheduler->wake_all = true;
+        scheduler->has_new_work = true;
     }
 }

@@ -59,15 +59,16 @@ static struct scheduled_frame *choose_denoising(const struct scheduled_worker *w
 /* One that opened late, after a later frame was begun. It must not wait for the whole of that. */
 static struct scheduled_frame *find_overtaken_frame(const struct scheduled_job *job)
 {
-    struct scheduled_frame *first_unbegun = NULL;
-    for (size_t index = 0; index < job->frames.count; index++) {
-        struct scheduled_frame *frame = job->frames.items[index];
-        if (frame->is_begun && first_unbegun) {
-            return first_unbegun;
-        }
-        first_unbegun = first_unbegun || frame->is_begun ? first_unbegun : frame;
+    /* As a rule all that are unbegun stand last, so look from there. */
+    struct scheduled_frame *overtaken = NULL;
+    bool is_behind_begun = false;
+    for (size_t index = job->frames.count, left_count = job->unbegun_count; left_count > 0;) {
+        struct scheduled_frame *frame = job->frames.items[--index];
+        is_behind_begun |= frame->is_begun;
+        left_count -= !frame->is_begun;
+        overtaken = is_behind_begun && !frame->is_begun ? frame : overtaken;
     }
-    return NULL;
+    return overtaken;
 }
 
 /* Until costs are known, each worker poses a frame of its own. If they prove long, the earliest should end first. */
@@ -124,6 +125,12 @@ static bool may_open_frames(const struct scheduled_job *job)
     return job->unopened_count > 0 && job->denoisings.count < SCHEDULER_DENOISINGS_MAX;
 }
 
+bool job_may_have_work(const struct scheduled_job *job, bool can_denoise)
+{
+    return job->free_count > 0 || may_open_frames(job) || job_awaits_first_frame(job) ||
+           (can_denoise && job_free_denoising(job));
+}
+
 void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job)
 {
     uint32_t spare_count = RT_MIN(2 + job->worker_count / 8, SPARE_FRAMES_MAX);
@@ -159,8 +166,7 @@ static struct scheduled_job *choose_job(struct scheduler *scheduler, const struc
         }
         scheduler->reached_job_count = RT_MAX(scheduler->reached_job_count, index + 1);
         bool is_doubted = blame_doubts(job, worker), is_barred = blame_bars(job, worker);
-        bool may_have_work = job->free_count > 0 || may_open_frames(job) || job_awaits_first_frame(job) ||
-                             (worker->can_denoise && job_free_denoising(job));
+        bool may_have_work = job_may_have_work(job, worker->can_denoise);
         bool awaits_denoiser = !may_have_work && job->denoisings.count > 0;
         able_count += !is_doubted && !is_barred && !awaits_denoiser;
         if (!may_have_work || job->passed_over_serial == scheduler->choice_serial || is_barred ||
@@ -273,12 +279,9 @@ static int64_t priority_to_beat(const struct scheduler *scheduler, const struct 
     return has_room && !denoises ? INT64_MIN : lowest;
 }
 
-void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
+static void offer_work(struct scheduler *scheduler, struct scheduled_worker *worker, int64_t priority, uint64_t now_ms)
 {
-    if (!worker_is_available(worker)) {
-        return;
-    }
-    struct scheduled_frame *frame = choose_work(scheduler, worker, priority_to_beat(scheduler, worker));
+    struct scheduled_frame *frame = choose_work(scheduler, worker, priority);
     if (!frame) {
         return;
     }
@@ -297,5 +300,16 @@ void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *wo
         return;
     }
     grant(scheduler, worker, frame, now_ms);
-    wake_worker(scheduler, worker);
+}
+
+void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
+{
+    if (!worker_is_available(worker)) {
+        return;
+    }
+    int64_t priority = priority_to_beat(scheduler, worker);
+    offer_work(scheduler, worker, priority, now_ms);
+    if (priority == INT64_MIN) {
+        worker_await_work(scheduler, worker);
+    }
 }

@@ -48,6 +48,7 @@ static void add_frame(struct scheduled_job *job, void *owner, const struct frame
                                       .tiles = rt_alloc(plan->tile_count, sizeof *frame->tiles),
                                       .stack = rt_alloc(plan->tile_count, sizeof *frame->stack),
                                       .coarse_left_count = plan->coarse_count};
+    TAILQ_INIT(&frame->leases);
     frame->plan.done = NULL;
     for (uint32_t index = plan->tile_count; index-- > 0;) {
         frame->tiles[index].done = plan->done[index];
@@ -73,7 +74,7 @@ void scheduler_add_denoising(struct scheduler *scheduler, struct scheduled_job *
 {
     assert(plan->coarse_count == 0);
     add_frame(job, owner, plan, true);
-    scheduler->wake_all = true;
+    scheduler->has_new_work = true;
 }
 
 void scheduler_add_frame(struct scheduler *scheduler, struct scheduled_job *job, void *owner,
@@ -82,6 +83,7 @@ void scheduler_add_frame(struct scheduler *scheduler, struct scheduled_job *job,
     add_frame(job, owner, plan, false);
     job->free_count += plan->coarse_count;
     job->unattended_count++;
+    job->unbegun_count++;
     job->last_tile_count = plan->tile_count;
     scheduler_skip_frame(scheduler, job);
 }
@@ -91,13 +93,13 @@ void scheduler_skip_frame(struct scheduler *scheduler, struct scheduled_job *job
     assert(job->opening_count > 0);
     job->opening_count--;
     job->last_tile_count = RT_MAX(job->last_tile_count, 1);
-    scheduler->wake_all = true;
+    scheduler->has_new_work = true;
 }
 
 void scheduler_expect_frame(struct scheduler *scheduler, struct scheduled_job *job)
 {
     job->unopened_count++;
-    scheduler->wake_all = true;
+    scheduler->has_new_work = true;
 }
 
 bool job_awaits_first_frame(const struct scheduled_job *job)
@@ -169,10 +171,11 @@ void frame_close(struct scheduler *scheduler, struct scheduled_frame *frame)
 {
     struct scheduled_job *job = frame->job;
     if (frame->denoises) {
-        scheduler->wake_all |= job->denoisings.count == SCHEDULER_DENOISINGS_MAX;
+        scheduler->has_new_work |= job->denoisings.count == SCHEDULER_DENOISINGS_MAX;
     } else {
         job->free_count -= frame->free_count + frame->coarse_left_count;
         job->unattended_count -= frame->live_lease_count == 0;
+        job->unbegun_count -= !frame->is_begun;
     }
     rt_list_remove(list_of(frame), frame);
     losses_clear(scheduler, frame);
@@ -182,7 +185,7 @@ void frame_close(struct scheduler *scheduler, struct scheduled_frame *frame)
 
 void frame_free_if_unused(struct scheduler *scheduler, struct scheduled_frame *frame)
 {
-    if (frame->job || frame->lease_count > 0) {
+    if (frame->job || !TAILQ_EMPTY(&frame->leases)) {
         return;
     }
     push_action(scheduler, (struct action){.kind = ACTION_RELEASE_FRAME, .frame = frame->owner});

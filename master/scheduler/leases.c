@@ -36,6 +36,7 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
                             .kind = kind,
                             .job = job,
                             .frame = frame,
+                            .worker = worker,
                             .live = true,
                             .holding = kind != LEASE_COARSE,
                             .changes_scene = !frame->denoises && !has_scene,
@@ -46,7 +47,9 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
     for (uint32_t index = 0; lease->holding && index < tile_count; index++) {
         frame_hold_tile(frame, tiles[index]);
     }
-    frame->lease_count++;
+    TAILQ_INSERT_TAIL(&frame->leases, lease, frame_entry);
+    TAILQ_INSERT_TAIL(&job->leases, lease, job_entry);
+    job->unbegun_count -= !frame->is_begun && !frame->denoises;
     frame->is_begun = true;
     frame->leased_ms = now_ms;
     frame_count_live_lease(frame, 1);
@@ -58,6 +61,7 @@ void lease_grant(struct scheduler *scheduler, struct scheduled_worker *worker, s
         worker->started_ms = worker->moved_ms = now_ms;
     }
     worker->leases[worker->lease_count++] = lease;
+    wake_worker(scheduler, worker);
     worker->is_making_way = false;
     worker->job_id = job->id;
     if (!frame->denoises) {
@@ -81,7 +85,7 @@ uint32_t lease_let_go(struct scheduler *scheduler, struct lease *lease)
         freed_count += frame_let_go_of_tile(lease->frame, lease->tiles[index]);
     }
     lease->holding = false;
-    scheduler->wake_all |= freed_count > 0;
+    scheduler->has_new_work |= freed_count > 0;
     return freed_count;
 }
 
@@ -142,7 +146,10 @@ void lease_forget(struct scheduler *scheduler, struct scheduled_worker *worker, 
         }
     }
     worker->lease_count = kept_count;
-    lease->frame->lease_count--;
+    TAILQ_REMOVE(&lease->frame->leases, lease, frame_entry);
+    if (lease->job) {
+        TAILQ_REMOVE(&lease->job->leases, lease, job_entry);
+    }
     frame_free_if_unused(scheduler, lease->frame);
     free(lease);
 }
@@ -202,19 +209,14 @@ void *scheduler_find_owed_patch(const struct scheduled_worker *worker, uint64_t 
 
 static void complete_frame(struct scheduler *scheduler, struct scheduled_frame *frame, uint64_t now_ms)
 {
-    frame->lease_count++; /* or closing might free it */
+    bool has_leases = !TAILQ_EMPTY(&frame->leases); /* or else closing frees it */
     frame_close(scheduler, frame);
-    for (size_t index = 0; index < scheduler->workers.count; index++) {
-        struct scheduled_worker *worker = scheduler->workers.items[index];
-        for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
-            struct lease *lease = worker->leases[slot];
-            if (lease->frame == frame && lease->delivered_count < lease->tile_count) {
-                lease_revoke(scheduler, worker, lease, now_ms);
-            }
+    for (struct lease *lease = has_leases ? TAILQ_FIRST(&frame->leases) : NULL; lease;
+         lease = TAILQ_NEXT(lease, frame_entry)) {
+        if (lease->delivered_count < lease->tile_count) {
+            lease_revoke(scheduler, lease->worker, lease, now_ms);
         }
     }
-    frame->lease_count--;
-    frame_free_if_unused(scheduler, frame);
 }
 
 void scheduler_remove_denoising(struct scheduler *scheduler, struct scheduled_job *job, const void *owner,

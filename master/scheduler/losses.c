@@ -31,7 +31,7 @@ void losses_clear(struct scheduler *scheduler, struct scheduled_frame *frame)
     if (is_suspect(frame)) {
         rt_list_remove(&scheduler->suspect_frames, frame);
         frame->losses = (struct losses){0};
-        scheduler->wake_all = true;
+        scheduler->has_new_work = true;
     }
 }
 

@@ -113,9 +113,9 @@ void race_last_leases(struct scheduler *scheduler, uint64_t now_ms)
 {
     struct rt_list idle = {0};
     struct stragglers stragglers = {0};
-    for (size_t index = 0; index < scheduler->workers.count; index++) {
-        struct scheduled_worker *worker = scheduler->workers.items[index];
-        if (worker->live_count == 0 && !worker->hungry && worker_is_available(worker)) {
+    struct scheduled_worker *worker = TAILQ_FIRST(&scheduler->waking.idle.workers);
+    for (; worker; worker = TAILQ_NEXT(worker, line_entry)) {
+        if (worker_is_available(worker)) {
             rt_list_append(&idle, worker);
         }
     }

@@ -8,7 +8,9 @@
 
 struct scheduler *scheduler_new(void)
 {
-    return rt_alloc(1, sizeof(struct scheduler));
+    struct scheduler *scheduler = rt_alloc(1, sizeof *scheduler);
+    waking_init(&scheduler->waking);
+    return scheduler;
 }
 
 void scheduler_free(struct scheduler *scheduler)
@@ -40,53 +42,15 @@ static void drop_actions_about(struct scheduler *scheduler, const void *owner)
     scheduler->action_count = kept_count;
 }
 
-void wake_worker(struct scheduler *scheduler, struct scheduled_worker *worker)
-{
-    if (worker->hungry) {
-        return;
-    }
-    worker->hungry = true;
-    worker->next_hungry = NULL;
-    *(scheduler->last_hungry ? &scheduler->last_hungry->next_hungry : &scheduler->first_hungry) = worker;
-    scheduler->last_hungry = worker;
-}
-
-static struct scheduled_worker *take_hungry_worker(struct scheduler *scheduler)
-{
-    struct scheduled_worker *worker = scheduler->first_hungry;
-    worker->hungry = false;
-    scheduler->first_hungry = worker->next_hungry;
-    if (!scheduler->first_hungry) {
-        scheduler->last_hungry = NULL;
-    }
-    return worker;
-}
-
-/* Idle workers come first, so that no lease is revoked for work that one of them could take. */
-static void wake_all_workers(struct scheduler *scheduler)
-{
-    scheduler->wake_all = false;
-    for (int busy = 0; busy < 2; busy++) {
-        for (size_t index = 0; index < scheduler->workers.count; index++) {
-            struct scheduled_worker *worker = scheduler->workers.items[index];
-            if ((worker->live_count > 0) == busy) {
-                wake_worker(scheduler, worker);
-            }
-        }
-    }
-}
-
 bool scheduler_next_action(struct scheduler *scheduler, uint64_t now_ms, struct action *out)
 {
     while (scheduler->taken_action_count == scheduler->action_count) {
         scheduler->taken_action_count = scheduler->action_count = 0;
-        if (scheduler->wake_all) {
-            wake_all_workers(scheduler);
-        }
-        if (scheduler->held || !scheduler->first_hungry) {
+        struct scheduled_worker *worker = scheduler->held ? NULL : take_hungry_worker(scheduler);
+        if (!worker) {
             return false;
         }
-        dispatch_to_worker(scheduler, take_hungry_worker(scheduler), now_ms);
+        dispatch_to_worker(scheduler, worker, now_ms);
     }
     *out = scheduler->actions[scheduler->taken_action_count++];
     return true;
@@ -112,7 +76,7 @@ static void insert_job(struct scheduler *scheduler, struct scheduled_job *job)
         }
     }
     rt_list_insert(&scheduler->jobs, index, job);
-    scheduler->wake_all |= index < SCHEDULER_ACTIVE_JOBS_MAX || index <= scheduler->reached_job_count;
+    scheduler->has_new_work |= index < SCHEDULER_ACTIVE_JOBS_MAX || index <= scheduler->reached_job_count;
 }
 
 struct scheduled_job *scheduler_add_job(struct scheduler *scheduler, void *owner, uint64_t id, int64_t priority,
@@ -125,6 +89,7 @@ struct scheduled_job *scheduler_add_job(struct scheduler *scheduler, void *owner
                                   .priority = priority,
                                   .unopened_count = unfinished_frame_count,
                                   .service_ms = (scheduler->turn + 1) * TURN_MS};
+    TAILQ_INIT(&job->leases);
     insert_job(scheduler, job);
     return job;
 }
@@ -137,23 +102,21 @@ void scheduler_remove_job(struct scheduler *scheduler, struct scheduled_job *job
     while (job->denoisings.count > 0) {
         frame_close(scheduler, job->denoisings.items[job->denoisings.count - 1]);
     }
-    for (size_t index = 0; index < scheduler->workers.count; index++) {
-        struct scheduled_worker *worker = scheduler->workers.items[index];
-        for (uint32_t slot = 0; slot < worker->lease_count; slot++) {
-            if (worker->leases[slot]->job == job) {
-                lease_revoke(scheduler, worker, worker->leases[slot], now_ms);
-                worker->leases[slot]->job = NULL;
-            }
-        }
+    while (!TAILQ_EMPTY(&job->leases)) {
+        struct lease *lease = TAILQ_FIRST(&job->leases);
+        lease_revoke(scheduler, lease->worker, lease, now_ms);
+        TAILQ_REMOVE(&job->leases, lease, job_entry);
+        lease->job = NULL;
     }
     drop_actions_about(scheduler, job->owner);
     rt_list_remove(&scheduler->jobs, job);
     scheduler->reached_job_count -= scheduler->reached_job_count > 0;
     rt_list_release(&job->frames);
     rt_list_release(&job->denoisings);
+    rt_map_release(&job->strike_indices);
     free(job->strikes);
     free(job);
-    scheduler->wake_all = true;
+    scheduler->has_new_work = true;
 }
 
 void scheduler_set_priority(struct scheduler *scheduler, struct scheduled_job *job, int64_t priority)
@@ -161,7 +124,7 @@ void scheduler_set_priority(struct scheduler *scheduler, struct scheduled_job *j
     rt_list_remove(&scheduler->jobs, job);
     job->priority = priority;
     insert_job(scheduler, job);
-    scheduler->wake_all = true;
+    scheduler->has_new_work = true;
 }
 
 struct scheduled_worker *scheduler_add_worker(struct scheduler *scheduler, void *owner, uint32_t thread_count,
@@ -179,28 +142,12 @@ struct scheduled_worker *scheduler_add_worker(struct scheduler *scheduler, void 
     return worker;
 }
 
-static void stop_being_hungry(struct scheduler *scheduler, const struct scheduled_worker *worker)
-{
-    struct scheduled_worker *next = scheduler->first_hungry;
-    scheduler->first_hungry = scheduler->last_hungry = NULL;
-    while (next) {
-        struct scheduled_worker *other = next;
-        next = other->next_hungry;
-        other->hungry = false;
-        if (other != worker) {
-            wake_worker(scheduler, other);
-        }
-    }
-}
-
 void scheduler_remove_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms)
 {
     while (worker->lease_count > 0) {
         lease_forget(scheduler, worker, worker->leases[worker->lease_count - 1], now_ms);
     }
-    if (worker->hungry) {
-        stop_being_hungry(scheduler, worker);
-    }
+    worker_leave_line(worker);
     drop_actions_about(scheduler, worker->owner);
     scheduler->thread_count -= worker->thread_count;
     rt_list_remove(&scheduler->workers, worker);

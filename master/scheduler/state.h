@@ -4,7 +4,10 @@
 #pragma once
 
 #include "common/base/list.h"
+#include "common/base/map.h"
 #include "master/scheduler/scheduler.h"
+
+#include <sys/queue.h>
 
 enum {
     LEASES_LIVE_MAX = 4,
@@ -16,6 +19,8 @@ enum {
 
 /* How long jobs of one priority run before the next has its turn. */
 #define TURN_MS 200.0
+
+TAILQ_HEAD(lease_queue, lease);
 
 struct tile_state {
     bool done, stacked;
@@ -38,14 +43,14 @@ struct scheduled_frame {
     struct tile_state *tiles;
     uint32_t *stack; /* the next free tile is on top; tiles that were done meanwhile are skipped */
     uint32_t stack_count, free_count, undone_count, coarse_left_count;
-    uint32_t live_lease_count, lease_count;
+    struct lease_queue leases; /* oldest first */
+    uint32_t live_lease_count;
     bool is_begun;      /* it has had a lease */
     uint64_t leased_ms; /* when it had its latest */
     struct losses losses;
 };
 
 struct strikes {
-    uint64_t worker_id;
     uint32_t count;
     uint32_t unable_count;     /* since it last ended a lease of the job whole */
     uint64_t excused_until_ms; /* 0 unless it is excused */
@@ -68,6 +73,8 @@ struct scheduled_job {
     uint32_t opening_tick_count; /* for which its first frame has been opening */
     uint32_t last_tile_count;    /* of the frame opened last, as a guess at the unopened; 0 before the first */
     uint64_t free_count;         /* over its open frames, with coarse tiles */
+    uint32_t unbegun_count;      /* of its open frames */
+    struct lease_queue leases;   /* oldest first */
     uint32_t worker_count;
 
     double service_ms; /* farm time received, on the scheduler's virtual clock */
@@ -79,6 +86,7 @@ struct scheduled_job {
     double pose_ms;             /* and to another moment of the scene that it has; 0 until measured */
 
     struct strikes *strikes;
+    struct rt_map strike_indices; /* by worker id */
     size_t strike_count, strike_capacity;
     uint32_t crash_barred_count;
     uint64_t hopeful_ms; /* when it last had a worker to try */
@@ -95,6 +103,8 @@ struct lease {
     enum lease_kind kind;
     struct scheduled_job *job; /* NULL once the job is removed */
     struct scheduled_frame *frame;
+    struct scheduled_worker *worker;
+    TAILQ_ENTRY(lease) job_entry, frame_entry;
     bool live;                        /* not revoked */
     bool holding;                     /* counted among its tiles' holders; a live lease that is not is overdue */
     bool changes_scene, changes_pose; /* at most one of them */
@@ -112,10 +122,11 @@ struct scheduled_worker {
     bool can_denoise;
     struct lease *leases[LEASES_MAX]; /* oldest first */
     uint32_t lease_count, live_count;
-    bool draining, stalled, hungry;
-    bool fruitless;       /* since its last tile, it has been stuck, unable or overdue */
-    uint32_t stuck_count; /* likewise */
-    struct scheduled_worker *next_hungry;
+    bool draining, stalled;
+    bool fruitless;           /* since its last tile, it has been stuck, unable or overdue */
+    uint32_t stuck_count;     /* likewise */
+    struct worker_line *line; /* may be NULL */
+    TAILQ_ENTRY(scheduled_worker) line_entry;
 
     uint64_t heard_ms, moved_ms, work_count;
     uint64_t started_ms;    /* when it began on its oldest lease */
@@ -131,12 +142,25 @@ struct scheduled_worker {
     double idle_gap_ms;         /* what its leases lack to hide the round trip */
 };
 
+struct worker_line {
+    TAILQ_HEAD(, scheduled_worker) workers;
+    size_t count;
+    size_t uncalled_count; /* at its front, since there was last new work */
+};
+
+struct waking {
+    struct worker_line hungry;          /* to be offered work */
+    struct worker_line idle, with_room; /* waiting for new work, without leases and with */
+    bool is_unfinished, calls_all;
+    uint64_t id_at_call; /* the scheduler's last id, which each grant raises */
+};
+
 struct scheduler {
     struct rt_list jobs;      /* by priority, then age */
     size_t reached_job_count; /* how far down the jobs a worker has had to look */
     struct rt_list workers, suspect_frames;
-    struct scheduled_worker *first_hungry, *last_hungry;
-    bool wake_all, held;
+    struct waking waking;
+    bool has_new_work, held;
     uint64_t thread_count, last_id, choice_serial, ticked_ms;
     double turn; /* the virtual clock, in whole turns */
     struct action *actions;
@@ -148,8 +172,17 @@ struct scheduler {
 void push_action(struct scheduler *scheduler, struct action action);
 /* The first jobs, which any worker may have been offered. */
 size_t active_job_count(const struct scheduler *scheduler);
+
+/* waking.c */
+void waking_init(struct waking *waking);
 /* Has scheduler_next_action look for work for it. */
 void wake_worker(struct scheduler *scheduler, struct scheduled_worker *worker);
+/* It has room for a lease and got none. */
+void worker_await_work(struct scheduler *scheduler, struct scheduled_worker *worker);
+void worker_leave_line(struct scheduled_worker *worker);
+/* NULL once nobody is left to offer work to. */
+struct scheduled_worker *take_hungry_worker(struct scheduler *scheduler);
+void wake_those_left_out(struct scheduler *scheduler);
 
 /* frames.c */
 bool job_awaits_first_frame(const struct scheduled_job *job);
@@ -217,6 +250,7 @@ double cost_lease_target_ms(const struct scheduler *scheduler, const struct sche
 
 /* dispatch.c */
 bool worker_is_available(const struct scheduled_worker *worker);
+bool job_may_have_work(const struct scheduled_job *job, bool can_denoise);
 void open_spare_frames(struct scheduler *scheduler, struct scheduled_job *job);
 void dispatch_to_worker(struct scheduler *scheduler, struct scheduled_worker *worker, uint64_t now_ms);
 

@@ -105,7 +105,7 @@ static void review_worker(struct scheduler *scheduler, struct scheduled_worker *
 static void review_job(struct scheduler *scheduler, struct scheduled_job *job, uint64_t now_ms)
 {
     if (job_awaits_first_frame(job) && ++job->opening_tick_count == FIRST_FRAME_TICKS_MAX) {
-        scheduler->wake_all = true;
+        scheduler->has_new_work = true;
     }
     blame_review(scheduler, job, now_ms);
 }
@@ -125,8 +125,9 @@ void scheduler_tick(struct scheduler *scheduler, uint64_t now_ms)
     for (size_t index = 0; index < active_job_count(scheduler); index++) {
         review_job(scheduler, scheduler->jobs.items[index], now_ms);
     }
-    if (!scheduler->held && !scheduler->wake_all) {
+    if (!scheduler->held && !scheduler->has_new_work) {
         race_last_leases(scheduler, now_ms);
         displace_for_small_job(scheduler, now_ms);
     }
+    wake_those_left_out(scheduler);
 }
