@@ -157,15 +157,16 @@ static error_t on_option(int key, char *text, struct argp_state *state)
 static const struct argp render_argp = {
     .parser = on_option,
     .args_doc = "SCENE...",
-    .doc = "Render on this machine, with no master or worker. The files are the same, byte for byte, as a farm's.\n\n"
-           "A SCENE is a scene file (.json, .xml, .scn), a model (.glb, .gltf, .obj, .stl, .ply) or a folder of "
-           "either.\v"
-           "Examples:\n"
-           "  rtctl render hall.json -o out\n"
-           "  rtctl render hall.json --integrator path --samples 256 --tonemap aces\n"
-           "  rtctl render chair.glb --orbit 120 --resolution 1280x720 -o turntable\n"
-           "  rtctl render fox.glb --clip Run --animate --environment studio.hdr --video fox.mp4\n"
-           "  rtctl render shots/ --frames 1-100:2 --skip-existing -o out",
+    .doc =
+        "Render on this machine, with no master or worker. The files are the same, byte for byte, as a farm's.\n\n"
+        "A SCENE is a scene file (.blend, .json, .xml, .scn), a model (.glb, .gltf, .obj, .stl, .ply) or a folder of "
+        "either.\v"
+        "Examples:\n"
+        "  rtctl render hall.json -o out\n"
+        "  rtctl render hall.json --integrator path --samples 256 --tonemap aces\n"
+        "  rtctl render chair.glb --orbit 120 --resolution 1280x720 -o turntable\n"
+        "  rtctl render fox.glb --clip Run --animate --environment studio.hdr --video fox.mp4\n"
+        "  rtctl render shots/ --frames 1-100:2 --skip-existing -o out",
     .children = (const struct argp_child[]){{.argp = &frame_options_argp}, {.argp = &local_renderer_options_argp}, {0}},
 };
 

@@ -86,6 +86,7 @@ static const struct argp submit_argp = {
            "Examples:\n"
            "  rtctl submit hall.json --wait -o out\n"
            "  rtctl submit fox.glb --clip Run --animate --denoise --video fox.mp4 --wait\n"
+           "  rtctl submit shot.blend --animate --wait\n"
            "  id=$(rtctl submit shots/ --samples 1024 --priority 5 --name trailer)\n"
            "  id=$(rtctl submit hall.json --look-from 0,2,9 --fov 35 --replace \"$id\")",
     .children = (const struct argp_child[]){{.argp = &frame_options_argp}, {.argp = &farm_options_argp}, {0}},
