@@ -13,10 +13,18 @@ struct rt_picture {
     uint8_t *bytes;           /* row by row from the top */
 };
 
+/* A picture that need not be in memory all at once. */
+struct rt_picture_rows {
+    uint32_t width, height, component_count;
+    /* Row y, and how many lie there from it on. They last until the next call, which no task of the pool makes. */
+    const uint8_t *(*rows_at)(void *context, uint32_t y, uint32_t *count);
+    void *context;
+};
+
 /* PNG, BMP or PPM, in the output's format and depth. A PNG of colours says that it is sRGB.
  * The stamp and the pool may be NULL, and the pool never changes the bytes. */
-void rt_write_picture(const struct rt_picture *picture, const struct rt_output *output, const struct rt_stamp *stamp,
-                      struct rt_pool *pool, struct rt_sink *sink);
+void rt_write_picture(const struct rt_picture_rows *picture, const struct rt_output *output,
+                      const struct rt_stamp *stamp, struct rt_pool *pool, struct rt_sink *sink);
 void rt_encode_picture(const struct rt_picture *picture, enum rt_file_format format, struct rt_buffer *out);
 /* A 16-bit PNG, of a picture whose bytes hold uint16_t in the host's order. */
 void rt_encode_deep_png(const struct rt_picture *picture, struct rt_buffer *out);

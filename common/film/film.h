@@ -1,6 +1,7 @@
 /* common/film/film.h: gathers one frame's tiles and makes its files.
  *
- * The bytes depend on the camera and the pixels alone: never on the tiles' size or order, nor on the threads.
+ * The bytes depend on the camera and the pixels alone: never on the tiles' size or order, nor on the threads
+ * or the bands.
  * Each file is stamped with its output's fingerprint or, if any tile is missing, as unfinished. */
 #pragma once
 
@@ -28,6 +29,22 @@ void rt_film_add(struct rt_film *film, const struct rt_tile *tile);
  * as unfinished. */
 void rt_film_add_denoised(struct rt_film *film, const struct rt_tile *tile);
 
+/* Tiles that can be had again, in any order, so that a film need hold only a band of rows. */
+struct rt_film_source {
+    uint32_t band_height;
+    bool has_all_tiles, has_all_denoised;
+    /* Adds to the film every tile that touches these rows of the region. False if one turns out to be damaged: the
+     * file under way then fails, and so do later ones. */
+    bool (*fill)(void *context, struct rt_film *film, uint32_t top, uint32_t height);
+    void *context;
+};
+
+/* A multiple of the tiles' side, or the region's height where that is cheap. */
+uint32_t rt_film_band_height(const struct rt_camera *camera, uint32_t tile_side);
+size_t rt_film_banded_bytes(const struct rt_camera *camera, uint32_t band_height);
+/* It fills itself as its files are written, which must be one at a time. The source may use the writer's pool. */
+struct rt_film *rt_film_new_banded(const struct rt_camera *camera, struct rt_film_source source);
+
 struct rt_film_writing {
     struct rt_pool *pool; /* may be NULL */
     enum rt_durability durability;
@@ -37,11 +54,11 @@ struct rt_film_writing {
 };
 
 /* Writes the file of one of the camera's outputs, as common/base/new_file.h says. RT_IO means trouble with the disk. */
-bool rt_film_write(const struct rt_film *film, uint32_t output_index, const char *path,
-                   const struct rt_film_writing *writing, struct rt_error *err);
+bool rt_film_write(struct rt_film *film, uint32_t output_index, const char *path, const struct rt_film_writing *writing,
+                   struct rt_error *err);
 /* Appends the same bytes. */
-bool rt_film_encode(const struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out,
+bool rt_film_encode(struct rt_film *film, uint32_t output_index, struct rt_pool *pool, struct rt_buffer *out,
                     struct rt_error *err);
 /* Sets the tonemap's fixed_log_average and fixed_white to what its operator measures on this film, so that other
  * frames can be exposed alike. Some output of the film's camera must use an operator that measures the frame. */
-void rt_film_measure(const struct rt_film *film, struct rt_pool *pool, struct rt_tonemap *tonemap);
+void rt_film_measure(struct rt_film *film, struct rt_pool *pool, struct rt_tonemap *tonemap);

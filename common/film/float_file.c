@@ -11,7 +11,7 @@ static double float_gain(const struct rt_output *output)
 }
 
 struct source {
-    const struct rt_tile *frame;
+    const struct rt_banded *frame;
     const struct rt_output *output;
 };
 
@@ -19,9 +19,11 @@ struct source {
 static void fill_hdr_row(void *context, uint32_t y, float *out)
 {
     const struct source *source = context;
+    const struct rt_tile *band = source->frame->band;
+    uint32_t row = rt_banded_reach(source->frame, y);
     enum rt_channel channel = source->output->channel;
-    size_t step = rt_channel_plane_count(channel) == 3 ? rt_pixel_count(source->frame->rect) : 0;
-    const float *values = rt_tile_row(source->frame, channel, y);
+    size_t step = rt_channel_plane_count(channel) == 3 ? rt_pixel_count(band->rect) : 0;
+    const float *values = rt_tile_row(band, channel, row);
     double offset = channel == RT_CHANNEL_NORMAL ? 0.5 : 0, gain = float_gain(source->output) - offset;
     for (size_t x = 0; x < source->frame->rect.width; x++) {
         for (size_t part = 0; part < 3; part++) {
@@ -33,8 +35,10 @@ static void fill_hdr_row(void *context, uint32_t y, float *out)
 static void fill_pfm_row(void *context, uint32_t y, float *out)
 {
     const struct source *source = context;
-    size_t step = rt_pixel_count(source->frame->rect), plane_count = rt_channel_plane_count(source->output->channel);
-    const float *values = rt_tile_row(source->frame, source->output->channel, y);
+    const struct rt_tile *band = source->frame->band;
+    uint32_t row = rt_banded_reach(source->frame, y);
+    size_t step = rt_pixel_count(band->rect), plane_count = rt_channel_plane_count(source->output->channel);
+    const float *values = rt_tile_row(band, source->output->channel, row);
     double gain = float_gain(source->output);
     for (size_t x = 0; x < source->frame->rect.width; x++) {
         for (size_t plane = 0; plane < plane_count; plane++) {
@@ -46,10 +50,12 @@ static void fill_pfm_row(void *context, uint32_t y, float *out)
 static void fill_exr_row(void *context, uint32_t channel_index, uint32_t y, float *out)
 {
     const struct source *source = context;
+    const struct rt_tile *band = source->frame->band;
+    uint32_t row = rt_banded_reach(source->frame, y);
     bool is_alpha = channel_index == rt_channel_plane_count(source->output->channel);
-    const float *values = is_alpha ? rt_tile_row(source->frame, RT_CHANNEL_ALPHA, y)
-                                   : rt_tile_row(source->frame, source->output->channel, y) +
-                                         channel_index * rt_pixel_count(source->frame->rect);
+    const float *values =
+        is_alpha ? rt_tile_row(band, RT_CHANNEL_ALPHA, row)
+                 : rt_tile_row(band, source->output->channel, row) + channel_index * rt_pixel_count(band->rect);
     double gain = is_alpha ? 1 : float_gain(source->output);
     for (size_t x = 0; x < source->frame->rect.width; x++) {
         out[x] = rt_finite(values[x] * gain);
@@ -83,7 +89,7 @@ static bool write_exr(struct source *source, const struct rt_stamp *stamp, struc
     return rt_exr_write(&file, sink, err);
 }
 
-bool rt_write_float_file(const struct rt_tile *frame, const struct rt_output *output, const struct rt_stamp *stamp,
+bool rt_write_float_file(const struct rt_banded *frame, const struct rt_output *output, const struct rt_stamp *stamp,
                          struct rt_sink *sink, struct rt_error *err)
 {
     struct source source = {frame, output};

@@ -15,11 +15,17 @@ struct treatment {
     bool is_half;
 };
 
+/* A plane of a frame, and those after it. With no frame, all values are 1. */
+struct planes {
+    const struct rt_banded *frame;
+    size_t first;
+};
+
 struct file {
     struct rt_exr_channel channels[RT_LAYER_PLANES_MAX];
     struct file_plane {
         char name[LABEL_BYTES];
-        const float *values; /* NULL for all 1 */
+        struct planes from;
         double gain;
     } planes[RT_LAYER_PLANES_MAX];
     struct rt_exr_attribute attributes[ATTRIBUTES_MAX];
@@ -31,39 +37,50 @@ static void fill_row(void *context, uint32_t channel_index, uint32_t y, float *o
 {
     const struct file *file = context;
     const struct file_plane *plane = &file->planes[channel_index];
-    for (size_t x = 0, width = file->exr.width; x < width; x++) {
-        out[x] = plane->values ? rt_finite(plane->values[y * width + x] * plane->gain) : 1;
+    const struct rt_banded *frame = plane->from.frame;
+    const float *values = NULL;
+    if (frame) {
+        size_t row = rt_banded_reach(frame, y);
+        values = frame->band->values + (plane->from.first * frame->band->rect.height + row) * frame->rect.width;
+    }
+    for (size_t x = 0; x < file->exr.width; x++) {
+        out[x] = values ? rt_finite(values[x] * plane->gain) : 1;
     }
 }
 
-/* Adds a plane for each letter, from those that follow each other at `values`. */
-static void add_layer(struct file *file, const char *prefix, const char *letters, const float *values,
+static struct planes planes_of(const struct rt_banded *frame, enum rt_channel channel)
+{
+    uint32_t channels = frame->band->channels;
+    return (struct planes){channels >> channel & 1 ? frame : NULL, rt_first_plane(channels, channel)};
+}
+
+/* Adds a plane for each letter. */
+static void add_layer(struct file *file, const char *prefix, const char *letters, struct planes planes,
                       struct treatment treatment)
 {
     for (size_t part = 0; letters[part]; part++) {
         struct file_plane *plane = &file->planes[file->exr.channel_count];
         snprintf(plane->name, sizeof plane->name, "%s%c", prefix, letters[part]);
-        plane->values = values ? values + part * file->exr.width * file->exr.height : NULL;
+        plane->from = (struct planes){planes.frame, planes.first + part};
         plane->gain = treatment.gain;
         file->channels[file->exr.channel_count++] = (struct rt_exr_channel){plane->name, treatment.is_half};
     }
 }
 
-static void add_picture(struct file *file, const char *prefix, const struct rt_tile *frame, struct treatment light)
+static void add_picture(struct file *file, const char *prefix, const struct rt_banded *frame, struct treatment light)
 {
-    add_layer(file, prefix, "RGB", rt_tile_row(frame, RT_CHANNEL_COLOR, 0), light);
-    add_layer(file, prefix, "A", rt_tile_row(frame, RT_CHANNEL_ALPHA, 0), (struct treatment){1, light.is_half});
+    add_layer(file, prefix, "RGB", planes_of(frame, RT_CHANNEL_COLOR), light);
+    add_layer(file, prefix, "A", planes_of(frame, RT_CHANNEL_ALPHA), (struct treatment){1, light.is_half});
 }
 
 static void add_matte(struct file *file, const struct rt_layers_source *source, enum rt_matte_kind kind)
 {
     const char *name = kind == RT_MATTE_OBJECT ? "CryptoObject" : "CryptoMaterial";
-    const float *values = rt_tile_row(source->traced, RT_CHANNEL_OBJECT_MATTE + kind, 0);
-    for (unsigned pair = 0; pair < RT_MATTE_RANKS / 2; pair++) {
+    struct planes planes = planes_of(source->traced, RT_CHANNEL_OBJECT_MATTE + kind);
+    for (unsigned pair = 0; pair < RT_MATTE_RANKS / 2; pair++, planes.first += 4) {
         char prefix[LABEL_BYTES - 1];
         snprintf(prefix, sizeof prefix, "%s%02u.", name, pair);
-        add_layer(file, prefix, "RGBA", values + rt_pixel_count(source->traced->rect) * 4 * pair,
-                  (struct treatment){1, false});
+        add_layer(file, prefix, "RGBA", planes, (struct treatment){1, false});
     }
     const struct rt_exr_attribute keys[MATTE_KEY_COUNT] = {{"name", name},
                                                            {"hash", "MurmurHash3_32"},
@@ -79,7 +96,7 @@ static void add_matte(struct file *file, const struct rt_layers_source *source, 
 bool rt_write_layers(const struct rt_layers_source *source, const struct rt_stamp *stamp, struct rt_sink *sink,
                      struct rt_error *err)
 {
-    const struct rt_tile *traced = source->traced;
+    const struct rt_banded *traced = source->traced;
     struct file file = {.exr = {.width = traced->rect.width,
                                 .height = traced->rect.height,
                                 .left = traced->rect.x,
@@ -96,13 +113,13 @@ bool rt_write_layers(const struct rt_layers_source *source, const struct rt_stam
     if (source->output->denoised) {
         add_picture(&file, "noisy.", traced, light);
     }
-    add_layer(&file, "depth.", "Z", rt_tile_row(traced, RT_CHANNEL_DEPTH, 0), exact);
-    add_layer(&file, "normal.", "XYZ", rt_tile_row(traced, RT_CHANNEL_NORMAL, 0), data);
-    add_layer(&file, "albedo.", "RGB", rt_tile_row(traced, RT_CHANNEL_ALBEDO, 0), data);
-    add_layer(&file, "id.", "X", rt_tile_row(traced, RT_CHANNEL_ID, 0), exact);
+    add_layer(&file, "depth.", "Z", planes_of(traced, RT_CHANNEL_DEPTH), exact);
+    add_layer(&file, "normal.", "XYZ", planes_of(traced, RT_CHANNEL_NORMAL), data);
+    add_layer(&file, "albedo.", "RGB", planes_of(traced, RT_CHANNEL_ALBEDO), data);
+    add_layer(&file, "id.", "X", planes_of(traced, RT_CHANNEL_ID), exact);
     static const char *const LIGHTS[] = {"diffuse.", "glossy.", "transmission.", "emission."};
     for (size_t pass = 0; pass < RT_COUNT_OF(LIGHTS); pass++) {
-        add_layer(&file, LIGHTS[pass], "RGB", rt_tile_row(traced, RT_CHANNEL_DIFFUSE + pass, 0), light);
+        add_layer(&file, LIGHTS[pass], "RGB", planes_of(traced, RT_CHANNEL_DIFFUSE + pass), light);
     }
     for (int kind = 0; kind < RT_MATTE_KIND_COUNT; kind++) {
         add_matte(&file, source, kind);

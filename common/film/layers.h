@@ -3,8 +3,8 @@
 
 #include "common/base/sink.h"
 #include "common/codecs/stamp.h"
+#include "common/film/banded.h"
 #include "common/film/manifests.h"
-#include "common/scene/tile.h"
 
 /* Colour and its noisy form with their alphas, depth, normal, albedo, id, the light passes and the mattes. */
 enum { RT_LAYER_PLANES_MAX = 8 + 8 + 12 + 2 * RT_MATTE_RANKS * RT_MATTE_KIND_COUNT };
@@ -12,8 +12,8 @@ enum { RT_LAYER_PLANES_MAX = 8 + 8 + 12 + 2 * RT_MATTE_RANKS * RT_MATTE_KIND_COU
 struct rt_layers_source {
     const struct rt_camera *camera;
     const struct rt_output *output;
-    const struct rt_tile *traced;  /* the camera's region, with colour and RT_LAYER_CHANNELS */
-    const struct rt_tile *picture; /* the same, or the denoised colour and alpha */
+    const struct rt_banded *traced;  /* the camera's region, with colour and RT_LAYER_CHANNELS */
+    const struct rt_banded *picture; /* the same, or the denoised colour and alpha */
     const struct rt_manifests *manifests;
 };
 

@@ -17,7 +17,8 @@ struct row_sum {
 };
 
 struct survey {
-    const struct rt_tile *frame;
+    const struct rt_banded *frame;
+    uint32_t top;      /* the frame's row at which its band starts */
     float *luminances; /* a row for each thread */
     struct row_sum *sums;
     uint32_t *histograms; /* DIGIT_COUNT for each thread */
@@ -28,7 +29,7 @@ struct survey {
 /* Fills the thread's row with the luminances of the pixels that count. */
 static const float *row_luminances(const struct survey *survey, size_t row, unsigned thread_index, size_t *count)
 {
-    const struct rt_tile *frame = survey->frame;
+    const struct rt_tile *frame = survey->frame->band;
     const float *red = rt_tile_row(frame, RT_CHANNEL_COLOR, row), *alpha = rt_tile_row(frame, RT_CHANNEL_ALPHA, row);
     const float *green = red + rt_pixel_count(frame->rect), *blue = green + rt_pixel_count(frame->rect);
     float *luminances = survey->luminances + (size_t)thread_index * frame->rect.width;
@@ -59,7 +60,7 @@ static void sum_logarithms(void *context, size_t row, unsigned thread_index)
         product = frexp(product, &exponent);
         doublings += exponent;
     }
-    survey->sums[row] = (struct row_sum){rt_ln(product) + doublings * M_LN2, count};
+    survey->sums[survey->top + row] = (struct row_sum){rt_ln(product) + doublings * M_LN2, count};
 }
 
 static void count_digits(void *context, size_t row, unsigned thread_index)
@@ -78,18 +79,29 @@ static void count_digits(void *context, size_t row, unsigned thread_index)
     }
 }
 
+static void visit_rows(struct survey *survey, struct rt_pool *pool,
+                       void (*task)(void *context, size_t row, unsigned thread_index))
+{
+    const struct rt_banded *frame = survey->frame;
+    for (survey->top = 0; survey->top < frame->rect.height; survey->top += frame->band->rect.height) {
+        rt_banded_reach(frame, survey->top);
+        rt_pool_for(pool, frame->band->rect.height, task, survey);
+    }
+}
+
 /* Radix selection, which needs no copy of the frame. Floats that are not negative sort as their bits do. */
 static float luminance_of_rank(struct survey *survey, size_t rank, struct rt_pool *pool)
 {
     unsigned thread_count = rt_pool_thread_count(pool);
     for (survey->shift = FIRST_DIGIT_SHIFT; survey->shift >= 0; survey->shift -= DIGIT_BITS) {
         uint32_t *counts = survey->histograms = rt_alloc((size_t)thread_count * DIGIT_COUNT, sizeof *counts);
-        rt_pool_for(pool, survey->frame->rect.height, count_digits, survey);
+        visit_rows(survey, pool, count_digits);
         for (size_t index = DIGIT_COUNT; index < (size_t)thread_count * DIGIT_COUNT; index++) {
             counts[index % DIGIT_COUNT] += counts[index];
         }
         uint32_t digit = 0;
-        while (rank >= counts[digit]) {
+        /* The counts fall short if a tile was damaged between passes. */
+        while (digit < DIGIT_COUNT - 1 && rank >= counts[digit]) {
             rank -= counts[digit++];
         }
         survey->prefix = survey->prefix << DIGIT_BITS | digit;
@@ -100,14 +112,14 @@ static float luminance_of_rank(struct survey *survey, size_t rank, struct rt_poo
     return luminance;
 }
 
-struct rt_brightness rt_measure_brightness(const struct rt_tile *frame, float burn_percent, struct rt_pool *pool)
+struct rt_brightness rt_measure_brightness(const struct rt_banded *frame, float burn_percent, struct rt_pool *pool)
 {
     struct survey survey = {
         .frame = frame,
         .luminances = rt_alloc_bulk((size_t)rt_pool_thread_count(pool) * frame->rect.width, sizeof(float)),
         .sums = rt_alloc(frame->rect.height, sizeof(struct row_sum)),
     };
-    rt_pool_for(pool, frame->rect.height, sum_logarithms, &survey);
+    visit_rows(&survey, pool, sum_logarithms);
     struct row_sum total = {0};
     for (uint32_t row = 0; row < frame->rect.height; row++) {
         total.logarithms += survey.sums[row].logarithms;
@@ -124,14 +136,16 @@ struct rt_brightness rt_measure_brightness(const struct rt_tile *frame, float bu
     return brightness;
 }
 
-struct rt_depth_range rt_measure_depth(const struct rt_tile *frame)
+struct rt_depth_range rt_measure_depth(const struct rt_banded *frame)
 {
-    const float *depths = rt_tile_row(frame, RT_CHANNEL_DEPTH, 0);
     struct rt_depth_range range = {FLT_MAX, 0};
-    for (size_t index = 0; index < rt_pixel_count(frame->rect); index++) {
-        if (depths[index] > 0) {
-            range.nearest = RT_MIN(range.nearest, depths[index]);
-            range.farthest = RT_MAX(range.farthest, depths[index]);
+    for (uint32_t row = 0; row < frame->rect.height; row++) {
+        const float *depths = rt_tile_row(frame->band, RT_CHANNEL_DEPTH, rt_banded_reach(frame, row));
+        for (uint32_t x = 0; x < frame->rect.width; x++) {
+            if (depths[x] > 0) {
+                range.nearest = RT_MIN(range.nearest, depths[x]);
+                range.farthest = RT_MAX(range.farthest, depths[x]);
+            }
         }
     }
     return range;

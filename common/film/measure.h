@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/pool.h"
-#include "common/scene/tile.h"
+#include "common/film/banded.h"
 
 /* Both are luminances in the scene's own units. */
 struct rt_brightness {
@@ -14,7 +14,8 @@ struct rt_depth_range {
     float nearest, farthest;
 };
 
-/* Where the frame has alpha, only what it covers counts: an empty background would otherwise pass for black. */
-struct rt_brightness rt_measure_brightness(const struct rt_tile *frame, float burn_percent, struct rt_pool *pool);
+/* Where the frame has alpha, only what it covers counts: an empty background would otherwise pass for black.
+ * It goes through the frame four times. */
+struct rt_brightness rt_measure_brightness(const struct rt_banded *frame, float burn_percent, struct rt_pool *pool);
 /* Over the pixels that hit something. */
-struct rt_depth_range rt_measure_depth(const struct rt_tile *frame);
+struct rt_depth_range rt_measure_depth(const struct rt_banded *frame);

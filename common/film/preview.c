@@ -301,7 +301,8 @@ void rt_preview_encode_as(const struct rt_preview *preview, const struct rt_outp
     png.bit_depth = 0;
     png.transparent = true;
     struct rt_tile tile = shrunk(preview, divide_up(RT_MAX(preview->width, preview->height), side_max));
-    struct rt_tone *tone = rt_tone_new(&png, &tile, NULL);
+    struct rt_banded whole = rt_banded_of(&tile);
+    struct rt_tone *tone = rt_tone_new(&png, &whole, NULL);
     struct rt_picture picture = {tile.rect.width, tile.rect.height, 4, rt_alloc_bulk(rt_pixel_count(tile.rect), 4)};
     for (uint32_t row = 0; row < picture.height; row++) {
         rt_tone_row(tone, &tile, row, picture.bytes + (size_t)row * picture.width * 4);

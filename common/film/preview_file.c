@@ -101,7 +101,8 @@ static struct rt_picture develop(const struct rt_tile *tile, const struct rt_out
     png.format = RT_FORMAT_PNG;
     png.bit_depth = 0;
     png.transparent = tile->channels >> RT_CHANNEL_ALPHA & 1;
-    struct rt_tone *tone = rt_tone_new(&png, tile, pool);
+    struct rt_banded whole = rt_banded_of(tile);
+    struct rt_tone *tone = rt_tone_new(&png, &whole, pool);
     struct rt_picture picture = {tile->rect.width, tile->rect.height, rt_output_component_count(&png), NULL};
     picture.bytes = rt_alloc_bulk(rt_pixel_count(tile->rect), picture.component_count);
     for (uint32_t row = 0; row < picture.height; row++) {

@@ -104,7 +104,7 @@ static const float *run_of(const struct rt_output *output, uint32_t lut)
     return lut ? output->lut_numbers + lut - 1 : NULL;
 }
 
-static void prepare_color(struct rt_tone *tone, const struct rt_tile *frame, struct rt_pool *pool)
+static void prepare_color(struct rt_tone *tone, const struct rt_banded *frame, struct rt_pool *pool)
 {
     const struct rt_tonemap *map = &tone->map;
     tone->gain = rt_exposure_gain(map->exposure);
@@ -124,7 +124,7 @@ static void prepare_color(struct rt_tone *tone, const struct rt_tile *frame, str
     }
 }
 
-struct rt_tone *rt_tone_new(const struct rt_output *output, const struct rt_tile *frame, struct rt_pool *pool)
+struct rt_tone *rt_tone_new(const struct rt_output *output, const struct rt_banded *frame, struct rt_pool *pool)
 {
     bool is_deep = rt_output_component_bytes(output) == 2;
     bool rounds = is_deep || output->tonemap.kind >= RT_TONE_AGX || output->tonemap.look_lut;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/pool.h"
-#include "common/scene/tile.h"
+#include "common/film/banded.h"
 
 enum { RT_ID_COLOR_FACTOR = 0x9e3779 };
 
@@ -21,6 +21,6 @@ uint32_t rt_output_component_bytes(const struct rt_output *output);
 double rt_exposure_gain(float stops);
 
 /* The frame may be NULL unless the output measures it. Borrows the output's LUTs. Released with free(). */
-struct rt_tone *rt_tone_new(const struct rt_output *output, const struct rt_tile *frame, struct rt_pool *pool);
+struct rt_tone *rt_tone_new(const struct rt_output *output, const struct rt_banded *frame, struct rt_pool *pool);
 /* Writes one row of the tile, and nothing past its end. Any thread. */
 void rt_tone_row(const struct rt_tone *tone, const struct rt_tile *tile, uint32_t row, uint8_t *out);

@@ -16,6 +16,7 @@ struct rt_import_options {
     bool allow_missing;   /* a texture that cannot be read is left out with a warning, and is no error */
     const char *variant;  /* the glTF material variant to use, or NULL */
     bool keeps_animation; /* a scene comes unposed, with its clips, and not as the still of its stored pose */
+    bool parks_images;    /* all but the first few megabytes of them, for a caller that only passes them on */
     bool is_part;         /* set for a model that a scene places, which need not have variants */
     /* If set, no file outside the working folder is looked at, and the first name that needs one is reported here. */
     struct rt_error *escape;

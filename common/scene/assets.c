@@ -1,8 +1,13 @@
 #include "common/scene/assets.h"
 
+#include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/base/scratch.h"
+#include "common/scene/parking.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define VERTEX_ARRAY(name, member, holds_floats)                                                                       \
     {                                                                                                                  \
@@ -72,9 +77,20 @@ struct rt_box rt_mesh_bounds(const struct rt_mesh *mesh)
     return bounds;
 }
 
+/* What rt_image_new makes. Where the texels lie is nothing that readers of an image need know. */
+struct owned_image {
+    struct rt_image image;
+    bool is_parked;
+};
+
+static bool is_parked(const struct rt_image *image)
+{
+    return ((const struct owned_image *)image)->is_parked;
+}
+
 struct rt_image *rt_image_new(void)
 {
-    return rt_image_hold(rt_alloc(1, sizeof(struct rt_image)));
+    return rt_image_hold(rt_alloc(1, sizeof(struct owned_image)));
 }
 
 struct rt_image *rt_image_hold(struct rt_image *image)
@@ -86,7 +102,11 @@ struct rt_image *rt_image_hold(struct rt_image *image)
 void rt_image_drop(struct rt_image *image)
 {
     if (image && --image->reference_count == 0) {
-        free(image->texels);
+        if (is_parked(image)) {
+            munmap(image->texels, rt_image_bytes(image));
+        } else {
+            free(image->texels);
+        }
         free(image);
     }
 }
@@ -96,4 +116,27 @@ size_t rt_image_bytes(const struct rt_image *image)
     static const size_t TEXEL_BYTES[] = {
         [RT_TEXELS_RGBA8] = 4, [RT_TEXELS_RGB_FLOAT] = 12, [RT_TEXELS_RGBA16] = 8, [RT_TEXELS_RGBA_FLOAT] = 16};
     return (size_t)image->width * image->height * TEXEL_BYTES[image->format];
+}
+
+void rt_image_park(struct rt_image *image)
+{
+    int fd = rt_scratch_open();
+    if (fd < 0) {
+        return;
+    }
+    size_t size = rt_image_bytes(image);
+    void *mapping = rt_write_all(fd, image->texels, size) ? mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0) : MAP_FAILED;
+    close(fd);
+    if (mapping != MAP_FAILED) {
+        free(image->texels);
+        image->texels = mapping;
+        ((struct owned_image *)image)->is_parked = true;
+    }
+}
+
+void rt_image_rest(const struct rt_image *image)
+{
+    if (is_parked(image)) {
+        madvise(image->texels, rt_image_bytes(image), MADV_DONTNEED);
+    }
 }

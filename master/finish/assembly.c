@@ -46,7 +46,7 @@ static void on_image_bytes(void *context, const void *data, size_t size)
     digest->size += size;
 }
 
-static enum outcome make_image(struct assembly *assembly, const struct rt_film *film, uint32_t output_index,
+static enum outcome make_image(struct assembly *assembly, struct rt_film *film, uint32_t output_index,
                                struct rt_pool *pool)
 {
     const struct open_frame *frame = assembly->frame;
@@ -96,19 +96,21 @@ static void develop(struct assembly *assembly, struct rt_pool *pool)
         return;
     }
     assembly->entries = tile_table_copy_entries(&frame->tiles);
-    struct rt_film *film = layout_new_film(layout);
     struct rt_preview *preview = thumbnail_is_kept(layout) ? rt_preview_new(&layout->camera, THUMBNAIL_SIDE) : NULL;
     assembly->pieces = tile_table_copy_entries(&frame->pieces);
-    uint32_t damaged_count = replay_to_film(&assembly->snapshot, layout, assembly->entries, film, preview, pool);
-    damaged_count += replay_pieces_to_film(&assembly->snapshot, layout, assembly->pieces, film,
-                                           rt_preview_main(&layout->camera)->denoised ? preview : NULL, pool);
-    if (damaged_count > 0 || frame->pieces.done_count < frame->pieces.count) {
+    struct replay *replay = replay_new(
+        (struct replay_plan){&assembly->snapshot, layout, assembly->entries, assembly->pieces, preview, pool});
+    if (frame->pieces.done_count < frame->pieces.count) {
+        replay_check(replay);
         assembly->outcome = OUTCOME_DAMAGED_TILES;
     }
     for (uint32_t index = 0; assembly->outcome == OUTCOME_WRITTEN && index < layout->camera.output_count; index++) {
-        assembly->outcome = make_image(assembly, film, index, pool);
+        assembly->outcome = make_image(assembly, replay_film(replay), index, pool);
     }
-    rt_film_free(film);
+    if (replay_met_damage(replay)) {
+        assembly->outcome = OUTCOME_DAMAGED_TILES;
+    }
+    replay_free(replay);
     if (assembly->outcome == OUTCOME_WRITTEN) {
         note_keepsakes(assembly, preview);
     }

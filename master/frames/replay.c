@@ -4,6 +4,7 @@
 #include "common/base/memory.h"
 #include "master/frames/tiling.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 uint32_t layout_frame_number(const struct rt_camera *camera, uint32_t frame_index)
@@ -53,7 +54,6 @@ bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, 
 struct reader {
     struct tile_codec *codec;
     struct rt_buffer scratch;
-    uint32_t damaged_count;
 };
 
 static bool decode_record(struct reader *reader, const struct frame_layout *layout, const struct spool_record *record,
@@ -72,37 +72,74 @@ static void reader_release(struct reader *reader)
     rt_buffer_release(&reader->scratch);
 }
 
-struct film_replay {
-    const struct spool *spool;
-    const struct frame_layout *layout;
-    struct tile_entry *entries;
+struct replay {
+    struct replay_plan plan;
     struct rt_film *film;
-    struct rt_preview *preview;
-    uint32_t first_index, count;
-    void (*add)(struct rt_film *film, const struct rt_tile *tile);
     struct reader *readers; /* one for each thread */
+    uint64_t filled_row_count;
+    atomic_bool met_damage;
 };
 
-static void replay_tile(void *context, size_t index, unsigned thread_index)
+/* Some of the tiles, or of the pieces. */
+struct run {
+    struct replay *replay;
+    struct tile_entry *entries;
+    uint32_t record_base, side, first;
+    void (*add)(struct rt_film *film, const struct rt_tile *tile);
+    struct rt_film *film;
+    struct rt_preview *preview;
+};
+
+static void replay_tile(void *context, size_t place, unsigned thread_index)
 {
-    struct film_replay *replay = context;
-    struct tile_entry *entry = &replay->entries[index];
-    struct reader *reader = &replay->readers[thread_index];
+    const struct run *run = context;
+    const struct replay_plan *plan = &run->replay->plan;
+    size_t index = run->first + place;
+    struct tile_entry *entry = &run->entries[index];
+    struct reader *reader = &run->replay->readers[thread_index];
     struct spool_record record;
     struct rt_tile tile;
     if (entry->offset == 0) {
         return;
     }
-    if (!spool_read(replay->spool, entry->offset, &reader->scratch, &record) ||
-        record.tile_index != replay->first_index + index || !decode_record(reader, replay->layout, &record, &tile)) {
+    if (!spool_read(plan->spool, entry->offset, &reader->scratch, &record) ||
+        record.tile_index != run->record_base + index || !decode_record(reader, plan->layout, &record, &tile)) {
         entry->offset = 0;
-        reader->damaged_count++;
+        run->replay->met_damage = true;
         return;
     }
-    replay->add(replay->film, &tile);
-    if (replay->preview) {
-        rt_preview_add(replay->preview, &tile);
+    if (run->film) {
+        run->add(run->film, &tile);
     }
+    if (run->preview) {
+        rt_preview_add(run->preview, &tile);
+    }
+}
+
+static void replay_rows(struct run run, uint32_t top, uint32_t height)
+{
+    uint32_t column_count = (run.replay->plan.layout->camera.region.width + run.side - 1) / run.side;
+    run.first = top / run.side * column_count;
+    uint32_t end = (top + height + run.side - 1) / run.side * column_count;
+    rt_pool_for(run.replay->plan.pool, end - run.first, replay_tile, &run);
+}
+
+static bool fill_rows(void *context, struct rt_film *film, uint32_t top, uint32_t height)
+{
+    struct replay *replay = context;
+    const struct replay_plan *plan = &replay->plan;
+    const struct frame_layout *layout = plan->layout;
+    /* The first pass over the frame is enough for the preview. */
+    struct rt_preview *preview = replay->filled_row_count < layout->camera.region.height ? plan->preview : NULL;
+    replay->filled_row_count += height;
+    replay_rows((struct run){replay, plan->tiles, 0, layout->tile_side, 0, rt_film_add, film, preview}, top, height);
+    if (plan->pieces && layout->piece_count) {
+        replay_rows((struct run){replay, plan->pieces, layout_first_piece(layout), RT_PIECE_SIDE, 0,
+                                 rt_film_add_denoised, film,
+                                 rt_preview_main(&layout->camera)->denoised ? preview : NULL},
+                    top, height);
+    }
+    return !replay->met_damage;
 }
 
 uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsigned thread_count)
@@ -116,45 +153,59 @@ uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsign
     uint64_t piece_bytes =
         rt_tile_value_count(rt_tile_rect(camera->region, RT_PIECE_SIDE, 0), rt_camera_denoised_channels(camera)) *
         sizeof(float);
-    return rt_film_bytes(camera) +
+    return rt_film_banded_bytes(camera, rt_film_band_height(camera, tile_side)) +
            TILE_COPY_COUNT * RT_MAX(tile_bytes, piece_bytes) * RT_MIN(thread_count, tile_count) +
            TABLE_COPY_COUNT * tile_count * sizeof(struct tile_entry);
 }
 
-static uint32_t run_replay(struct film_replay replay, struct rt_pool *pool)
+static bool are_all_done(const struct tile_entry *entries, uint32_t count)
 {
-    unsigned thread_count = rt_pool_thread_count(pool);
-    replay.readers = rt_alloc(thread_count, sizeof(struct reader));
-    rt_pool_for(pool, replay.count, replay_tile, &replay);
-    uint32_t damaged_count = 0;
-    for (unsigned index = 0; index < thread_count; index++) {
-        damaged_count += replay.readers[index].damaged_count;
-        reader_release(&replay.readers[index]);
+    uint32_t index = 0;
+    while (index < count && entries[index].offset != 0) {
+        index++;
     }
-    free(replay.readers);
-    return damaged_count;
+    return index == count;
 }
 
-struct rt_film *layout_new_film(const struct frame_layout *layout)
+struct replay *replay_new(struct replay_plan plan)
 {
-    struct rt_film *film = rt_film_new(&layout->camera);
-    rt_film_take_manifests(film, rt_manifests_copy(&layout->manifests));
-    return film;
+    const struct frame_layout *layout = plan.layout;
+    struct replay *replay = rt_alloc(1, sizeof *replay);
+    replay->plan = plan;
+    replay->readers = rt_alloc(rt_pool_thread_count(plan.pool), sizeof *replay->readers);
+    struct rt_film_source source = {.band_height = rt_film_band_height(&layout->camera, layout->tile_side),
+                                    .has_all_tiles = are_all_done(plan.tiles, layout->tile_count),
+                                    .has_all_denoised = plan.pieces && are_all_done(plan.pieces, layout->piece_count),
+                                    .fill = fill_rows,
+                                    .context = replay};
+    replay->film = rt_film_new_banded(&layout->camera, source);
+    rt_film_take_manifests(replay->film, rt_manifests_copy(&layout->manifests));
+    return replay;
 }
 
-uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
-                        struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool)
+void replay_free(struct replay *replay)
 {
-    return run_replay(
-        (struct film_replay){spool, layout, entries, film, preview, 0, layout->tile_count, rt_film_add, NULL}, pool);
+    for (unsigned index = 0; index < rt_pool_thread_count(replay->plan.pool); index++) {
+        reader_release(&replay->readers[index]);
+    }
+    rt_film_free(replay->film);
+    free(replay->readers);
+    free(replay);
 }
 
-uint32_t replay_pieces_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
-                               struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool)
+struct rt_film *replay_film(const struct replay *replay)
 {
-    return run_replay((struct film_replay){spool, layout, entries, film, preview, layout_first_piece(layout),
-                                           layout->piece_count, rt_film_add_denoised, NULL},
-                      pool);
+    return replay->film;
+}
+
+void replay_check(struct replay *replay)
+{
+    fill_rows(replay, NULL, 0, replay->plan.layout->camera.region.height);
+}
+
+bool replay_met_damage(const struct replay *replay)
+{
+    return replay->met_damage;
 }
 
 void replay_to_preview(const struct spool *spool, const struct frame_layout *layout, uint64_t offset,

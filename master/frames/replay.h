@@ -31,17 +31,28 @@ size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index)
 bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
                    struct byte_span pixels, struct rt_tile *out, struct rt_error *err);
 
-/* The peak memory of a frame's way from its spool to its files: its film, its tile tables and each thread's tile. */
+/* The peak memory of a frame's way from its spool to its files: its band, its tile tables and each thread's tile. */
 uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsigned thread_count);
-/* With the frame's manifests, and no tile. */
-struct rt_film *layout_new_film(const struct frame_layout *layout);
-/* Adds the tiles that are done to the film, and to the preview unless it is NULL. Sets the offset of each that is
- * damaged to 0, and returns how many were. The spool is an open snapshot. */
-uint32_t replay_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
-                        struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool);
-/* Likewise for the denoised pieces, after the tiles. */
-uint32_t replay_pieces_to_film(const struct spool *spool, const struct frame_layout *layout, struct tile_entry *entries,
-                               struct rt_film *film, struct rt_preview *preview, struct rt_pool *pool);
+
+struct replay_plan {
+    const struct spool *spool; /* an open snapshot */
+    const struct frame_layout *layout;
+    struct tile_entry *tiles, *pieces; /* the offset of each that is damaged becomes 0. The pieces may be NULL */
+    struct rt_preview *preview;        /* may be NULL; is whole once a file has been written */
+    struct rt_pool *pool;
+};
+
+/* A film that reads the tiles that are done as its files need them. */
+struct replay;
+
+/* Borrows all that the plan points to. */
+struct replay *replay_new(struct replay_plan plan);
+void replay_free(struct replay *replay);
+struct rt_film *replay_film(const struct replay *replay);
+/* Reads every tile and piece, for its damage alone. */
+void replay_check(struct replay *replay);
+bool replay_met_damage(const struct replay *replay);
+
 /* Enters a record of the spool in the table to which it belongs, if any. */
 void layout_file_record(const struct frame_layout *layout, struct spool_record record, struct tile_table *tiles,
                         struct tile_table *pieces);

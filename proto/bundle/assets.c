@@ -2,26 +2,32 @@
 #include "proto/bundle/format.h"
 
 #include "common/base/memory.h"
+#include "common/scene/parking.h"
+#include "proto/bundle/packed_image.h"
 
 #include <stdlib.h>
+
+enum { PACKED_IMAGE_BYTES_MIN = 16 << 10 };
 
 static void append(void *buffer, const void *data, size_t size)
 {
     rt_buffer_append(buffer, data, size);
 }
 
-static size_t mesh_encoded_size(const void *asset)
+static size_t mesh_raw_size(const void *asset)
 {
     return sizeof(struct rt_mesh_header) + rt_mesh_bytes(asset);
 }
 
-static void mesh_encode(const void *asset, struct rt_buffer *out)
+static void mesh_encode(const void *asset, struct rt_pool *pool, struct rt_buffer *out)
 {
+    (void)pool;
     rt_mesh_feed(asset, (struct rt_feed){append, out});
 }
 
-static void *mesh_decode(struct rt_stored_bytes *bytes, struct rt_error *err)
+static void *mesh_decode(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
 {
+    (void)pool;
     return rt_mesh_take(bytes, err);
 }
 
@@ -40,22 +46,26 @@ static bool mesh_is_shared(const void *asset)
     return ((const struct rt_mesh *)asset)->reference_count > 1;
 }
 
-const struct asset_kind MESH_ASSETS = {mesh_encoded_size, mesh_encode, mesh_decode,
-                                       mesh_hold,         mesh_drop,   mesh_is_shared};
+const struct asset_kind MESH_ASSETS = {mesh_raw_size, mesh_encode, mesh_decode, mesh_hold, mesh_drop, mesh_is_shared};
 
-static size_t image_encoded_size(const void *asset)
+static size_t image_raw_size(const void *asset)
 {
     return sizeof(struct rt_image_header) + rt_image_bytes(asset);
 }
 
-static void image_encode(const void *asset, struct rt_buffer *out)
+static void image_encode(const void *asset, struct rt_pool *pool, struct rt_buffer *out)
 {
-    rt_image_feed(asset, (struct rt_feed){append, out});
+    if (rt_image_bytes(asset) < PACKED_IMAGE_BYTES_MIN) {
+        rt_image_feed(asset, (struct rt_feed){append, out});
+    } else {
+        packed_image_encode(asset, pool, out);
+    }
+    rt_image_rest(asset);
 }
 
-static void *image_decode(struct rt_stored_bytes *bytes, struct rt_error *err)
+static void *image_decode(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
 {
-    return rt_image_take(bytes, err);
+    return packed_image_is_next(bytes) ? packed_image_take(bytes, pool, err) : rt_image_take(bytes, err);
 }
 
 static void image_hold(void *asset)
@@ -73,8 +83,8 @@ static bool image_is_shared(const void *asset)
     return ((const struct rt_image *)asset)->reference_count > 1;
 }
 
-const struct asset_kind IMAGE_ASSETS = {image_encoded_size, image_encode, image_decode,
-                                        image_hold,         image_drop,   image_is_shared};
+const struct asset_kind IMAGE_ASSETS = {image_raw_size, image_encode, image_decode,
+                                        image_hold,     image_drop,   image_is_shared};
 
 void asset_group_add(struct asset_group *group, void *asset)
 {

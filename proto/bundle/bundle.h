@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/base/pool.h"
 #include "common/scene/matte.h"
 #include "common/scene/records.h"
 #include "proto/encoding/hash.h"
@@ -31,6 +32,8 @@ struct bundle_writer *bundle_writer_new(bool (*put_blob)(void *context, const st
                                                          struct rt_buffer *bytes, struct rt_error *err),
                                         void *context);
 void bundle_writer_free(struct bundle_writer *writer);
+/* Borrows a pool, on which bundle_write compresses images. */
+void bundle_writer_use_pool(struct bundle_writer *writer, struct rt_pool *pool);
 /* Fails if put_blob does, or if the manifest passes its limit. */
 bool bundle_write(struct bundle_writer *writer, const struct rt_scene *scene, struct blob_ref *manifest,
                   struct rt_error *err);
@@ -46,6 +49,8 @@ struct bundle_loader *bundle_loader_new(bool (*get_blob)(void *context, const st
                                                          struct rt_buffer *out, struct rt_error *err),
                                         void *context);
 void bundle_loader_free(struct bundle_loader *loader);
+/* Borrows a pool, on which bundle_load inflates images. */
+void bundle_loader_use_pool(struct bundle_loader *loader, struct rt_pool *pool);
 /* The scene has no cameras. */
 bool bundle_load(struct bundle_loader *loader, const void *manifest, size_t size, struct rt_scene *out,
                  struct rt_error *err);

@@ -10,7 +10,7 @@
  * little-endian.
  *
  * rows      records as common/scene/fields.h stores them: the settings, a table of common/scene/records.h, a camera
- * meshes and images are as common/scene/stored_assets.h reads them
+ * meshes and images are as common/scene/stored_assets.h reads them; all but small images are as in packed_image.h
  *
  * format1.c reads version 1, and nothing else knows of it. */
 #pragma once
@@ -56,10 +56,10 @@ bool bundle_decode_record(uint32_t version, const struct rt_record_kind *kind, s
 
 /* Meshes and images, handled alike. */
 struct asset_kind {
-    size_t (*encoded_size)(const void *asset);
-    void (*encode)(const void *asset, struct rt_buffer *out);
+    size_t (*raw_size)(const void *asset);
+    void (*encode)(const void *asset, struct rt_pool *pool, struct rt_buffer *out);
     /* Takes one validated asset off the front of the bytes, or returns NULL. */
-    void *(*decode)(struct rt_stored_bytes *bytes, struct rt_error *err);
+    void *(*decode)(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err);
     void (*hold)(void *asset);
     void (*drop)(void *asset);
     bool (*is_shared)(const void *asset);

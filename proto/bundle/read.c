@@ -9,6 +9,7 @@
 struct bundle_loader {
     bool (*get_blob)(void *context, const struct blob_ref *ref, struct rt_buffer *out, struct rt_error *err);
     void *context;
+    struct rt_pool *pool;
     struct rt_map groups_by_key;
     struct asset_group **groups;
     size_t group_count, group_capacity;
@@ -27,6 +28,11 @@ struct bundle_loader *bundle_loader_new(bool (*get_blob)(void *context, const st
     struct bundle_loader *loader = rt_alloc(1, sizeof *loader);
     *loader = (struct bundle_loader){.get_blob = get_blob, .context = context};
     return loader;
+}
+
+void bundle_loader_use_pool(struct bundle_loader *loader, struct rt_pool *pool)
+{
+    loader->pool = pool;
 }
 
 static bool is_in_use(const struct asset_group *group)
@@ -101,7 +107,7 @@ static struct asset_group *find_or_read_group(struct bundle_loader *loader, cons
     bool ok = read_part(loader, part, &storage, &whole, err);
     struct rt_stored_bytes bytes = {whole.data, whole.size};
     while (ok && bytes.size) {
-        void *asset = group->kind->decode(&bytes, err);
+        void *asset = group->kind->decode(&bytes, loader->pool, err);
         ok = asset != NULL;
         if (ok) {
             asset_group_add(group, asset);

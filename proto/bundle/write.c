@@ -13,6 +13,7 @@ enum { INLINE_BYTES_MAX = 4096, SMALL_ASSET_BYTES = 16 << 10, PART_BYTES = 1 << 
 struct bundle_writer {
     bool (*put_blob)(void *context, const struct blob_ref *ref, struct rt_buffer *bytes, struct rt_error *err);
     void *context;
+    struct rt_pool *pool;
     struct rt_map put_hashes;
     struct rt_map groups, prior_groups; /* by their assets' addresses: this scene's blobs, and the last one's */
     struct rt_buffer sections;          /* of the manifest being written, packed */
@@ -32,6 +33,11 @@ struct bundle_writer *bundle_writer_new(bool (*put_blob)(void *context, const st
     struct bundle_writer *writer = rt_alloc(1, sizeof *writer);
     *writer = (struct bundle_writer){.put_blob = put_blob, .context = context};
     return writer;
+}
+
+void bundle_writer_use_pool(struct bundle_writer *writer, struct rt_pool *pool)
+{
+    writer->pool = pool;
 }
 
 static void release_groups(struct rt_map *groups)
@@ -148,9 +154,10 @@ static bool write_group(struct bundle_writer *writer, struct parts *parts, struc
         group->ref = known->ref;
         add_ref(parts, &group->ref);
     } else {
-        struct rt_buffer bytes = {.data = rt_alloc_bulk(size + 1, 1), .capacity = size + 1};
+        size_t capacity = size + size / 1024 + 16; /* what does not compress grows by its table of bands */
+        struct rt_buffer bytes = {.data = rt_alloc_bulk(capacity, 1), .capacity = capacity};
         for (size_t index = 0; index < group->count; index++) {
-            group->kind->encode(group->assets[index], &bytes);
+            group->kind->encode(group->assets[index], writer->pool, &bytes);
         }
         if (!add_part(writer, parts, &bytes, &group->ref, err)) {
             return false;
@@ -162,13 +169,13 @@ static bool write_group(struct bundle_writer *writer, struct parts *parts, struc
     return true;
 }
 
-/* One large asset, or a run of small ones. Returns the encoded size. */
+/* One large asset, or a run of small ones. Returns the size before compression. */
 static size_t take_group(struct asset_group *group, size_t available_count)
 {
-    size_t size = group->kind->encoded_size(group->assets[0]);
+    size_t size = group->kind->raw_size(group->assets[0]);
     bool is_small = size < SMALL_ASSET_BYTES;
     for (group->count = 1; is_small && group->count < available_count && size < PART_BYTES; group->count++) {
-        size_t next_size = group->kind->encoded_size(group->assets[group->count]);
+        size_t next_size = group->kind->raw_size(group->assets[group->count]);
         if (next_size >= SMALL_ASSET_BYTES) {
             break;
         }

@@ -142,7 +142,7 @@ static bool pack_frames(struct submit *submit, struct parcel *parcel, struct rt_
               frame_source_init(&source, &submit->frames, &renderer, err);
     for (size_t index = 0; ok && index < source.scenes.count; index++) {
         struct rt_scene scene = {0};
-        ok = frame_source_read(&source, index, &scene, err) && parcel_add_scene(parcel, &scene, err);
+        ok = frame_source_read(&source, index, &scene, err) && parcel_add_scene(parcel, &scene, renderer.pool, err);
         rt_scene_release(&scene);
     }
     ok = ok && frame_source_finish(&source, err) && choose_destination(submit, &source, err);
@@ -199,6 +199,7 @@ static bool run(int argc, char **argv, struct rt_error *err)
 {
     struct submit submit = {0};
     command_parse(&submit_argp, argc, argv, &submit);
+    submit.frames.reading.import.parks_images = true;
     submit.job.tile_side = submit.frames.tile_side;
     struct client client;
     struct parcel *parcel = parcel_new();

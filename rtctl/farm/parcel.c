@@ -3,14 +3,15 @@
 #include "common/base/file.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
+#include "common/base/scratch.h"
 #include "rtctl/terminal/text.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { HELD_BYTES_MAX = 512 << 20 };
+/* The second holds where the scratch file cannot be written. */
+enum { HELD_BYTES_USUAL = 16 << 20, HELD_BYTES_MAX = 512 << 20 };
 
 struct blob {
     struct blob_ref ref;    /* first, for hash_compare */
@@ -36,21 +37,15 @@ struct parcel {
     uint64_t job_id;
 };
 
-static bool spill(struct parcel *parcel, const struct rt_buffer *bytes, struct rt_error *err)
+static bool spill(struct parcel *parcel, const struct rt_buffer *bytes)
 {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/var/tmp";
     if (parcel->spill_fd < 0) {
-        char *path = rt_format("%s/rtctl-XXXXXX", folder);
-        parcel->spill_fd = mkostemp(path, O_CLOEXEC);
-        if (parcel->spill_fd >= 0) {
-            unlink(path);
-        }
-        free(path);
+        parcel->spill_fd = rt_scratch_open();
     }
-    parcel->spilled_bytes += bytes->size;
-    return (parcel->spill_fd >= 0 && rt_write_all(parcel->spill_fd, bytes->data, bytes->size)) ||
-           rt_fail_errno(err, "cannot keep the job's meshes and images in %s (set TMPDIR)", folder);
+    bool ok = parcel->spill_fd >= 0 && lseek(parcel->spill_fd, (off_t)parcel->spilled_bytes, SEEK_SET) >= 0 &&
+              rt_write_all(parcel->spill_fd, bytes->data, bytes->size);
+    parcel->spilled_bytes += ok ? bytes->size : 0;
+    return ok;
 }
 
 static bool put_blob(void *context, const struct blob_ref *ref, struct rt_buffer *bytes, struct rt_error *err)
@@ -59,11 +54,14 @@ static bool put_blob(void *context, const struct blob_ref *ref, struct rt_buffer
     parcel->blobs = rt_grow(parcel->blobs, &parcel->blob_capacity, parcel->blob_count + 1, sizeof *parcel->blobs);
     struct blob *blob = &parcel->blobs[parcel->blob_count++];
     *blob = (struct blob){.ref = *ref, .spill_offset = parcel->spilled_bytes};
+    if (parcel->held_bytes + bytes->size > HELD_BYTES_USUAL && spill(parcel, bytes)) {
+        return true;
+    }
     if (parcel->held_bytes > HELD_BYTES_MAX) {
-        return spill(parcel, bytes, err);
+        return rt_fail_errno(err, "cannot keep the job's meshes and images in %s (set TMPDIR)", rt_scratch_folder());
     }
     parcel->held_bytes += bytes->size;
-    blob->bytes = *bytes;
+    blob->bytes = (struct rt_buffer){rt_realloc(bytes->data, bytes->size + 1, 1), bytes->size, bytes->size + 1};
     *bytes = (struct rt_buffer){0};
     return true;
 }
@@ -96,13 +94,14 @@ void parcel_spill_into(struct parcel *parcel, int fd)
     parcel->spill_fd = fd;
 }
 
-bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_error *err)
+bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_pool *pool, struct rt_error *err)
 {
     if (parcel->frame_count + scene->camera_count > MESSAGE_JOB_FRAMES_MAX) {
         return rt_fail(err, RT_LIMIT, "the job is over the limit of %d frames; split it with --frames",
                        MESSAGE_JOB_FRAMES_MAX);
     }
     struct blob_ref manifest = {0};
+    bundle_writer_use_pool(parcel->writer, pool);
     if (scene->camera_count && !bundle_write(parcel->writer, scene, &manifest, err)) {
         return false;
     }

@@ -1,6 +1,6 @@
 /* rtctl/farm/parcel.h: a whole job, packed before the master hears of it, so that it can be sent again.
  *
- * Blobs past a memory budget wait in an unnamed file under $TMPDIR or /var/tmp. */
+ * All but the first few megabytes of its blobs wait in a scratch file. */
 #pragma once
 
 #include "common/base/list.h"
@@ -12,8 +12,8 @@ struct parcel *parcel_new(void);
 void parcel_free(struct parcel *parcel);
 /* Takes an empty file for the blobs that wait, in place of one under $TMPDIR. */
 void parcel_spill_into(struct parcel *parcel, int fd);
-/* Adds the scene's cameras as frames. */
-bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_error *err);
+/* Adds the scene's cameras as frames. The pool compresses its images. */
+bool parcel_add_scene(struct parcel *parcel, const struct rt_scene *scene, struct rt_pool *pool, struct rt_error *err);
 size_t parcel_frame_count(const struct parcel *parcel);
 /* Borrows both lists of texts. */
 void parcel_add_notes(struct parcel *parcel, const struct rt_list *warnings, const struct rt_list *input_marks);

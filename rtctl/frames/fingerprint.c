@@ -2,6 +2,7 @@
 
 #include "common/base/map.h"
 #include "common/base/memory.h"
+#include "common/scene/parking.h"
 #include "common/scene/records.h"
 #include "common/scene/revision.h"
 
@@ -53,6 +54,7 @@ static void hash_asset(void *context, size_t at, unsigned thread_index)
         rt_mesh_feed(asset_at(hashing->scene, index), begin(&state));
     } else {
         rt_image_feed(asset_at(hashing->scene, index), begin(&state));
+        rt_image_rest(asset_at(hashing->scene, index));
     }
     hashing->assets[index] = finish(&state);
 }

@@ -143,7 +143,8 @@ static bool pack(struct reader *reader, struct frame_source *source, struct rt_e
     bool ok = true;
     for (size_t index = 0; ok && index < source->scenes.count; index++) {
         struct rt_scene scene = {0};
-        ok = frame_source_read(source, index, &scene, err) && parcel_add_scene(reader->parcel, &scene, err);
+        ok = frame_source_read(source, index, &scene, err) &&
+             parcel_add_scene(reader->parcel, &scene, source->renderer->pool, err);
         rt_scene_release(&scene);
     }
     ok = ok && frame_source_finish(source, err);

@@ -38,7 +38,7 @@ static bool get_blob(void *context, const struct blob_ref *ref, struct rt_buffer
 
 static bool pack_scene(struct repacking *repacking, struct rt_error *err)
 {
-    bool ok = parcel_add_scene(repacking->parcel, &repacking->scene, err);
+    bool ok = parcel_add_scene(repacking->parcel, &repacking->scene, NULL, err);
     rt_scene_release(&repacking->scene);
     return ok;
 }

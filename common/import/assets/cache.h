@@ -21,6 +21,7 @@ struct rt_asset_generation {
 
 struct rt_asset_cache {
     struct rt_asset_generation current, previous;
+    atomic_size_t decoded_bytes; /* of all images so far */
 };
 
 /* The place for the file as it is now, read in the given way; zeroed if it has not been. Lasts until the next call. */

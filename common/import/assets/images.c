@@ -4,11 +4,12 @@
 #include "common/codecs/decode.h"
 #include "common/import/assets/path.h"
 #include "common/import/assets/prune.h"
+#include "common/scene/parking.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { IMAGE_VARIANT = 0x100 };
+enum { IMAGE_VARIANT = 0x100, UNPARKED_BYTES_MAX = 64 << 20, PARKED_IMAGE_BYTES_MIN = 256 << 10 };
 
 struct rt_wanted_image {
     struct rt_image_request request; /* owns its texts */
@@ -113,21 +114,33 @@ static bool plan(struct loader *loader, struct rt_wanted_image *wanted, bool is_
     return true;
 }
 
+static void park_if_due(const struct rt_source *source, struct rt_image *image)
+{
+    size_t size = rt_image_bytes(image), total = source->cache->decoded_bytes += size;
+    if (source->options->parks_images && total > UNPARKED_BYTES_MAX && size >= PARKED_IMAGE_BYTES_MIN) {
+        rt_image_park(image);
+    }
+}
+
 static void decode(void *context, size_t index, unsigned thread_index)
 {
     (void)thread_index;
-    struct load *load = (struct load *)context + index;
+    const struct loader *loader = context;
+    struct load *load = &loader->loads[index];
     struct rt_error err;
     if (!load->image) {
         load->image = load->path ? rt_image_load(load->path, &err)
                                  : rt_image_decode(load->request->bytes, load->request->size, &err);
         load->failure = load->image ? NULL : memcpy(rt_alloc(1, sizeof err), &err, sizeof err);
+        if (load->image) {
+            park_if_due(loader->source, load->image);
+        }
     }
 }
 
-static bool decode_all(const struct loader *loader, struct rt_error *err)
+static bool decode_all(struct loader *loader, struct rt_error *err)
 {
-    rt_pool_for(loader->source->pool, loader->count, decode, loader->loads);
+    rt_pool_for(loader->source->pool, loader->count, decode, loader);
     for (const struct load *load = loader->loads; load && load < loader->loads + loader->count; load++) {
         if (load->failure) {
             *err = *load->failure;

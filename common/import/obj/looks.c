@@ -4,6 +4,7 @@
 #include "common/import/model/model.h"
 #include "common/import/model/parts.h"
 #include "common/math/elementary.h"
+#include "common/scene/parking.h"
 
 #include <float.h>
 
@@ -231,6 +232,7 @@ static bool has_alpha(const struct rt_image *image)
     while (pixel < count && texel_part(image, pixel, 3) == 1) {
         pixel++;
     }
+    rt_image_rest(image);
     return pixel < count;
 }
 
@@ -244,6 +246,7 @@ static bool is_normal_map(const struct rt_image *image)
         size_t pixel = sample * 2654435761U % count;
         blue_excess += texel_part(image, pixel, 2) - (texel_part(image, pixel, 0) + texel_part(image, pixel, 1)) / 2;
     }
+    rt_image_rest(image);
     return blue_excess > 0.2 * (double)sample_count;
 }
 

@@ -19,10 +19,15 @@ static void draw_so_far(void *context, struct rt_pool *pool)
     const struct frame_layout *layout = &view->frame->layout;
     view->ok = spool_open(&file->snapshot, &view->err);
     if (view->ok) {
-        struct rt_film *film = layout_new_film(layout);
-        replay_to_film(&file->snapshot, layout, file->entries, film, NULL, pool);
-        view->ok = rt_film_encode(film, view->output_index, pool, &file->drawing.bytes, &view->err);
-        rt_film_free(film);
+        /* A try that meets damaged tiles strikes them out, and the next draws the file without them. */
+        for (bool tries_again = true; tries_again;) {
+            struct replay *replay =
+                replay_new((struct replay_plan){&file->snapshot, layout, file->entries, NULL, NULL, pool});
+            rt_buffer_release(&file->drawing.bytes);
+            view->ok = rt_film_encode(replay_film(replay), view->output_index, pool, &file->drawing.bytes, &view->err);
+            tries_again = replay_met_damage(replay);
+            replay_free(replay);
+        }
         drawing_seal(&file->drawing);
     }
 }

@@ -25,6 +25,11 @@ def exr(scene, side):
     return [scene, "--format", "exr", "--resolution", f"{side}x{side}", "--tile", 64]
 
 
+def wide_exr(scene, width):
+    """Assembly holds a row of tiles, which is 6 KiB for each pixel of the width."""
+    return [scene, "--format", "exr", "--resolution", f"{width}x520", "--tile", 512]
+
+
 @pytest.mark.parametrize("options, source", [
     pytest.param(limited(resource.RLIMIT_AS, 160 * MIB), "ulimit -v", marks=needs_real_addresses),
     pytest.param(limited(resource.RLIMIT_DATA, 160 * MIB), "ulimit -d", marks=needs_real_addresses),
@@ -32,11 +37,11 @@ def exr(scene, side):
 ], ids=["addresses", "data", "slurm"])
 def test_a_frame_that_cannot_fit_is_refused_or_fails_before_it_is_traced(farm, scene, options, source):
     farm.start_master()
-    job = farm.submit(*exr(scene, 8192))
+    job = farm.submit(*wide_exr(scene, 32768))
     farm.master.kill()
     farm.start_master(**options)
     cause = rf"frame 1 \(spheres.exr\): it needs \d+ MiB .*{source}"
-    assert re.search(cause, farm.rtctl("submit", *exr(scene, 8192), status=1).stderr)
+    assert re.search(cause, farm.rtctl("submit", *wide_exr(scene, 32768), status=1).stderr)
     farm.start_worker()
     failed = farm.wait_for_state(job, "failed")
     assert re.search(cause, failed["error"]) and failed["tiles_done"] == 0
@@ -46,9 +51,9 @@ def test_a_frame_that_cannot_fit_is_refused_or_fails_before_it_is_traced(farm, s
 @needs_real_addresses
 def test_the_largest_frame_that_is_accepted_is_written(farm, scene):
     farm.start_master(**limited(resource.RLIMIT_AS, 140 * MIB))
-    side = next(side for side in range(4096, 0, -128)
-                if farm.rtctl("submit", *exr(scene, side), status=None).returncode == 0)
-    assert 1024 < side < 4096
+    width = next(width for width in range(16384, 0, -512)
+                 if farm.rtctl("submit", *wide_exr(scene, width), status=None).returncode == 0)
+    assert 2048 < width < 16384
     farm.start_worker()
     farm.rtctl("wait", re.findall(r"job (\d+): '", farm.master.log)[0])
 

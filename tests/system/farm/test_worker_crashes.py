@@ -1,6 +1,7 @@
 """The tracing process crashes, hangs or outgrows its memory. That costs the job at most, and never the worker."""
 
 import contextlib
+import math
 import os
 import resource
 import signal
@@ -11,6 +12,7 @@ import pytest
 from support import scenes
 from support.processes import resident_bytes
 from support.relay import Kind, Outcome
+from support.textures import write_texture
 from support.waiting import wait_until
 
 
@@ -66,8 +68,8 @@ def test_a_frozen_tracing_process_is_replaced(farm, relay, scene):
 
 
 def write_textured(path, megabytes):
-    """The texture takes about twice this much memory while it loads."""
-    path.with_suffix(".ppm").write_bytes(b"P6 1024 %d 255\n" % (256 * megabytes) + bytes(3 * megabytes << 18))
+    """The texture is noise, so it takes nearly twice this much memory while it loads."""
+    write_texture(path.with_suffix(".ppm"), math.isqrt(megabytes << 18), seed=1, grain=256)
     scene = scenes.spheres(f"{path.stem}.png")
     scene["Scene"]["Textures"] = {
         "Images": {"Image": {"_id": "1", "_data": f"{path.stem}.ppm"}},

@@ -7,7 +7,7 @@ import socket
 
 import pytest
 
-from cli_helpers import names, on_terminal, pixels, write_textured
+from cli_helpers import names, on_terminal, pixels
 from support import programs, scenes
 from support.waiting import wait_until
 
@@ -203,12 +203,3 @@ def test_an_absent_master_is_named_with_what_to_do(rtctl):
         address = f"127.0.0.1:{unheard.getsockname()[1]}"
         message = rtctl("jobs", "--reconnect", 0, env={"RTFARM_MASTER": address}, status=1).stderr
     assert f"cannot reach the master at {address}" in message and "rtmaster" in message and message.count("\n") == 1
-
-
-@pytest.mark.slow
-def test_a_job_larger_than_the_memory_budget_goes_through_a_temporary_file(farm, tmp_path):
-    for number in range(11):
-        write_textured(tmp_path / f"in/s{number}.json", 4096, shade=20 * number)
-    farm.start()
-    assert "TMPDIR" in farm.rtctl("submit", tmp_path / "in", env={"TMPDIR": tmp_path / "missing"}, status=1).stderr
-    assert farm.render(tmp_path / "in") == farm.render_alone(tmp_path / "in")

@@ -38,6 +38,7 @@ struct held_scenes *held_scenes_new(struct renderer *renderer, struct rt_pool *p
     struct held_scenes *scenes = rt_alloc(1, sizeof *scenes);
     *scenes = (struct held_scenes){.renderer = renderer, .pool = pool, .shared = shared};
     scenes->loader = bundle_loader_new(get_blob, scenes);
+    bundle_loader_use_pool(scenes->loader, pool);
     return scenes;
 }
 
