@@ -28,7 +28,7 @@ def write_rest(folder: Path) -> Path:
                                   ("replace_normal_green_up", "2", "repeat"))]
     scene["Materials"]["Material"][1] |= {"Textures": "replace_all"}
     scene["Materials"]["Material"][2] |= {"Textures": "multiply_emission replace_normal_green_up", "Emission": "1 1 1"}
-    scene["Lights"]["SphericalDirectionalLight"]["_type"] = "probe"
+    scene["Lights"]["SphericalDirectionalLight"] = {"_type": "probe", "ImageId": "1", "Radiance": "2e-3 2e-3 2e-3"}
     scene["Objects"]["Mesh"] = [scene["Objects"]["Mesh"], {
         "Material": "0", "VertexData": "-2 0 4  -1 0 4  -1 1 4", "ColorData": "255 0 0  0 255 0  0 0 255",
         "Faces": "1 2 3", "_twoSided": True}]
@@ -43,7 +43,8 @@ def write_rest(folder: Path) -> Path:
 
 def make(farm: Farm) -> None:
     scenes = farm.folder / "scenes"
-    jobs = [[effects.write_whitted(scenes)], [effects.write_path_traced(scenes)], [write_rest(scenes)],
+    jobs = [[effects.write_whitted(scenes)], [effects.write_path_traced(scenes)],
+            [write_rest(scenes), "--region", "20,2,160,28"],
             [shutil.copy(programs.ROOT / "scenes/assets/rocket.glb", scenes), "--resolution", "64x48", "--samples", 64]]
     for job in jobs:
         programs.run("rtctl", "render", *job, "-o", farm.folder / "expected" / Path(job[0]).stem)

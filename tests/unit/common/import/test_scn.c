@@ -91,11 +91,11 @@ static void ray_counts_multiply(void **state)
     (void)state;
     const struct rt_camera *camera =
         read_scene("a.scn", "supersampling 3\nDOF 7 .5 4\nmotion_warp 1\nmotion_blur 2")->cameras;
-    struct rt_sampling grid = {72, 0, RT_PATTERN_GRID, 3, RT_SHUTTER_OPEN, 255, 0};
+    struct rt_sampling grid = {.count = 72, .pattern = RT_PATTERN_GRID, .grid_side = 3, .value_max = 255};
     assert_memory_equal(&camera->sampling, &grid, sizeof grid);
     assert_true(camera->view.lens_side == 1 && camera->view.focus_distance == 7 && camera->view.focus_along_ray);
     camera = read_scene("a.scn", "supersampling 2\njittered_supersampling 1\nDOF 7 .5 1\nmotion_warp 1")->cameras;
-    struct rt_sampling jittered = {4, 0, RT_PATTERN_JITTERED, 0, RT_SHUTTER_ROLLING, 255, 0};
+    struct rt_sampling jittered = {.count = 4, .shutter = RT_SHUTTER_ROLLING, .value_max = 255};
     assert_memory_equal(&camera->sampling, &jittered, sizeof jittered);
     assert_near(camera->view.lens_side, 0, 0);
 }

@@ -149,7 +149,7 @@ static void build_any_scene(struct studio *studio, unsigned short seed)
     studio->camera.sampling.shutter = below(3);
     studio->camera.view.lens_side = below(2) ? 0.2F : 0;
     studio->camera.view.focus_distance = 6;
-    for (enum rt_channel channel = RT_CHANNEL_DEPTH; seed % 4 == 3 && channel < RT_CHANNEL_COUNT; channel++) {
+    for (enum rt_channel channel = RT_CHANNEL_DEPTH; seed % 4 == 3 && channel <= RT_CHANNEL_ID; channel++) {
         studio_add_pass(studio, channel);
     }
 }
