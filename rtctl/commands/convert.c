@@ -1,9 +1,12 @@
 /* rtctl convert: any input as an editable JSON scene. */
+#include "common/animation/clips.h"
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/export/export.h"
 #include "common/import/import.h"
+#include "common/import/model/model.h"
+#include "common/import/studio/staging.h"
 #include "rtctl/commands/command.h"
 #include "rtctl/files/inputs.h"
 #include "rtctl/frames/reading.h"
@@ -13,8 +16,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { KEY_ANIMATE = 0x100, KEY_CLIP };
+
 struct options {
-    const char *input, *output;
+    const char *input, *output, *clip;
+    bool frames_clip;
     struct reading_options reading;
 };
 
@@ -30,6 +36,11 @@ static error_t on_option(int key, char *text, struct argp_state *state)
             argp_error(state, "-o needs a name");
         }
         options->output = text;
+        return 0;
+    case KEY_ANIMATE:
+    case KEY_CLIP:
+        options->frames_clip = true;
+        options->clip = key == KEY_CLIP ? text : options->clip;
         return 0;
     case ARGP_KEY_ARG:
         if (options->input) {
@@ -47,6 +58,8 @@ static error_t on_option(int key, char *text, struct argp_state *state)
 
 static const struct argp_option option_table[] = {
     {"output", 'o', "PATH", 0, "A .json file to write or replace, or a folder to write into (default .)", 0},
+    {"animate", KEY_ANIMATE, 0, 0, "Fit a model's camera, floor and exposure to its animation, not its stored pose", 0},
+    {"clip", KEY_CLIP, "NAME", 0, "Fit them to the animation of this name or number", 0},
     {0},
 };
 
@@ -101,6 +114,38 @@ static bool spares_inputs(const struct rt_importer *importer, const char *path, 
     return ok;
 }
 
+static bool stage_clip(struct rt_scene *model, const struct options *options, struct rt_error *err)
+{
+    uint32_t playing;
+    struct rt_stage *stage = rt_stage_new(options->input, rt_vec3(0, 0, 0), RT_FLOOR_USUAL);
+    bool ok = (((model->animation.clip_count || rt_fail(err, RT_INVALID, "it has no animation to fit the camera to")) &&
+                rt_clips_choose(model, options->clip, &playing, err) &&
+                rt_stage_survey_clips(stage, model, playing, NULL, err)) ||
+               rt_wrap(err, "%s", options->input)) &&
+              rt_stage_dress(stage, model, options->input, err);
+    rt_stage_free(stage);
+    return ok;
+}
+
+static bool read_scene(struct rt_importer *importer, struct rt_scene *scene, const struct options *options,
+                       struct rt_error *err)
+{
+    bool is_model = rt_is_model_path(options->input);
+    if (options->frames_clip) {
+        return (is_model || rt_fail(err, RT_INVALID, "%s: --animate and --clip are for models", options->input)) &&
+               rt_import_model(importer, scene, options->input, &(struct rt_origin){0}, err) &&
+               stage_clip(scene, options, err);
+    }
+    if (!rt_import(importer, scene, options->input, err)) {
+        return false;
+    }
+    if (is_model && scene->animation.clip_count) {
+        rt_log_info("%s is animated, and is staged for its stored pose: add --animate or --clip NAME to fit the motion",
+                    options->input);
+    }
+    return true;
+}
+
 static bool convert(const struct options *options, const char *path, struct rt_error *err)
 {
     struct rt_importer *importer = rt_importer_new(NULL);
@@ -109,7 +154,7 @@ static bool convert(const struct options *options, const char *path, struct rt_e
     rt_importer_set_options(importer, import);
     struct rt_scene scene = {0};
     char *folder = rt_path_folder(path);
-    bool ok = rt_import(importer, &scene, options->input, err) &&
+    bool ok = read_scene(importer, &scene, options, err) &&
               reading_accepts(&options->reading, rt_importer_warnings(importer), err) &&
               spares_inputs(importer, path, err) && rt_make_folder(folder, 0777, err) && rt_export(&scene, path, err);
     free(folder);

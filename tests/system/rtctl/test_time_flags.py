@@ -155,3 +155,14 @@ def test_240_frames_send_the_scene_of_two_and_a_small_camera_each(farm, relay):
         farm.rtctl("rm", job)
     assert sent[0] == sent[1] > CRADLE.stat().st_size / 2
     assert max(len(msgpack.packb(frame)) for frame in relay.upward.of_kind(Kind.FRAME)) < 400
+
+
+@pytest.mark.parametrize("flags", [("--animate",), ("--clip", "Slide")])
+def test_convert_fits_the_stage_to_a_clip(rtctl, model, scene, tmp_path, flags):
+    assert "--animate" in rtctl("convert", model, "-o", "still.json").stderr
+    rtctl("convert", model, *flags)
+    for file, image in ((model, "a.png"), ("hop.json", "b.png"), ("still.json", "c.png")):
+        rtctl("render", file, *flags, "--frames", 13, *SMALL, "-o", image)
+    wanted, fitted, still = (pixels(tmp_path / f"{name}.png") for name in "abc")
+    assert (wanted == fitted).all() and (wanted != still).any()
+    assert "are for models" in rtctl("convert", scene, *flags, "-o", "b.json", status=1).stderr
