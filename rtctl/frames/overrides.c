@@ -30,7 +30,8 @@ bool override_scene(struct rt_scene *scene, const struct frame_options *options,
     for (uint32_t index = 0; index < scene->camera_count; index++) {
         is_made_for_paths |= scene->cameras[index].transport.integrator == RT_INTEGRATOR_PATH;
     }
-    if (options->integrator == RT_INTEGRATOR_PATH && !is_made_for_paths) {
+    /* Whitted's materials return pi times the light that falls on them, which shows beside a sky that is seen too. */
+    if ((options->integrator == RT_INTEGRATOR_PATH || options->surroundings.environment) && !is_made_for_paths) {
         relight_for_path_tracing(scene);
     }
     return (!options->output.lut || add_lut(scene, options->output.lut, setting.importer, err)) &&

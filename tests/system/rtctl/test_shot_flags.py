@@ -69,6 +69,18 @@ def test_a_sky_is_the_only_light_of_a_bare_model_and_is_never_replaced(rtctl, tm
     assert "none.hdr" in rtctl("check", ROCKET, "--environment", "none.hdr", status=1).stderr
 
 
+@pytest.mark.parametrize("integrator", ["whitted", "path"])
+def test_a_grey_ball_under_an_even_sky_is_as_grey_as_its_material(rtctl, tmp_path, integrator):
+    scene = scenes.spheres("a.png", 1, 1)
+    scene["Scene"].update(Lights={}, VertexData="0 0 0",
+                          Materials={"Material": {"_id": "1", "DiffuseReflectance": "0.4 0.4 0.4"}},
+                          Objects={"Sphere": {"Material": "1", "Center": "1", "Radius": "1"}})
+    sky = write_pfm(tmp_path / "sky.pfm", [[WHITE]])
+    rtctl("render", scenes.write(tmp_path / "a.json", scene), "--environment", sky,
+          "--look-from", "0,0,5", "--look-at", "0,0,0", "--fov", 1, "--samples", 1024, "--integrator", integrator)
+    assert pixels(tmp_path / "a.png")[0, 0] == pytest.approx([0.4 * 255] * 3, abs=6)
+
+
 def test_a_sky_takes_the_white_of_a_scene_in_bytes(rtctl, scene, tmp_path):
     assert "--environment FILE" in rtctl("render", scene, "--environment-strength", 2, status=1).stderr
     rtctl("render", scene, "--environment", write_pfm(tmp_path / "sky.pfm", [[(0.5, 1, 0)]]), "-o", "a.png")
