@@ -56,7 +56,7 @@ static const struct argp_option option_table[] = {
     {"look-at", KEY_LOOK_AT, "X,Y,Z", 0, "Aim the camera at this point", 0},
     {"fov", KEY_FOV, "DEGREES", 0, "Vertical field of view", 0},
     {"up", KEY_UP, "x|y|z", 0, "Which axis points up, for the camera and an orbit; -x, -y and -z also work", 0},
-    {0, 0, 0, 0, "Quality:", 12},
+    {0, 0, 0, 0, "Quality:", 13},
     {"draft", KEY_DRAFT, 0, 0, "A quick look: half the size, at most 640 pixels a side and 8 samples", 0},
     {"samples", KEY_SAMPLES, "N", 0, "Samples a pixel", 0},
     {"noise", KEY_NOISE, "T", 0, "Stop a pixel early once its relative error is under T, such as 0.01", 0},
@@ -65,7 +65,7 @@ static const struct argp_option option_table[] = {
     {"pattern", KEY_PATTERN, "jittered|grid|random", 0, "Where a pixel's samples fall", 0},
     {"seed", KEY_SEED, "N", 0, "Seed of the random numbers", 0},
     {"tile", KEY_TILE, "N", 0, "Side of a tile in pixels; never changes the image", 0},
-    {0, 0, 0, 0, "Files:", 13},
+    {0, 0, 0, 0, "Files:", 14},
     {"output", 'o', "DIR", 0, "Folder for the images, made if missing, or file for a single one (default: .)", 0},
     {"format", KEY_FORMAT, "png|bmp|ppm|exr|hdr|pfm", 0, "File format, in place of the one that the scene names", 0},
     {"name-by-file", KEY_NAME_BY_FILE, 0, 0, "Name images after their scene files", 0},
@@ -74,7 +74,7 @@ static const struct argp_option option_table[] = {
     {"video", KEY_VIDEO, "NAME", 0, VIDEO_OPTION_DOC, 0},
     {"multilayer", KEY_MULTILAYER, 0, 0, "One EXR a frame, with the colour and every pass", 0},
     {"bit-depth", KEY_BIT_DEPTH, "8|16|32", 0, "16 makes a PNG deeper, and an EXR of half floats", 0},
-    {0, 0, 0, 0, "Colour:", 13},
+    {0, 0, 0, 0, "Colour:", 15},
     {"tonemap", KEY_TONEMAP, "none|agx|neutral|photographic|filmic|aces", 0,
      "Tone operator; the last three expose each picture by what it holds", 0},
     {"lut", KEY_LUT, "FILE", 0, "Apply this .cube table", 0},
@@ -292,6 +292,7 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_VIDEO:
         options->video = video_read_name(state, text);
+        options->output.is_for_video = true;
         return 0;
     case KEY_SKIP_EXISTING:
         options->skip_existing = true;

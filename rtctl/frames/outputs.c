@@ -190,10 +190,20 @@ static bool make_multilayer(struct rt_camera *camera, int format, struct rt_erro
     return ok;
 }
 
+/* A video shows a float file with 1 as white, so a picture that is developed in any other way stays beside it. */
+static bool change_format(struct rt_camera *camera, const struct output_options *options, struct rt_error *err)
+{
+    const struct rt_output *found = find_color(camera, false);
+    const struct rt_output picture = found ? *found : (struct rt_output){0};
+    bool stays = options->is_for_video && found && (picture.tonemap.kind != RT_TONE_LINEAR || picture.tonemap.look_lut);
+    bool ok = options->multilayer ? make_multilayer(camera, options->format, err)
+                                  : options->format == FROM_SCENE || set_format(camera, (uint32_t)options->format, err);
+    return ok && (!stays || find_color(camera, false) || add_output(camera, picture, RT_FORMAT_PNG, err));
+}
+
 bool outputs_override(struct rt_camera *camera, const struct output_options *options, struct rt_error *err)
 {
-    if (options->multilayer ? !make_multilayer(camera, options->format, err)
-                            : options->format != FROM_SCENE && !set_format(camera, (uint32_t)options->format, err)) {
+    if (!change_format(camera, options, err)) {
         return false;
     }
     bool wants_picture = options->srgb || options->tone_operator != FROM_SCENE || options->lut;

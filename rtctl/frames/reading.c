@@ -5,7 +5,7 @@
 enum { KEY_VARIANT = 0x700, KEY_ALLOW_MISSING, KEY_STRICT };
 
 static const struct argp_option option_table[] = {
-    {0, 0, 0, 0, "Reading:", 14},
+    {0, 0, 0, 0, "Reading:", 16},
     {"variant", KEY_VARIANT, "NAME", 0, "Use this material variant of a glTF model", 0},
     {"allow-missing", KEY_ALLOW_MISSING, 0, 0, "Go on without textures that are missing or unreadable", 0},
     {"strict", KEY_STRICT, 0, 0, "Make every warning an error", 0},

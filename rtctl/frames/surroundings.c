@@ -12,7 +12,7 @@
 enum { KEY_ENVIRONMENT = 0x900, KEY_ROTATION, KEY_STRENGTH, KEY_HIDDEN, KEY_NO_FLOOR, KEY_SHADOW_CATCHER };
 
 static const struct argp_option option_table[] = {
-    {0, 0, 0, 0, "Sky and floor:", 11},
+    {0, 0, 0, 0, "Sky and floor:", 12},
     {"environment", KEY_ENVIRONMENT, "FILE", 0,
      "Light the scene with this lat-long image, in place of its own sky or the automatic lamps", 0},
     {"environment-rotation", KEY_ROTATION, "DEGREES", 0, "Turn the sky, counter-clockwise seen from above", 0},

@@ -129,3 +129,9 @@ def test_keygen_and_token_need_no_master(rtctl, tmp_path):
     near = rtctl("token", "--key-file", "farm.key", "--link")
     assert near.stdout == f"http://127.0.0.1:7480/login?token={token}\n" and not near.stderr
     assert "--key-file" in rtctl("token", status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["render", "submit", "check"])
+def test_each_heading_of_the_help_has_its_own_flags(rtctl, command):
+    sections = dict(re.findall(r"^ (\w[\w ]*):\n((?:  .*\n)*)", rtctl(command, "--help").stdout, re.MULTILINE))
+    assert all(sections.values()) and "--fov" in sections["The view"] and "--format" in sections["Files"]

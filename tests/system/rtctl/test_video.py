@@ -57,10 +57,21 @@ def test_a_video_has_the_frames_in_order_and_in_their_colours(rtctl, shots, tmp_
 
 @pytest.mark.parametrize("kind", ["png", "exr"])
 def test_webm_keeps_alpha_and_mp4_shows_white_through_it(rtctl, scene, tmp_path, kind):
+    linear = json.loads(scene.read_text())
+    linear["Scene"]["Cameras"]["Camera"]["Tonemap"] = {"TMO": "Linear", "Gamma": "sRGB"}
+    scenes.write(scene, linear)
     for name in ("a.webm", "a.mp4"):
         rtctl("render", scene, "--transparent", "--format", kind, "--exposure", -8, "--video", name)
     webm, mp4 = (frames_of(tmp_path / name)[0] for name in ("a.webm", "a.mp4"))
     assert webm[0, 0, 3] < 3 and webm[-1, 0, 3] > 252 and mp4[0, 0].min() > 250 > mp4[-1, 0, 0]
+    assert [path.suffix for path in tmp_path.glob("*.[pe][nx][gr]")] == [f".{kind}"]
+
+
+@pytest.mark.parametrize("flags", [("--format", "exr"), ("--multilayer",)])
+def test_a_video_beside_float_frames_shows_the_scenes_own_picture(rtctl, shots, tmp_path, flags):
+    rtctl("render", shots, "--video", "a.mp4", "-o", "out", *flags)
+    assert_shows_the_shots(tmp_path / "out/a.mp4", "24/1")
+    assert len(list(tmp_path.glob("out/*.exr"))) == len(COLORS)
 
 
 def test_what_would_stop_a_video_is_said_before_any_work(farm, rtctl, shots, tmp_path):
