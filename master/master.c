@@ -10,7 +10,7 @@
 #include "master/frames/feed.h"
 #include "master/frames/luts.h"
 #include "master/frames/upkeep.h"
-#include "master/peers/worker.h"
+#include "master/peers/sources.h"
 #include "master/port.h"
 
 #include <inttypes.h>
@@ -129,6 +129,7 @@ static struct master *master_new(uv_loop_t *loop, const struct master_options *o
                               .file_queue = work_queue_new(loop, FILE_THREAD_COUNT),
                               .checkpoint_ms = uv_now(loop),
                               .metrics.started_unix_ms = rt_unix_ms()};
+    sources_start(master);
     film_queue_init(&master->films, loop, &options->memory);
     uv_timer_init(loop, &master->ticker);
     uv_prepare_init(loop, &master->dispatcher);
@@ -150,6 +151,7 @@ struct master *master_start(uv_loop_t *loop, const struct master_options *option
     master->address = master_dialable_address(switchboard_address(master->switchboard));
     memcpy(master->identity.state_id, store_id(master->store), sizeof master->identity.state_id);
     snprintf(master->identity.run_id, sizeof master->identity.run_id, "%016" PRIx64, rt_random_u64());
+    master->identity.is_insecure = options->insecure && !options->key;
     jobs_resume_after_start(master);
     uv_timer_start(&master->ticker, on_tick, 0, SCHEDULER_TICK_MS);
     uv_prepare_start(&master->dispatcher, on_loop_turn);
@@ -184,6 +186,7 @@ void master_free(struct master *master)
     save_what_is_left(master);
     frames_free_all(master);
     jobs_free_all(master);
+    sources_stop(master);
     scheduler_free(master->scheduler);
     film_queue_release(&master->films);
     work_queue_free(master->store_queue);

@@ -6,6 +6,7 @@
  * it was given, or struct master_events:
  *
  *     scheduler/  who renders what; pure            store/  the state folder
+ *     sharing/    from whom each worker gets each blob; pure
  *     core/       the shared state, the queues, the journal and the memory plan
  *     jobs/       a job's states and its log
  *     frames/     frames in memory: their tiles, and their way to the scheduler

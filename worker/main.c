@@ -24,6 +24,8 @@ enum {
     KEY_EXIT_WHEN_IDLE,
     KEY_CACHE,
     KEY_CACHE_SIZE,
+    KEY_SHARE_PORT,
+    KEY_NO_SHARING,
 };
 
 static const struct argp_option OPTIONS[] = {
@@ -32,6 +34,9 @@ static const struct argp_option OPTIONS[] = {
     {"key-file", KEY_KEY_FILE, "FILE", 0, "The farm's key, from `rtctl keygen`", 0},
     {"name", KEY_NAME, "NAME", 0, "How the farm lists this worker (default: host name and process id)", 0},
     {"exit-when-idle", KEY_EXIT_WHEN_IDLE, "SECONDS", 0, "Leave after this long without work, or without a master", 0},
+    {"share-port", KEY_SHARE_PORT, "PORT", 0,
+     "Where other workers fetch meshes and textures from this one, for a firewall's rule (default: any free port)", 0},
+    {"no-sharing", KEY_NO_SHARING, NULL, 0, "Open no port, and fetch from the master alone", 0},
     {NULL, 0, NULL, 0, "This machine:", 2},
     {"threads", KEY_THREADS, "N", 0, "Tracing threads (default: the CPUs that affinity and cgroup quota allow)", 0},
     {"isa", KEY_ISA, "auto|avx512|avx2|neon|portable", 0, "Instruction set; all give the same bytes (default auto)", 0},
@@ -124,6 +129,12 @@ static error_t on_option(int key, char *text, struct argp_state *state)
     case KEY_CACHE_SIZE:
         config->cache_bytes_max = rt_option_bytes(state, "--cache-size", text);
         break;
+    case KEY_SHARE_PORT:
+        config->share_port = (uint16_t)rt_option_integer(state, "--share-port", text, 0, UINT16_MAX);
+        break;
+    case KEY_NO_SHARING:
+        config->shares = false;
+        break;
     case ARGP_KEY_ARG:
         argp_error(state, "takes options only; to name a master, use --master %s", text);
         break;
@@ -206,6 +217,7 @@ int main(int argument_count, char **argument_values)
         {.argp = &rt_log_options, .group = 3}, {.argp = &rt_manual_options}, {0}};
     static const struct argp parser = {.options = OPTIONS, .parser = on_option, .doc = DOC, .children = children};
     struct arguments arguments = {.config.cache_bytes_max = UINT64_C(10) << 30,
+                                  .config.shares = true,
                                   .master = from_environment("RTFARM_MASTER"),
                                   .key_file = from_environment("RTFARM_KEY_FILE")};
     argp_parse(&parser, argument_count, argument_values, 0, NULL, &arguments);

@@ -79,15 +79,26 @@ static void on_heartbeat(uv_timer_t *timer)
 {
     const struct service *service = timer->data;
     const struct held_leases *leases = &service->leases;
+    uint64_t wait_count = downloads_tick(fetcher_downloads(leases->fetcher));
     struct message_heartbeat heartbeat = {
         .phase = service->denoisings.held.count ? PHASE_DENOISING : tracer_phase(leases->tracer),
         .work_count = tracer_work_count(leases->tracer) + cache_work_count(service->cache) + service->drain_count +
-                      service->denoisings.work_count,
+                      service->denoisings.work_count + wait_count,
     };
     if (heartbeat.phase == PHASE_IDLE && leases->count) {
         heartbeat.phase = PHASE_FETCHING;
     }
     uplink_send(leases->uplink, &(struct message){.kind = MESSAGE_HEARTBEAT, .heartbeat = heartbeat});
+}
+
+static void on_joined(void *context, const struct message_welcome *welcome, const struct address *own_address)
+{
+    const struct service *service = context;
+    struct share_access access = {*own_address, service->config->uplink.key, welcome->is_insecure};
+    access.address.port = service->config->share_port;
+    if (service->config->shares) {
+        downloads_share(fetcher_downloads(service->leases.fetcher), &access);
+    }
 }
 
 static bool on_message(void *context, const struct message *message, struct rt_error *err)
@@ -108,6 +119,8 @@ static bool on_message(void *context, const struct message *message, struct rt_e
     case MESSAGE_FILE:
     case MESSAGE_CHUNK:
     case MESSAGE_NO_BLOB:
+    case MESSAGE_SOURCE:
+    case MESSAGE_DIGESTS:
         return downloads_receive(fetcher_downloads(leases->fetcher), message, err);
     default:
         return rt_fail(err, RT_PROTOCOL, "it sent %s, which is not for a worker", message_kind_name(message->kind));
@@ -138,10 +151,10 @@ static void on_refused(void *context, const struct rt_error *reason)
     leave(service, reason->message);
 }
 
-static void on_blob_request(void *context, const struct hash *blob)
+static void on_fetch_message(void *context, const struct message *message)
 {
     const struct service *service = context;
-    uplink_send(service->leases.uplink, &(struct message){.kind = MESSAGE_GET_BLOB, .blob = *blob});
+    uplink_send(service->leases.uplink, message);
 }
 
 static void on_disk_backlog(void *context, bool is_behind)
@@ -186,8 +199,8 @@ static void close_handle(uv_handle_t *handle, void *context)
 
 static bool serve(struct service *service, struct rt_error *err)
 {
-    static const struct uplink_events uplink_events = {on_message, on_drain, on_lost, on_refused};
-    static const struct download_events download_events = {on_blob_request, on_disk_backlog, on_fetch_progress};
+    static const struct uplink_events uplink_events = {on_joined, on_message, on_drain, on_lost, on_refused};
+    static const struct download_events download_events = {on_fetch_message, on_disk_backlog, on_fetch_progress};
     const struct service_config *config = service->config;
     struct held_leases *leases = &service->leases;
     *leases = (struct held_leases){.on_count_changed = on_lease_count_changed, .context = service};

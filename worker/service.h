@@ -1,6 +1,6 @@
 /* worker/service.h: rtworker from start to end.
  *
- * Calls run down this list: service, leases/, then link/, fetch/ and tracer/, then cache/ and render/. */
+ * Calls run down this list: service, leases/, then link/, fetch/ and tracer/, then sharing/, cache/ and render/. */
 #pragma once
 
 #include "worker/link/uplink.h"
@@ -11,6 +11,8 @@ struct service_config {
     struct tracer_config tracer; /* which names the cache's folder */
     bool is_cache_named;         /* by the user */
     uint64_t cache_bytes_max;
+    bool shares;
+    uint16_t share_port;  /* 0 for any */
     uint64_t idle_ms_max; /* 0 for no limit */
 };
 

@@ -45,6 +45,7 @@ struct master {
     struct store *store;
     struct message_welcome identity;
     struct scheduler *scheduler;
+    struct planner *planner;
     struct journal journal;
     struct film_queue films;
     struct work_queue *store_queue, *spool_queue, *view_queue, *check_queue; /* one thread each */
@@ -65,6 +66,8 @@ struct master {
     uint64_t last_worker_id, last_upload_serial;
     uint64_t tail_bytes, preview_bytes;
     struct checked_blob checked_blobs[MASTER_CHECKED_BLOB_COUNT]; /* large ones that lately matched their hashes */
+    struct rt_map digest_lists;                                   /* by blob_ref */
+    size_t digest_bytes;
 
     struct lut_set *last_luts; /* the store queue's */
 

@@ -11,6 +11,11 @@
 
 enum { WANTED_BLOBS_MAX = 1 << 20, CHECK_VALID_MS = 60000 };
 
+struct wanted_blob {
+    struct hash hash;
+    uint64_t offset;
+};
+
 static struct checked_blob *slot_of(struct master *master, const struct hash *hash)
 {
     return &master->checked_blobs[hash->bytes[0] % MASTER_CHECKED_BLOB_COUNT];
@@ -169,22 +174,29 @@ static void on_blob_looked_up(void *context)
         end_file(transfer);
     } else if (!transfer->ok) {
         peer_dismiss(transfer->peer, &transfer->err);
+    } else if (transfer->sent_bytes > transfer->file.size) {
+        rt_fail(&transfer->err, RT_PROTOCOL, "bytes were asked for past the end of a blob");
+        peer_dismiss(transfer->peer, &transfer->err);
     } else if (!transfer->bytes.data) {
         transfer->path = store_blob_path(transfer->peer->master->store, &transfer->file.hash);
-        transfer->hasher = was_checked_lately(transfer->peer->master, &transfer->file.hash) ? NULL : hasher_new();
+        bool is_checked =
+            transfer->sent_bytes == 0 && !was_checked_lately(transfer->peer->master, &transfer->file.hash);
+        transfer->hasher = is_checked ? hasher_new() : NULL;
     }
     end_task(transfer);
 }
 
 static size_t wanted_count(const struct transfer *transfer)
 {
-    return transfer->wanted.size / sizeof(struct hash);
+    return transfer->wanted.size / sizeof(struct wanted_blob);
 }
 
 static void start_next_blob(struct transfer *transfer)
 {
     transfer->active = true;
-    transfer->file.hash = ((const struct hash *)transfer->wanted.data)[transfer->served_count++];
+    struct wanted_blob wanted = ((const struct wanted_blob *)transfer->wanted.data)[transfer->served_count++];
+    transfer->file.hash = wanted.hash;
+    transfer->sent_bytes = wanted.offset;
     if (transfer->served_count == wanted_count(transfer)) {
         rt_buffer_release(&transfer->wanted);
         transfer->served_count = 0;
@@ -207,12 +219,12 @@ void transfer_go_on(struct transfer *transfer)
     }
 }
 
-bool transfer_want_blob(struct transfer *transfer, const struct hash *hash, struct rt_error *err)
+bool transfer_want_blob(struct transfer *transfer, const struct hash *hash, uint64_t offset, struct rt_error *err)
 {
     if (wanted_count(transfer) >= WANTED_BLOBS_MAX) {
         return rt_fail(err, RT_LIMIT, "over %d blobs were asked for at once", WANTED_BLOBS_MAX);
     }
-    rt_buffer_append(&transfer->wanted, hash, sizeof *hash);
+    rt_buffer_append(&transfer->wanted, &(struct wanted_blob){*hash, offset}, sizeof(struct wanted_blob));
     transfer_go_on(transfer);
     return true;
 }

@@ -6,8 +6,8 @@
 struct transfer {
     struct peer *peer;
     void (*on_file_sent)(void *owner); /* with the peer's owner; may be NULL */
-    uint64_t blob_bytes;               /* sent in all */
-    struct rt_buffer wanted;           /* hashes of blobs */
+    uint64_t blob_bytes;               /* that the peer has had in all */
+    struct rt_buffer wanted;           /* blobs, each with its offset */
     size_t served_count;               /* of those */
     bool active, in_task, announced;
     struct message_file file;
@@ -19,7 +19,7 @@ struct transfer {
     struct rt_error err;
 };
 
-bool transfer_want_blob(struct transfer *transfer, const struct hash *hash, struct rt_error *err);
+bool transfer_want_blob(struct transfer *transfer, const struct hash *hash, uint64_t offset, struct rt_error *err);
 /* Only when no transfer is active. Sends the file at the path, or else a copy of the data. */
 void transfer_send_image(struct transfer *transfer, const struct message_file *file, const char *path,
                          const void *data);

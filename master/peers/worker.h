@@ -16,6 +16,7 @@ struct job_usage {
 struct worker {
     struct peer *peer;
     struct transfer transfer;
+    struct worker_sharing *sharing; /* NULL unless it shares blobs */
     struct rt_list patch_feeds;
     struct scheduled_worker *scheduled;
     uint64_t id, connected_unix_ms;

@@ -2,6 +2,7 @@
 
 #include "master/peers/patch_feed.h"
 #include "master/peers/results.h"
+#include "master/peers/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ static void on_leave(void *owner, const struct rt_error *reason)
     if (worker->peer->was_cut_off) {
         results_blame_loss(worker);
     }
+    sources_remove_worker(worker);
     worker_remove(worker);
 }
 
@@ -42,7 +44,13 @@ static bool on_message(void *owner, const struct message *message, struct rt_err
         scheduler_heartbeat(master->scheduler, worker->scheduled, message->heartbeat.work_count, master_now_ms(master));
         return true;
     case MESSAGE_GET_BLOB:
-        return transfer_want_blob(&worker->transfer, &message->blob, err);
+        return transfer_want_blob(&worker->transfer, &message->blob, message->blob_offset, err);
+    case MESSAGE_SHARE:
+    case MESSAGE_SEEK:
+    case MESSAGE_SEEK_END:
+    case MESSAGE_SOURCE_FAILED:
+    case MESSAGE_RECEIVED:
+        return sources_receive(worker, message, err);
     case MESSAGE_PING:
         return true;
     case MESSAGE_BYE:

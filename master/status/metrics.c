@@ -41,7 +41,9 @@ static void write_plain_metrics(struct rt_buffer *text, const struct master_metr
         {"workers_refused_total", now->workers_refused, "Workers that were turned away."},
         {"store_failures_total", now->store_failures, "Failed writes to the state folder."},
         {"tile_received_bytes_total", now->tile_bytes_received, "Bytes of tiles received."},
-        {"scene_sent_bytes_total", now->scene_bytes_sent, "Bytes of scenes sent to workers."},
+        {"scene_sent_bytes_total", now->scene_bytes_sent, "Bytes of scenes that the master sent to workers."},
+        {"scene_shared_bytes_total", now->scene_bytes_shared, "Bytes of scenes that workers got from each other."},
+        {"share_failures_total", now->source_failures, "Times that a worker could not get a blob from another."},
     };
     for (const struct metric *metric = metrics; metric < metrics + RT_COUNT_OF(metrics); metric++) {
         describe(text, metric->name, metric->help);

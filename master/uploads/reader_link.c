@@ -156,7 +156,7 @@ static bool on_message(void *owner, const struct message *message, struct rt_err
     }
     /* Only the stored job's frames and manifests tell it a hash. */
     return message->kind == MESSAGE_GET_BLOB && kind == ORDER_AGAIN
-               ? transfer_want_blob(&link->transfer, &message->blob, err)
+               ? transfer_want_blob(&link->transfer, &message->blob, message->blob_offset, err)
                : peer_fail_unexpected(message, err);
 }
 

@@ -39,6 +39,7 @@ struct layout {
 #define BYTES(member, max) FIELD(FIELD_BYTES, member, max)
 #define HASH(member) FIELD(FIELD_HASH, member, 0)
 #define BLOB_SIZE(member) FIELD(FIELD_U64, member, BLOB_BYTES_MAX)
+#define SHARED_BLOB HASH(sharing.blob.hash), BLOB_SIZE(sharing.blob.size)
 #define TILE_FIELDS                                                                                                    \
     U64(tile.lease_id), U32(tile.tile_index), U32(tile.checksum), U64(tile.ray_count), U64(tile.thread_ns),            \
         BYTES(tile.pixels, UINT32_MAX)
@@ -51,7 +52,7 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                         U32(hello.thread_count), TEXT(hello.name), TEXT(hello.isa), U64(hello.instance_id),
                         UP_TO(hello.can_denoise, 1)}},
     [MESSAGE_BYE] = {"bye", {U32(error.code), TEXT(error.message)}},
-    [MESSAGE_WELCOME] = {"welcome", {TEXT(welcome.state_id), TEXT(welcome.run_id)}},
+    [MESSAGE_WELCOME] = {"welcome", {TEXT(welcome.state_id), TEXT(welcome.run_id), UP_TO(welcome.is_insecure, 1)}},
     [MESSAGE_PING] = {.name = "ping"},
     [MESSAGE_FILE] = {"file", {HASH(file.hash), BLOB_SIZE(file.size), TEXT(file.name)}},
     [MESSAGE_CHUNK] = {"chunk", {BYTES(chunk, MESSAGE_CHUNK_BYTES_MAX)}},
@@ -67,7 +68,7 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                             U64(lease_end.stages.build_ns), U64(lease_end.stages.trace_ns), TEXT(lease_end.reason),
                             U64(lease_end.stages.pose_ns)}},
     [MESSAGE_HEARTBEAT] = {"heartbeat", {UP_TO(heartbeat.phase, PHASE_COUNT - 1), U64(heartbeat.work_count)}},
-    [MESSAGE_GET_BLOB] = {"get_blob", {HASH(blob)}},
+    [MESSAGE_GET_BLOB] = {"get_blob", {HASH(blob), BLOB_SIZE(blob_offset)}},
     [MESSAGE_NO_BLOB] = {"no_blob", {HASH(blob)}},
     [MESSAGE_SUBMIT] = {"submit",
                         {TEXT(submit.token), TEXT(submit.name), I64(submit.priority),
@@ -95,6 +96,13 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                          {U64(denoise.lease_id), U64(denoise.job_id), BYTES(denoise.camera, CAMERA_ENCODED_BYTES_MAX),
                           UP_TO(denoise.tile_side, RT_TILE_SIDE_MAX), U32(denoise.patch_index)}},
     [MESSAGE_PIECE] = {"piece", {TILE_FIELDS}},
+    [MESSAGE_SHARE] = {"share", {UP_TO(sharing.port, UINT16_MAX)}},
+    [MESSAGE_SEEK] = {"seek", {SHARED_BLOB}},
+    [MESSAGE_SOURCE] = {"source", {SHARED_BLOB, U64(sharing.source_id), TEXT(sharing.address)}},
+    [MESSAGE_DIGESTS] = {"digests", {SHARED_BLOB, BYTES(sharing.digests, UINT32_MAX)}},
+    [MESSAGE_SEEK_END] = {"seek_end", {SHARED_BLOB, UP_TO(sharing.has_blob, 1)}},
+    [MESSAGE_SOURCE_FAILED] = {"source_failed", {SHARED_BLOB, U64(sharing.source_id)}},
+    [MESSAGE_RECEIVED] = {"received", {U64(sharing.received_bytes), U64(sharing.peer_bytes)}},
 };
 
 static void pack_tile_indices(struct rt_buffer *out, const struct message_lease *lease)

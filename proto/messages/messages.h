@@ -15,6 +15,13 @@
  *            Every lease gets exactly one LEASE_END, after its last TILE. Leases die with the connection.
  *            -> GET_BLOB, any number ahead.  <- a file or NO_BLOB for each, in order.
  *            -> HEARTBEAT every MESSAGE_HEARTBEAT_MS, idle or not.
+ * Sharing    -> SHARE, once, before the rest of these.
+ *            -> SEEK for a blob.  <- SOURCE, and another whenever the master thinks better of a peer. One that names a
+ *               peer is followed by DIGESTS (digest.h), unless the blob is one chunk.  -> SEEK_END.
+ *            -> SOURCE_FAILED.  <- a SOURCE for each blob that was to come from there.
+ *            -> RECEIVED with each HEARTBEAT while blobs are under way, and after the last.
+ *            A worker sends its source GET_BLOB, with no HELLO. A peer answers as the master does, but in whole chunks
+ *            as it gets them itself, and sends PING every MESSAGE_HEARTBEAT_MS.
  * Submit     -> SUBMIT, then in any order and number:
  *              -> OFFER  <- WANT, one for each OFFER and in order.  -> a file for each wanted blob.
  *              -> WARNING, about the job as a whole.
@@ -40,9 +47,11 @@ enum {
     MESSAGE_CHUNK_BYTES_MAX = 256 * 1024,
     MESSAGE_LEASE_TILES_MAX = 512,
     MESSAGE_HASHES_MAX = 4096, /* of one OFFER or WANT */
+    MESSAGE_SEEKS_MAX = 1024,  /* of one worker, that have not ended */
     MESSAGE_TOKEN_BYTES = 65,
     MESSAGE_ISA_BYTES = 16,
     MESSAGE_ID_BYTES = 17,
+    MESSAGE_ADDRESS_BYTES = 80,
     MESSAGE_WARNING_BYTES = 1024,
     MESSAGE_INPUT_BYTES = 65,
     MESSAGE_JOB_INPUTS_MAX = 1 << 22,
@@ -82,6 +91,13 @@ enum message_kind {
     MESSAGE_INPUT,
     MESSAGE_DENOISE,
     MESSAGE_PIECE,
+    MESSAGE_SHARE,
+    MESSAGE_SEEK,
+    MESSAGE_SOURCE,
+    MESSAGE_DIGESTS,
+    MESSAGE_SEEK_END,
+    MESSAGE_SOURCE_FAILED,
+    MESSAGE_RECEIVED,
     MESSAGE_KIND_COUNT,
 };
 
@@ -103,6 +119,7 @@ struct message_hello {
 struct message_welcome {
     char state_id[MESSAGE_ID_BYTES]; /* the same after a restart */
     char run_id[MESSAGE_ID_BYTES];
+    uint32_t is_insecure; /* the master admits everyone, so its workers may too */
 };
 
 struct message_file {
@@ -173,6 +190,17 @@ struct message_heartbeat {
     /* Must change while any work moves: bytes fetched, blobs loaded, BVH built, rays traced. A worker whose count
      * stands still for 8 s while it holds leases is taken for stuck, and they are revoked. */
     uint64_t work_count;
+};
+
+/* Each field is listed with the kinds that have it. */
+struct message_sharing {
+    uint32_t port;        /* SHARE: where the worker serves its peers; 0 if it only fetches */
+    struct blob_ref blob; /* SEEK, SOURCE, DIGESTS, SEEK_END. SOURCE_FAILED: what the source lacks, or else zeros */
+    uint64_t source_id;   /* SOURCE, SOURCE_FAILED: a worker's id, or 0 for the master */
+    char address[MESSAGE_ADDRESS_BYTES]; /* SOURCE: a peer's numeric HOST:PORT */
+    struct byte_span digests;            /* DIGESTS: none if the master cannot read the blob */
+    uint32_t has_blob;                   /* SEEK_END */
+    uint64_t received_bytes, peer_bytes; /* RECEIVED: of blobs since SHARE, in all and from peers */
 };
 
 struct message_submit {
@@ -258,7 +286,11 @@ struct message {
         struct message_tile tile; /* TILE, PIECE */
         struct message_lease_end lease_end;
         struct message_heartbeat heartbeat;
-        struct hash blob; /* GET_BLOB, NO_BLOB */
+        struct {
+            struct hash blob;     /* GET_BLOB, NO_BLOB */
+            uint64_t blob_offset; /* GET_BLOB: where the CHUNKs start. FILE still has the whole size */
+        };
+        struct message_sharing sharing;
         struct message_submit submit;
         struct message_hashes blobs; /* OFFER, WANT */
         struct message_frame frame;

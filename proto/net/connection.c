@@ -434,6 +434,13 @@ const char *connection_peer(const struct connection *connection)
     return connection->peer.text;
 }
 
+struct address connection_own_address(const struct connection *connection)
+{
+    struct sockaddr_storage own = {0};
+    uv_tcp_getsockname(connection->socket, (struct sockaddr *)&own, &(int){sizeof own});
+    return address_of_socket((struct sockaddr *)&own);
+}
+
 bool connection_peer_is_loopback(const struct connection *connection)
 {
     return connection->peer_is_loopback;

@@ -42,6 +42,8 @@ void *connection_context(const struct connection *connection);
 void connection_set_context(struct connection *connection, void *context);
 /* HOST:PORT of the other side. */
 const char *connection_peer(const struct connection *connection);
+/* Of this side, while it is open. */
+struct address connection_own_address(const struct connection *connection);
 bool connection_peer_is_loopback(const struct connection *connection);
 /* For an accepted connection that is open: local_user_check of proto/net/local_user.h. */
 bool connection_check_peer_user(const struct connection *connection, struct rt_error *err);

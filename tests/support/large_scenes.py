@@ -61,3 +61,11 @@ def write_crowd(path: Path, instance_count: int) -> Path:
                                 "Transformations": f"t{index % side + 1} t{side + index // side + 1}"}
                                for index in range(instance_count)]
     return scenes.write(path, scene)
+
+
+def write_heavy(path: Path, triangle_count: int = 100000) -> Path:
+    """The spheres and a small ball of many triangles: quick to render, and large enough for workers to share."""
+    write_scan_ply(ply := path.with_suffix(".ply"), triangle_count)
+    scene = scenes.spheres(f"{path.stem}.png")
+    scene["Scene"]["Objects"]["Mesh"].append({"_id": "2", "Material": "2", "Faces": {"_plyFile": ply.name}})
+    return scenes.write(path, scene)

@@ -80,7 +80,7 @@ class Client(Wire):
     def __init__(self, address):
         super().__init__(connect(address))
         self.send(Kind.HELLO, PROTOCOL_VERSION, 1, 0, 0, "", "", 0, 0)
-        self.state_id, self.run_id = self.expect(Kind.WELCOME)
+        self.state_id, self.run_id, _ = self.expect(Kind.WELCOME)
 
     def request(self, verb, job_id=0, name="", value=0, offset=0, limit=0):
         self.send(Kind.REQUEST, verb, int(job_id), name, value, 0, offset, limit)

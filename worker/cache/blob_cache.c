@@ -201,6 +201,20 @@ static bool finish_write(struct cache *cache, const struct blob_ref *ref, struct
     return true;
 }
 
+bool cache_read(struct cache *cache, const struct hash *hash, uint64_t offset, void *out, size_t size)
+{
+    struct hash_text name = hash_to_text(hash);
+    bool is_partial = cache->partial.name && hash_equal(&cache->partial.hash, hash);
+    int fd = openat(cache->folder.fd, is_partial ? cache->partial.name : name.text,
+                    O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    if (fd < 0) {
+        return false;
+    }
+    bool ok = lseek(fd, (off_t)offset, SEEK_SET) >= 0 && rt_read_all(fd, out, size);
+    close(fd);
+    return ok;
+}
+
 bool cache_write(struct cache *cache, const struct blob_ref *ref, const void *data, size_t size, struct rt_error *err)
 {
     struct partial_file *partial = &cache->partial;

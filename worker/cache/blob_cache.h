@@ -32,3 +32,5 @@ bool cache_has(struct cache *cache, const struct blob_ref *ref);
  * abandons the blob; RT_PROTOCOL means that the bytes do not match the hash. */
 bool cache_write(struct cache *cache, const struct blob_ref *ref, const void *data, size_t size, struct rt_error *err);
 void cache_abandon_write(struct cache *cache);
+/* Part of a blob, which may be the one that is being written. It is not checked. */
+bool cache_read(struct cache *cache, const struct hash *hash, uint64_t offset, void *out, size_t size);

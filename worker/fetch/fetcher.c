@@ -9,6 +9,9 @@
 
 #include <stdlib.h>
 
+/* Less than this comes sooner from the master than a peer could be found. A manifest is seldom all that is missing. */
+enum { SHARED_BYTES_MIN = 1 << 20, SHARED_MANIFEST_BYTES_MIN = 64 << 10 };
+
 /* The disk thread's while it is under way. */
 struct cache_survey {
     struct blob_list missing;
@@ -42,7 +45,7 @@ struct fetcher *fetcher_new(uv_loop_t *loop, struct cache *cache, const struct d
 {
     struct fetcher *fetcher = rt_alloc(1, sizeof *fetcher);
     *fetcher = (struct fetcher){.disk = work_queue_new(loop, 1), .cache = cache, .events = events, .context = context};
-    fetcher->downloads = downloads_new(fetcher->disk, cache, events, context);
+    fetcher->downloads = downloads_new(loop, fetcher->disk, cache, events, context);
     return fetcher;
 }
 
@@ -106,6 +109,15 @@ static void survey_cache(void *context)
     }
 }
 
+static bool is_worth_sharing(const struct cache_survey *survey)
+{
+    uint64_t bytes = 0;
+    for (size_t index = 0; index < survey->missing.count; index++) {
+        bytes += survey->missing.refs[index].size;
+    }
+    return bytes >= (survey->lacks_manifest ? SHARED_MANIFEST_BYTES_MIN : SHARED_BYTES_MIN);
+}
+
 static void on_surveyed(void *context)
 {
     struct scene_fetch *fetch = context;
@@ -113,9 +125,11 @@ static void on_surveyed(void *context)
     struct blob_list missing = fetch->survey.missing;
     fetch->is_surveying = false;
     if (!fetch->is_released) {
+        bool may_share = is_worth_sharing(&fetch->survey);
         fetch->awaited = rt_alloc(missing.count, sizeof(void *));
         for (size_t index = 0; index < missing.count; index++) {
-            fetch->awaited[fetch->awaited_count++] = download_acquire(fetcher->downloads, &missing.refs[index]);
+            fetch->awaited[fetch->awaited_count++] =
+                download_acquire(fetcher->downloads, &missing.refs[index], may_share);
         }
         fetcher->events->on_progress(fetcher->context);
     }

@@ -72,6 +72,8 @@ static bool handle(struct uplink *uplink, const struct message *message, struct 
     uplink->last_failure = (struct rt_error){0};
     rt_log_info("joined the master at %s%s", connection_peer(uplink->connection),
                 uplink->config->key ? " over TLS" : "");
+    struct address own_address = connection_own_address(uplink->connection);
+    uplink->events->on_joined(uplink->context, &message->welcome, &own_address);
     return true;
 }
 

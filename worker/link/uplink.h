@@ -17,6 +17,8 @@ struct uplink_config {
 };
 
 struct uplink_events {
+    /* The address is this side's of the connection. */
+    void (*on_joined)(void *context, const struct message_welcome *welcome, const struct address *own_address);
     /* Anything but WELCOME, PING and BYE. False drops the connection, with the error as the reason. */
     bool (*on_message)(void *context, const struct message *message, struct rt_error *err);
     /* There is room to send again. */

@@ -9,13 +9,14 @@ import pytest
 
 from support.programs import BUILD, ROOT
 
-LAYERS = ["scheduler", "store", "core", "jobs", "frames", "finish", "peers", "api", "clients", "uploads", "status", ""]
+LAYERS = ["scheduler", "sharing", "store", "core", "jobs", "frames", "finish", "peers", "api", "clients", "uploads",
+          "status", ""]
 
 
 def module_of(path):
-    """A source and its header are one module. So is the scheduler, whose files share one private state."""
+    """A source and its header are one module. So are the scheduler and the planner, each with a private state."""
     module = str(path.with_suffix(""))
-    return "scheduler/" if module.startswith("scheduler/") else module
+    return f"{path.parts[0]}/" if path.parts[0] in ("scheduler", "sharing") else module
 
 
 def layer_of(module):

@@ -157,7 +157,7 @@ def test_the_reader_inherits_nothing_and_may_ask_for_nothing_else(farm, scene):
     notes = start_with_stand_in(farm, """
 held = [os.readlink(f"/proc/self/fd/{fd}") for fd in range(5, 99) if os.path.exists(f"/proc/self/fd/{fd}")]
 print(json.dumps([held, [name for name in os.environ if name != "LC_CTYPE" and name != "LD_LIBRARY_PATH"]]), file=notes)
-wire.send(*{"cancel": [Kind.REQUEST, Verb.CANCEL, 1, "", 0, 0, 0, 0], "blob": [Kind.GET_BLOB, bytes(32)],
+wire.send(*{"cancel": [Kind.REQUEST, Verb.CANCEL, 1, "", 0, 0, 0, 0], "blob": [Kind.GET_BLOB, bytes(32), 0],
             "submit": [Kind.SUBMIT, "token", "name", 0, 0, 1]}[sys.argv[-1]])
 wire.receive()""")
     job_id = farm.submit(scene)

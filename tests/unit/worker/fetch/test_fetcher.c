@@ -18,9 +18,9 @@ struct rig {
     bool is_behind, was_behind;
 };
 
-static void on_request(void *context, const struct hash *blob)
+static void on_request(void *context, const struct message *message)
 {
-    rt_buffer_append(&((struct rig *)context)->requests, blob, sizeof *blob);
+    rt_buffer_append(&((struct rig *)context)->requests, &message->blob, sizeof message->blob);
 }
 
 static void on_backlog(void *context, bool is_behind)

@@ -1,0 +1,1 @@
+rt_library(rt_sharing LINKS rt_proto)

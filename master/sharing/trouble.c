@@ -1,0 +1,139 @@
+/* Sources that fail or are slow. Either end of a link may be at fault, so one worker's word condemns nobody. */
+#include "master/sharing/state.h"
+
+#include "common/base/memory.h"
+
+enum {
+    GRUDGE_MS = 5 * 60 * 1000,
+    FAILURE_COUNT_MAX = 3, /* in a row, after which a worker is thought to reach no peer */
+    ROOT_COUNT_MAX = 2,    /* that mere slowness may cost the master */
+    REVIEW_MS_MAX = 8 * PLANNER_REVIEW_MS,
+    /* A worker lags below this share of the best rate, within these bounds. */
+    LAG_DIVISOR = 8,
+    LAG_BYTES_PER_S_MIN = 1 << 20,
+    LAG_BYTES_PER_S_MAX = 16 << 20,
+    BEST_RATE_MS = 15000,
+};
+
+static void avoid(struct sharer *sharer, const struct sharer *source, uint64_t now_ms)
+{
+    sharer->avoided[sharer->avoided_count++ % AVOIDED_COUNT] =
+        (struct avoided_source){source->traits.id, now_ms + GRUDGE_MS};
+}
+
+static void accuse(struct sharer *sharer, struct sharer *source, uint64_t now_ms)
+{
+    if (now_ms < source->doubted_until_ms && source->accuser_id != sharer->traits.id) {
+        source->shunned_until_ms = now_ms + GRUDGE_MS;
+    }
+    source->accuser_id = sharer->traits.id;
+    source->doubted_until_ms = now_ms + GRUDGE_MS;
+    if (++sharer->failure_count >= FAILURE_COUNT_MAX) {
+        sharer->isolated_until_ms = now_ms + GRUDGE_MS;
+    }
+}
+
+/* What has left two caches has probably left them all, and asking each in turn would take long. */
+static void note_lack(struct seek *seek, const struct sharer *source)
+{
+    struct shared_blob *blob = seek->blob;
+    blob_set_held(blob, source->slot, false);
+    if (++seek->lack_count == 2) {
+        blob->word_count = 0;
+        for (const struct seek *other = TAILQ_FIRST(&blob->seeks); other; other = TAILQ_NEXT(other, of_blob)) {
+            blob_set_held(blob, other->sharer->slot, other->sharer->traits.serves);
+        }
+    }
+}
+
+void planner_source_failed(struct planner *planner, struct sharer *sharer, uint64_t source_id,
+                           const struct blob_ref *lacked, uint64_t now_ms)
+{
+    struct seek *seek = TAILQ_FIRST(&sharer->seeks);
+    while (seek && !(seek->source && seek->source->traits.id == source_id)) {
+        seek = TAILQ_NEXT(seek, of_sharer);
+    }
+    if (!seek) {
+        return;
+    }
+    struct sharer *source = seek->source;
+    avoid(sharer, source, now_ms);
+    if (!lacked) {
+        accuse(sharer, source, now_ms);
+    } else if (seek_find(sharer, lacked)) {
+        note_lack(seek_find(sharer, lacked), source);
+    }
+    for (; seek; seek = TAILQ_NEXT(seek, of_sharer)) {
+        if (seek->source == source) {
+            seek_assign(planner, seek, choose_source(planner, seek, now_ms));
+        }
+    }
+    sharer->reviewed_bytes = sharer->received_bytes;
+    sharer->reviewed_ms = now_ms;
+}
+
+/* A slow root cannot be told from a slow master but by trying. The oldest seek tries, since all others can follow it.
+ */
+static bool may_become_root(const struct seek *seek)
+{
+    const struct seek *oldest = TAILQ_FIRST(&seek->blob->seeks);
+    while (!oldest->source) {
+        oldest = TAILQ_NEXT(oldest, of_blob);
+    }
+    return oldest == seek && seek->blob->root_count < ROOT_COUNT_MAX;
+}
+
+static void leave_slow_source(struct planner *planner, struct seek *first, bool is_starved, uint64_t now_ms)
+{
+    struct sharer *slow = first->source;
+    struct sharer *faster = is_starved ? NULL : choose_faster_source(planner, first, now_ms);
+    if (!faster && !is_starved && !may_become_root(first)) {
+        return;
+    }
+    seek_assign(planner, first, faster);
+    for (struct seek *seek = TAILQ_NEXT(first, of_sharer); seek; seek = TAILQ_NEXT(seek, of_sharer)) {
+        struct sharer *source = seek->source == slow && faster ? choose_source(planner, seek, now_ms) : NULL;
+        if (seek->source == slow && source != slow && (source || is_starved || may_become_root(seek))) {
+            seek_assign(planner, seek, source);
+        }
+    }
+    if (!faster) {
+        avoid(first->sharer, slow, now_ms);
+    }
+}
+
+static bool lags(struct planner *planner, const struct sharer *sharer, uint64_t bytes_per_s, uint64_t now_ms)
+{
+    if (now_ms - planner->best_ms > BEST_RATE_MS) {
+        planner->best_bytes_per_s = 0;
+    }
+    if (!sharer->traits.is_local && bytes_per_s >= planner->best_bytes_per_s) {
+        planner->best_bytes_per_s = bytes_per_s;
+        planner->best_ms = now_ms;
+    }
+    uint64_t share = RT_MIN(planner->best_bytes_per_s / LAG_DIVISOR, LAG_BYTES_PER_S_MAX);
+    return bytes_per_s < RT_MAX(share, LAG_BYTES_PER_S_MIN);
+}
+
+void planner_progress(struct planner *planner, struct sharer *sharer, uint64_t received_bytes, uint64_t now_ms)
+{
+    struct seek *first = TAILQ_FIRST(&sharer->seeks);
+    if (first && first->source && received_bytes > sharer->received_bytes) {
+        first->source->is_proven = true;
+        sharer->failure_count = 0;
+    }
+    sharer->received_bytes = received_bytes;
+    if (!first || now_ms - sharer->reviewed_ms < sharer->review_ms) {
+        return;
+    }
+    uint64_t bytes = received_bytes - sharer->reviewed_bytes;
+    bool is_starved = bytes == 0 && sharer->review_ms == REVIEW_MS_MAX;
+    sharer->is_lagging = lags(planner, sharer, bytes * 1000 / (now_ms - sharer->reviewed_ms), now_ms);
+    /* One whose own link is slow must not spend its time changing sources. */
+    sharer->review_ms = sharer->is_lagging ? RT_MIN(2 * sharer->review_ms, REVIEW_MS_MAX) : PLANNER_REVIEW_MS;
+    sharer->reviewed_bytes = received_bytes;
+    sharer->reviewed_ms = now_ms;
+    if (sharer->is_lagging && first->source) {
+        leave_slow_source(planner, first, is_starved, now_ms);
+    }
+}

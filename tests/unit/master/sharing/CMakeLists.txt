@@ -1,0 +1,1 @@
+rt_unit_tests(rt_sharing)
