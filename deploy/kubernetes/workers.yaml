@@ -20,7 +20,11 @@ spec:
             - --master=rtmaster:7400
             - --cache=/var/cache/rtfarm
             - --cache-size=8G
+            - --share-port=7401
             - --log-format=json
+          ports:
+            - name: share # for other workers alone
+              containerPort: 7401
           resources:
             # The limits set the number of threads, and the most memory that a scene may take.
             requests: {cpu: "4", memory: 2Gi}

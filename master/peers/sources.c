@@ -9,12 +9,13 @@
 #include <stdlib.h>
 
 /* Far more than the answers to all that a worker may seek at once. */
-enum { UNREAD_BYTES_MAX = 32 << 20 };
+enum { UNREAD_BYTES_MAX = 64 << 20 };
 
 struct worker_sharing {
     struct sharer *sharer;
     char address[MESSAGE_ADDRESS_BYTES];
     uint64_t peer_bytes;
+    uint64_t unread_bytes; /* of answers, about, since its connection last had room */
 };
 
 static void on_source(void *owner, const struct blob_ref *blob, void *source_owner)
@@ -25,6 +26,8 @@ static void on_source(void *owner, const struct blob_ref *blob, void *source_own
         message.sharing.source_id = source->id;
         snprintf(message.sharing.address, sizeof message.sharing.address, "%s", source->sharing->address);
     }
+    uint64_t bytes = sizeof message.sharing + digest_count(blob->size) * DIGEST_BYTES;
+    worker->sharing->unread_bytes = peer_is_congested(worker->peer) ? worker->sharing->unread_bytes + bytes : 0;
     peer_send(worker->peer, &message);
     if (source && digest_count(blob->size) > 1) {
         digests_send(worker->peer, blob);
@@ -45,16 +48,17 @@ void sources_stop(struct master *master)
 /* The host is the one that the worker is seen to come from, so it cannot send its peers to another machine. */
 static bool add_worker(struct worker *worker, uint16_t port, struct rt_error *err)
 {
-    const struct connection *connection = worker->peer->connection;
+    struct sockaddr_storage number;
     struct address address;
-    if (!address_parse(&address, connection_peer(connection), 0, err)) {
+    if (!address_parse(&address, line_peer(worker->peer->line), 0, err) ||
+        !address_resolve_to_listen(&number, &address, true, err)) {
         return false;
     }
     address.port = port;
     worker->sharing = rt_alloc(1, sizeof *worker->sharing);
     snprintf(worker->sharing->address, MESSAGE_ADDRESS_BYTES, "%.*s", MESSAGE_ADDRESS_BYTES - 1,
              address_to_text(&address).text);
-    struct sharer_traits traits = {worker, worker->id, port != 0, connection_peer_is_loopback(connection)};
+    struct sharer_traits traits = {worker, worker->id, port != 0, address_is_loopback((struct sockaddr *)&number)};
     worker->sharing->sharer = planner_add(worker->peer->master->planner, traits);
     return true;
 }
@@ -82,7 +86,7 @@ bool sources_receive(struct worker *worker, const struct message *message, struc
     uint64_t now_ms = master_now_ms(master);
     switch (message->kind) {
     case MESSAGE_SEEK:
-        return (connection_queued_bytes(worker->peer->connection) < UNREAD_BYTES_MAX &&
+        return (worker->sharing->unread_bytes < UNREAD_BYTES_MAX &&
                 planner_seek(master->planner, sharer, &sharing->blob, now_ms)) ||
                rt_fail(err, RT_LIMIT, "a blob was sought twice, or too many at once");
     case MESSAGE_SEEK_END:

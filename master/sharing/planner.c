@@ -151,8 +151,7 @@ bool planner_seek(struct planner *planner, struct sharer *sharer, const struct b
     }
     if (TAILQ_EMPTY(&sharer->seeks)) {
         sharer->reviewed_bytes = sharer->received_bytes;
-        sharer->reviewed_ms = now_ms;
-        sharer->review_ms = PLANNER_REVIEW_MS;
+        sharer->reviewed_ms = sharer->fed_ms = now_ms;
     }
     struct seek *seek = rt_alloc(1, sizeof *seek);
     *seek = (struct seek){.sharer = sharer, .blob = blob_to_seek(planner, blob), .serial = ++planner->last_serial};

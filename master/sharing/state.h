@@ -8,8 +8,6 @@
 #include <sys/queue.h>
 
 enum { BRANCH_COUNT = 2, AVOIDED_COUNT = 4 };
-/* After this long, a worker that gets little is given another source. */
-enum { PLANNER_REVIEW_MS = 4000 };
 
 /* One worker's wait for one blob. */
 struct seek {
@@ -52,7 +50,9 @@ struct sharer {
     struct avoided_source avoided[AVOIDED_COUNT];
     unsigned avoided_count, failure_count;
     uint64_t isolated_until_ms;
-    uint64_t received_bytes, reviewed_bytes, reviewed_ms, review_ms;
+    uint64_t received_bytes, reviewed_bytes, reviewed_ms, fed_ms;
+    uint64_t settled_until_ms; /* before which mere slowness does not move it again */
+    unsigned move_count;       /* since it last kept up */
 };
 
 struct planner {

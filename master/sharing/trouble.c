@@ -7,7 +7,9 @@ enum {
     GRUDGE_MS = 5 * 60 * 1000,
     FAILURE_COUNT_MAX = 3, /* in a row, after which a worker is thought to reach no peer */
     ROOT_COUNT_MAX = 2,    /* that mere slowness may cost the master */
-    REVIEW_MS_MAX = 8 * PLANNER_REVIEW_MS,
+    REVIEW_MS = 4000,      /* over which a worker's rate is measured */
+    DOUBLING_COUNT_MAX = 3,
+    STARVED_MS = 60000, /* without a byte, after which the master serves whatever it costs */
     /* A worker lags below this share of the best rate, within these bounds. */
     LAG_DIVISOR = 8,
     LAG_BYTES_PER_S_MIN = 1 << 20,
@@ -83,22 +85,30 @@ static bool may_become_root(const struct seek *seek)
     return oldest == seek && seek->blob->root_count < ROOT_COUNT_MAX;
 }
 
-static void leave_slow_source(struct planner *planner, struct seek *first, bool is_starved, uint64_t now_ms)
+static void leave_slow_source(struct planner *planner, struct seek *first, uint64_t now_ms)
 {
-    struct sharer *slow = first->source;
-    struct sharer *faster = is_starved ? NULL : choose_faster_source(planner, first, now_ms);
+    struct sharer *sharer = first->sharer, *slow = first->source;
+    struct sharer *faster = choose_faster_source(planner, first, now_ms);
+    bool is_starved = now_ms - sharer->fed_ms >= STARVED_MS;
     if (!faster && !is_starved && !may_become_root(first)) {
         return;
     }
-    seek_assign(planner, first, faster);
-    for (struct seek *seek = TAILQ_NEXT(first, of_sharer); seek; seek = TAILQ_NEXT(seek, of_sharer)) {
-        struct sharer *source = seek->source == slow && faster ? choose_source(planner, seek, now_ms) : NULL;
-        if (seek->source == slow && source != slow && (source || is_starved || may_become_root(seek))) {
-            seek_assign(planner, seek, source);
-        }
+    /* A source that lags may only be passing on what it gets. */
+    if (!slow->is_lagging) {
+        slow->doubted_until_ms = now_ms + GRUDGE_MS;
     }
     if (!faster) {
-        avoid(first->sharer, slow, now_ms);
+        avoid(sharer, slow, now_ms);
+    }
+    /* One whose own link is slow must not spend its time changing sources. */
+    sharer->settled_until_ms = now_ms + ((uint64_t)REVIEW_MS << RT_MIN(sharer->move_count / 2, DOUBLING_COUNT_MAX));
+    sharer->move_count++;
+    seek_assign(planner, first, faster);
+    for (struct seek *seek = TAILQ_NEXT(first, of_sharer); seek; seek = TAILQ_NEXT(seek, of_sharer)) {
+        struct sharer *source = seek->source == slow ? choose_source(planner, seek, now_ms) : slow;
+        if (source != slow && (source || is_starved || may_become_root(seek))) {
+            seek_assign(planner, seek, source);
+        }
     }
 }
 
@@ -122,18 +132,20 @@ void planner_progress(struct planner *planner, struct sharer *sharer, uint64_t r
         first->source->is_proven = true;
         sharer->failure_count = 0;
     }
-    sharer->received_bytes = received_bytes;
-    if (!first || now_ms - sharer->reviewed_ms < sharer->review_ms) {
+    if (received_bytes != sharer->received_bytes) {
+        sharer->received_bytes = received_bytes;
+        sharer->fed_ms = now_ms;
+    }
+    if (!first || now_ms - sharer->reviewed_ms < REVIEW_MS) {
         return;
     }
-    uint64_t bytes = received_bytes - sharer->reviewed_bytes;
-    bool is_starved = bytes == 0 && sharer->review_ms == REVIEW_MS_MAX;
-    sharer->is_lagging = lags(planner, sharer, bytes * 1000 / (now_ms - sharer->reviewed_ms), now_ms);
-    /* One whose own link is slow must not spend its time changing sources. */
-    sharer->review_ms = sharer->is_lagging ? RT_MIN(2 * sharer->review_ms, REVIEW_MS_MAX) : PLANNER_REVIEW_MS;
+    uint64_t bytes_per_s = (received_bytes - sharer->reviewed_bytes) * 1000 / (now_ms - sharer->reviewed_ms);
+    sharer->is_lagging = lags(planner, sharer, bytes_per_s, now_ms);
     sharer->reviewed_bytes = received_bytes;
     sharer->reviewed_ms = now_ms;
-    if (sharer->is_lagging && first->source) {
-        leave_slow_source(planner, first, is_starved, now_ms);
+    if (!sharer->is_lagging) {
+        sharer->move_count = 0;
+    } else if (first->source && now_ms >= sharer->settled_until_ms) {
+        leave_slow_source(planner, first, now_ms);
     }
 }

@@ -1,51 +1,20 @@
 """A keyed farm across network namespaces, with packet loss, a partition and a master that changes its address."""
 
 import json
-import os
-import shutil
-import subprocess
 
 import pytest
 
 from support import scenes
-from support.processes import Process
+from support.hosts import Machine, skip_without_namespaces
 from support.programs import read_images
 from support.waiting import wait_until
 
 MASTER_IP, MOVED_MASTER_IP, WORKER_IP = "192.0.2.1", "192.0.2.3", "192.0.2.2"
 
 
-class Machine:
-    """Network and mount namespaces that have no name, so they go with their last process and leave nothing behind."""
-
-    def __init__(self, folder, name):
-        self.hosts = folder / f"{name}.hosts"
-        self.hosts.write_text("")
-        script = 'mount --bind "$0" /etc/hosts && ip link set lo up && echo ready && exec sleep infinity'
-        self.holder = Process(["unshare", "--net", "--mount", "sh", "-c", script, self.hosts], folder / f"{name}.log")
-        self.prefix = ["nsenter", f"--target={self.holder.pid}", "--net", "--mount"]
-
-    def run(self, script):
-        return subprocess.run([*self.prefix, "sh", "-ec", script], check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    def drop(self, percent):
-        """Of the packets that come in over the wire."""
-        condition = "" if percent == 100 else f"numgen random mod 100 lt {percent}"
-        self.run(f"nft 'flush ruleset; table inet faults {{ chain input {{ type filter hook input priority 0;"
-                 f" iifname wire {condition} counter drop; }}; }}'")
-
-    def dropped_count(self):
-        return int(self.run("nft list ruleset").split("packets ")[1].split()[0])
-
-
 @pytest.fixture
 def machines(tmp_path):
-    if os.geteuid() != 0:
-        pytest.skip("network namespaces need root")
-    if not shutil.which("nft"):
-        pytest.skip("nft is not installed")
-    if subprocess.run(["unshare", "--net", "--mount", "nft", "list", "ruleset"], capture_output=True).returncode:
-        pytest.skip("this machine allows no network namespace with nftables")
+    skip_without_namespaces()
     here, there = Machine(tmp_path, "master"), Machine(tmp_path, "worker")
     try:
         here.holder.wait_for_log("ready")

@@ -27,9 +27,11 @@ static void messages_keep_their_bytes(void **state)
 {
     (void)state;
     assert_travels_as((struct message){.kind = MESSAGE_HELLO, .hello = {2, ROLE_WORKER, 2, 8, "w", "avx2", 9}},
-                      BYTES("\x98\x00\x02\x00\x02\x08\xa1w\xa4"
-                            "avx2\x09"));
-    assert_travels_as((struct message){.kind = MESSAGE_WELCOME, .welcome = {"s", "r"}}, BYTES("\x93\x02\xa1s\xa1r"));
+                      BYTES("\x99\x00\x02\x00\x02\x08\xa1w\xa4"
+                            "avx2\x09\x00"));
+    assert_travels_as((struct message){.kind = MESSAGE_WELCOME, .welcome = {"s", "r"}},
+                      BYTES("\x94\x02\xa1s\xa1r\x00"));
+    assert_travels_as((struct message){.kind = MESSAGE_SHARE, .sharing.port = 7401}, BYTES("\x92\x1d\xcd\x1c\xe9"));
     assert_travels_as((struct message){.kind = MESSAGE_WARNING, .warning = "odd"}, BYTES("\x92\x19\xa3odd"));
     assert_travels_as((struct message){.kind = MESSAGE_BYE, .error = {RT_REFUSED, "no"}}, BYTES("\x93\x01\x07\xa2no"));
     assert_travels_as((struct message){.kind = MESSAGE_TILE, .tile = {5, 6, 7, 8, 300, {(const uint8_t *)"xy", 2}}},

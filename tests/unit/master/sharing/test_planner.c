@@ -3,19 +3,18 @@
 #include "tests/unit/master/sharing/swarm.h"
 #include "tests/unit/unit.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { SCENE_BYTES = 1000000000, LINK_BYTES_PER_S = 125000000, COPY_S = 8, THOUSAND = 1000 };
 
 static struct swarm_result run(const struct swarm_member *members, uint32_t member_count, uint32_t blob_count)
 {
-    return swarm_run(&(struct swarm_setup){members, member_count, blob_count, SCENE_BYTES / blob_count, LINK_BYTES_PER_S});
+    return swarm_run(
+        &(struct swarm_setup){members, member_count, blob_count, SCENE_BYTES / blob_count, LINK_BYTES_PER_S});
 }
 
 static void expect(struct swarm_result result, double copies_max, double seconds_max, const char *what, unsigned number)
 {
-    if (getenv("SHOW")) printf("%s %u: %.2f copies in %.1f s\n", what, number, result.master_copies, result.seconds); else
     if (result.master_copies > copies_max || result.seconds > seconds_max) {
         fail_msg("%s %u: %.2f copies in %.1f s", what, number, result.master_copies, result.seconds);
     }
