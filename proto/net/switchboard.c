@@ -11,6 +11,7 @@ enum { THREAD_STACK_BYTES = 8 << 20 };
 
 static void *serve(void *loop)
 {
+    pthread_setname_np(pthread_self(), "sockets");
     uv_run(loop, UV_RUN_DEFAULT);
     return NULL;
 }

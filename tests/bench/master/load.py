@@ -28,7 +28,7 @@ misses: list[str] = []
 def report(what: str, value: float, unit: str, limit: float = math.inf) -> None:
     target = "" if limit == math.inf else f"  (at most {limit:g}){'' if value <= limit else '  MISSED'}"
     misses.extend([what] if value > limit else [])
-    print(f"{what:58} {value:9.2f} {unit}{target}", flush=True)
+    print(f"{what:62} {value:9.2f} {unit}{target}", flush=True)
 
 
 @contextlib.contextmanager
@@ -51,33 +51,41 @@ def submit(farm: Farm, frames: int, resolution: str, tile_side: int) -> str:
     return farm.submit(scene, "--orbit", frames, "--resolution", resolution, "--tile", tile_side)
 
 
-def cpu_s(farm: Farm) -> tuple[float, float]:
-    """The whole process's, and its loop thread's."""
-    fields = Path(f"/proc/{farm.master.pid}/stat").read_text().split()
-    loop_ns = int(Path(f"/proc/{farm.master.pid}/schedstat").read_text().split()[0])
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK"), loop_ns / 1e9
+def cpu_s(farm: Farm) -> tuple[float, float, float]:
+    """The whole process's, its loop thread's and its socket threads'."""
+    process = Path(f"/proc/{farm.master.pid}")
+    fields = (process / "stat").read_text().split()
+    sockets = [thread for thread in (process / "task").iterdir() if (thread / "comm").read_text() == "sockets\n"]
+    loop_s, *sockets_s = (int((thread / "schedstat").read_text().split()[0]) / 1e9 for thread in [process, *sockets])
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK"), loop_s, sum(sockets_s)
+
+
+def report_cpu(farm: Farm, label: str, before: tuple[float, float, float], count: float) -> None:
+    total_us, loop_us, sockets_us = ((now - then) / count * 1e6 for now, then in zip(cpu_s(farm), before))
+    report(f"{label}, all threads", total_us, "us")
+    report(f"{label}, the loop", loop_us, "us", 50)
+    report(f"{label}, socket threads", sockets_us, "us")
 
 
 def peak_mib(farm: Farm) -> float:
     return peak_bytes(farm.master.pid) / 2**20
 
 
-def run_job(farm: Farm, label: str, frames: int, resolution: str, tile_side: int, limit_us: float = math.inf) -> None:
+def run_job(farm: Farm, label: str, frames: int, resolution: str, tile_side: int) -> None:
     before, start = cpu_s(farm), time.perf_counter()
     farm.rtctl("wait", job := submit(farm, frames, resolution, tile_side))
-    elapsed_s, after, tiles = time.perf_counter() - start, cpu_s(farm), farm.job(job)["tile_count"]
+    elapsed_s, tiles = time.perf_counter() - start, farm.job(job)["tile_count"]
+    report_cpu(farm, f"{label}: CPU a tile", before, tiles)
     report(f"{label}: tiles a second", tiles / elapsed_s, "")
-    report(f"{label}: master's CPU a tile, all threads", (after[0] - before[0]) / tiles * 1e6, "us", limit_us)
-    report(f"{label}: of which on the loop", (after[1] - before[1]) / tiles * 1e6, "us")
 
 
 def measure_cpu(_: int) -> None:
     with keyed_farm() as farm:
         start_load(farm, 16, 16)
-        run_job(farm, "32x32, 16 workers, spooled", 2, "1920x1080", 32, limit_us=100)
+        run_job(farm, "32x32, 16 workers, paced", 2, "1920x1080", 32)
     with keyed_farm() as farm:
         start_load(farm, 16, 0.01)
-        run_job(farm, "32x32, 16 workers, flat out", 20, "1920x1080", 32, limit_us=100)
+        run_job(farm, "32x32, 16 workers, flat out", 20, "1920x1080", 32)
         run_job(farm, "4x4, 16 workers, flat out", 2, "1920x1080", 4)
 
 
@@ -99,10 +107,12 @@ def measure_crowd(count: int) -> None:
     with keyed_farm() as farm:
         alone_bytes = farm.master.resident_bytes()
         start_load(farm, count, count / 5)
-        time.sleep(2)
+        before = cpu_s(farm)
+        time.sleep(4)
+        report_cpu(farm, f"{count} idle workers: CPU a heartbeat", before, 4 * count)
         added_bytes = farm.master.resident_bytes() - alone_bytes
         report(f"{count} workers: memory a connection, idle", added_bytes / count / 1024, "KiB")
-        run_job(farm, f"{count} workers", 12, "1920x1080", 32, limit_us=100)
+        run_job(farm, f"{count} workers", 12, "1920x1080", 32)
         report(f"{count} workers: master's peak memory", peak_mib(farm), "MiB")
         farm.wait_for_progress(job := submit(farm, 200, "1920x1080", 32))
         measure_latency(farm, job, 12)
