@@ -10,6 +10,7 @@ enum {
     ROOT_DIVISOR = 600,
     PATH_SAMPLE_WEIGHT = 16, /* about what a path costs beside a Whitted sample */
     TILE_COUNT_MIN = 32,
+    LATE_FRAME_TILE_COUNT = 8000,
     TILE_COUNT_MAX = 512 * 1024,
     TILE_BYTES_MAX = 48 << 20,
     COARSE_FRAME_SIDE = 320,
@@ -31,11 +32,12 @@ static double work_of(const struct rt_camera *camera)
 
 /* Messages cost in proportion to the count, and the wait for the last tile in proportion to work over count. Their sum
  * is least where the count grows as the root of the work. A frame of core-hours gets more still: it is meant for a
- * large farm, all of which waits for that last tile. */
-uint32_t tiling_choose_side(const struct rt_camera *camera)
+ * large farm, all of which waits for that last tile. But it waits once a job, so later frames share that allowance. */
+uint32_t tiling_choose_side(const struct rt_camera *camera, uint32_t frame_index)
 {
     struct rt_rect region = camera->region;
     double wanted_count = sqrt(work_of(camera) / ROOT_DIVISOR) * (1 + work_of(camera) / LARGE_FARM_WORK);
+    wanted_count = fmax(wanted_count / (frame_index + 1.0), fmin(wanted_count, LATE_FRAME_TILE_COUNT));
     uint32_t side = SIDE_MAX;
     while (side > SIDE_MIN && rt_tile_count(region, side / 2) <= TILE_COUNT_MAX &&
            rt_tile_count(region, side) < fmax(wanted_count, side > 16 ? TILE_COUNT_MIN : 0)) {

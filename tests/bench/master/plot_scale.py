@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Draws the table that bench_scale prints: bench_scale SCENE... | plot_scale.py OUT.svg"""
+"""Draws the table that bench_scale prints: bench_scale SCENE WORKERS... | plot_scale.py OUT.svg"""
 
 import csv
 import math
@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 
 COLOURS = ("#1f6fb2", "#d1660f", "#2b8a3e", "#9c36b5")
-PANEL_WIDTH, PLOT_WIDTH, PLOT_HEIGHT, LEFT, TOP = 400, 310, 220, 55, 40
+PLOT_WIDTH, PLOT_HEIGHT, LEFT, TOP = 480, 240, 55, 20
 WORKER_COUNTS = (100, 300, 1000, 3000, 10000)
 
 Row = dict[str, str]
@@ -30,34 +30,31 @@ def rule(efficiency: float, style: str) -> str:
     return f'<path d="M{LEFT} {y_of(efficiency):.0f}h{PLOT_WIDTH}" {style}/>'
 
 
-def panel(title: str, rows: list[Row]) -> list[str]:
-    middle = LEFT + PLOT_WIDTH / 2
-    parts = [text(middle, TOP - 16, title), text(middle, y_of(0) + 36, "simulated workers"),
-             rule(0.95, 'stroke="#888" stroke-dasharray="4"'),
-             text(LEFT + PLOT_WIDTH + 4, y_of(0.95) + 4, "95%", "start")]
+def label(row: Row) -> str:
+    frames = "One frame" if row["frames"] == "1" else f"{int(row['frames']):,} frames"
+    return f"{frames} of {int(row['frame_minutes']):,} core-minutes, {float(row['scene_mb']):,g} MB scene"
+
+
+def chart(rows: list[Row]) -> list[str]:
+    parts = [text(LEFT + PLOT_WIDTH / 2, y_of(0) + 36, "simulated workers"),
+             rule(0.9, 'stroke="#888" stroke-dasharray="4"'), text(LEFT - 8, y_of(0.9) + 4, "90%", "end")]
     for percent in range(0, 101, 25):
         parts += [rule(percent / 100, 'stroke="#ddd"'), text(LEFT - 8, y_of(percent / 100) + 4, f"{percent}%", "end")]
     parts += [text(x_of(count), y_of(0) + 18, f"{count:,}") for count in WORKER_COUNTS]
-    scenes = list(dict.fromkeys(row["scene"] for row in rows))
-    for number, (scene, colour) in enumerate(zip(scenes, COLOURS)):
-        own = [row for row in rows if row["scene"] == scene]
-        points = " ".join(f"{x_of(int(row['workers'])):.1f},{y_of(float(row['efficiency'])):.1f}" for row in own)
-        label = f"{Path(scene).stem}, {own[0]['scene_mb']} MB"
+    for number, (shot, colour) in enumerate(zip(dict.fromkeys(map(label, rows)), COLOURS)):
+        own = sorted((int(row["workers"]), float(row["efficiency"])) for row in rows if label(row) == shot)
+        points = " ".join(f"{x_of(count):.1f},{y_of(efficiency):.1f}" for count, efficiency in own)
         parts += [f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>',
-                  text(LEFT + 4, y_of(0) - 8 - 15 * number, label, "start", colour)]
+                  text(LEFT + 4, y_of(0.25) + 13 + 14 * number, shot, "start", colour)]
     return parts
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    rows = list(csv.DictReader(sys.stdin, delimiter="\t"))
-    lines = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{2 * PANEL_WIDTH + 10}" '
+    lines = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + PLOT_WIDTH + 30}" '
              f'height="{TOP + PLOT_HEIGHT + 48}" font-family="sans-serif" font-size="12">',
-             '<rect width="100%" height="100%" fill="#fff"/>']
-    for number, title in enumerate(("Efficiency on one frame", "Efficiency on a 360-frame animation")):
-        lines += [f'<g transform="translate({number * PANEL_WIDTH})">',
-                  *panel(title, [row for row in rows if (row["frames"] != "1") == number]), "</g>"]
+             '<rect width="100%" height="100%" fill="#fff"/>', *chart(list(csv.DictReader(sys.stdin, delimiter="\t")))]
     Path(sys.argv[1]).write_text("\n".join([*lines, "</svg>\n"]))
 
 

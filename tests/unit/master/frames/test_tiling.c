@@ -14,7 +14,7 @@ static struct rt_camera camera_of(uint32_t width, uint32_t height, uint32_t samp
 static uint32_t side_for(uint32_t width, uint32_t height, uint32_t sample_count)
 {
     struct rt_camera camera = camera_of(width, height, sample_count);
-    return tiling_choose_side(&camera);
+    return tiling_choose_side(&camera, 0);
 }
 
 static void tiles_shrink_as_the_work_grows(void **state)
@@ -26,6 +26,17 @@ static void tiles_shrink_as_the_work_grows(void **state)
     assert_int_equal(side_for(1920, 1080, 4096), 16);
     assert_int_equal(side_for(1, 1, 1), 16);
     assert_int_equal(side_for(16384, 16384, RT_SAMPLES_MAX), 32);
+}
+
+static void later_frames_of_a_heavy_job_have_fewer_tiles(void **state)
+{
+    (void)state;
+    struct rt_camera heavy = camera_of(1920, 1080, 32768), light = camera_of(1920, 1080, 256);
+    assert_int_equal(tiling_choose_side(&heavy, 0), 4);
+    assert_int_equal(tiling_choose_side(&heavy, 1), 8);
+    assert_int_equal(tiling_choose_side(&heavy, 10), 16);
+    assert_int_equal(tiling_choose_side(&heavy, 99999), 16);
+    assert_int_equal(tiling_choose_side(&light, 99999), tiling_choose_side(&light, 0));
 }
 
 static void short_frames_have_no_coarse_pass(void **state)
@@ -68,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_shrink_as_the_work_grows),
+        cmocka_unit_test(later_frames_of_a_heavy_job_have_fewer_tiles),
         cmocka_unit_test(short_frames_have_no_coarse_pass),
         cmocka_unit_test(the_coarse_region_lies_in_its_frame_and_covers_the_real_one),
     };

@@ -1,1 +1,1 @@
-rt_library(rt_simulator LINKS rt_scheduler)
+rt_library(rt_simulator LINKS rt_scheduler rt_sharing)

@@ -175,6 +175,7 @@ static void grant(struct world *world, const struct action *action)
     }
     world->result.lease_count++;
     queue_for(world, &world->loop, world->scenario->master.message_ms);
+    queue_for(world, &world->sockets, world->scenario->master.socket_message_ms);
     worker_receive_lease(world, action);
 }
 

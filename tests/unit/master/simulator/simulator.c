@@ -35,7 +35,7 @@ static void on_job_arrived(struct world *world, const struct event *event)
 static void set_outage(struct world *world, int change)
 {
     world->outage_count += change;
-    for (size_t index = 0; index < world->scenario->worker_count; index++) {
+    for (size_t index = world->scenario->worker_count; index-- > 0;) {
         worker_disconnect(world, &world->workers[index]);
     }
     for (size_t index = 0; index < world->scenario->job_count; index++) {
@@ -110,13 +110,14 @@ static void set_up(struct world *world, const struct sim_scenario *scenario)
     *world = (struct world){.scenario = scenario,
                             .result.jobs = rt_alloc(scenario->job_count, sizeof *world->result.jobs),
                             .scheduler = scheduler_new(),
+.planner = planner_new(fetching_note_source),
                             .workers = rt_alloc(scenario->worker_count, sizeof *world->workers),
                             .jobs = rt_alloc(scenario->job_count, sizeof *world->jobs)};
     schedule(world, 0, (struct event){.happen = on_tick});
     for (size_t index = 0; index < scenario->worker_count; index++) {
         world->workers[index] = (struct sim_worker){.spec = &scenario->workers[index],
                                                     .instance_id = (uint64_t)(index + 1) << 32,
-                                                    .fetched_bytes = rt_alloc(scenario->job_count, sizeof(double))};
+                                                    .fetched_ms = rt_alloc(scenario->job_count, sizeof(double))};
     }
     for (size_t index = 0; index < scenario->job_count; index++) {
         add_job(world, index);
@@ -135,8 +136,9 @@ static void tear_down(struct world *world)
     shell_dispatch(world);
     check(world, world->held_frame_count == 0, "a frame was not released exactly once");
     scheduler_free(world->scheduler);
+    planner_free(world->planner);
     for (size_t index = 0; index < world->scenario->worker_count; index++) {
-        free(world->workers[index].fetched_bytes);
+        free(world->workers[index].fetched_ms);
     }
     for (struct sim_job *job = world->jobs; job < world->jobs + world->scenario->job_count; job++) {
         for (uint32_t index = 0; index < job->spec->frame_count; index++) {
@@ -165,6 +167,7 @@ struct sim_result simulate(const struct sim_scenario *scenario)
     world.result.tiles_raced = counts.tiles_raced;
     world.result.uplink_ms = world.uplink.busy_ms;
     world.result.downlink_ms = world.downlink.busy_ms;
+    world.result.sockets_ms = world.sockets.busy_ms;
     world.result.loop_ms = world.loop.busy_ms;
     world.result.encode_ms = world.encoders.busy_ms;
     tear_down(&world);

@@ -1,7 +1,7 @@
 /* tests/unit/master/simulator/simulator.h: the real scheduler in a simulated farm.
  *
  * Time is a number and nothing is random, so a scenario replays exactly. Messages keep their order, as over TCP, and
- * queue for the master's link and its one thread. Every run checks that each tile is new exactly once, that no lease
+ * queue for the master's link, its socket threads and its loop. Every run checks that each tile is new exactly once, that no lease
  * is of a tile that is done, of a job that is halted or to a worker that is drained, that only a whole frame is
  * denoised, and by a worker that can, and that every frame is released. */
 #pragma once
@@ -26,7 +26,7 @@ struct sim_job_spec {
     uint32_t frame_count, tile_count, coarse_count;
     const float *tile_ms; /* for each tile of a frame */
     double tile_bytes;
-    double scene_bytes;   /* fetched once by each worker */
+    double scene_bytes;   /* fetched once by each worker, from the source that the real planner names */
     double setup_ms;      /* for each change of scene */
     double pose_ms;       /* if above 0, each frame is another moment, and a change to it takes this long */
     uint32_t patch_count; /* of each frame, which is denoised if it has any */
@@ -65,8 +65,9 @@ struct sim_fault {
 };
 
 struct sim_master_spec {
-    double bytes_per_ms; /* each way; 0 for no limit */
-    double tile_ms, message_ms;
+    double bytes_per_ms; /* each way, of its link and each worker's; 0 for no limit */
+    double tile_ms, message_ms; /* on its loop */
+    double socket_tile_ms, socket_message_ms; /* divided by the count of socket threads */
     unsigned core_count; /* that encode; at least 1 */
 };
 
@@ -95,7 +96,7 @@ struct sim_result {
     struct sim_job_result *jobs; /* the caller frees them */
     uint64_t tiles_requeued, tiles_raced, lease_count;
     /* How long each of the master's resources was busy. */
-    double uplink_ms, downlink_ms, loop_ms, encode_ms;
+    double uplink_ms, downlink_ms, sockets_ms, loop_ms, encode_ms;
 };
 
 struct sim_result simulate(const struct sim_scenario *scenario);

@@ -7,10 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FETCH_CHUNK_BYTES 1e6
 #define FROZEN_POLL_MS 100.0
 #define COARSE_TILE_MS 1.0
-#define MESSAGE_BYTES 64.0
+#define MESSAGE_BYTES 128.0 /* with TLS, TCP and IP */
 
 static bool has(const struct sim_worker *worker, enum sim_fault_kind fault)
 {
@@ -31,15 +30,20 @@ static bool is_put_off(struct world *world, const struct event *event)
     return is_stale(event) || has(event->subject, SIM_FREEZE);
 }
 
-/* Every message waits its turn in one line, for the link and then the loop, so each worker's keep their order. */
-static void send_to_master(struct world *world, struct sim_worker *worker, double bytes, double cpu_ms,
-                           struct event message)
+/* Every message waits its turn in one line, for the link, the socket threads and the loop, so each worker's keep their
+ * order. A tile is charged as if it shared its write with no other. */
+static void send_to_master(struct world *world, struct sim_worker *worker, double pixel_bytes, struct event message)
 {
+    const struct sim_master_spec *master = &world->scenario->master;
+    bool is_tile = pixel_bytes > 0;
     message.subject = worker;
     message.epoch = worker->epoch;
-    double link_ms = queue_for(world, &world->downlink, transfer_ms(world, bytes));
-    world->loop.free_ms = fmax(world->loop.free_ms, world->now_ms + link_ms);
-    double arrival_ms = world->now_ms + queue_for(world, &world->loop, cpu_ms) + worker->spec->latency_ms;
+    double link_ms = queue_for(world, &world->downlink, transfer_ms(world, MESSAGE_BYTES + pixel_bytes));
+    world->sockets.free_ms = fmax(world->sockets.free_ms, world->now_ms + link_ms);
+    queue_for(world, &world->sockets, is_tile ? master->socket_tile_ms : master->socket_message_ms);
+    world->loop.free_ms = fmax(world->loop.free_ms, world->sockets.free_ms);
+    double loop_ms = queue_for(world, &world->loop, is_tile ? master->tile_ms : master->message_ms);
+    double arrival_ms = world->now_ms + loop_ms + worker->spec->latency_ms;
     worker->last_arrival_ms = fmax(arrival_ms, worker->last_arrival_ms + 1e-6);
     schedule(world, worker->last_arrival_ms - world->now_ms, message);
 }
@@ -51,7 +55,7 @@ static void end_lease(struct world *world, struct sim_worker *worker, struct sim
         worker->is_working = false;
         worker->step_epoch++;
     }
-    send_to_master(world, worker, MESSAGE_BYTES, world->scenario->master.message_ms,
+    send_to_master(world, worker, 0,
                    (struct event){.happen = shell_on_lease_end,
                                   .lease_id = lease->id,
                                   .number = outcome,
@@ -72,7 +76,7 @@ static void deliver_tile(struct world *world, struct sim_worker *worker, struct 
         return;
     }
     lease->trace_ms += elapsed_ms;
-    send_to_master(world, worker, job->tile_bytes + MESSAGE_BYTES, world->scenario->master.tile_ms,
+    send_to_master(world, worker, job->tile_bytes,
                    (struct event){.happen = shell_on_tile,
                                   .lease_id = lease->id,
                                   .number = tile_index >= job->tile_count ? tile_index - job->tile_count : tile_index,
@@ -87,7 +91,6 @@ static void deliver_patch(struct world *world, struct sim_worker *worker, struct
     const struct sim_job_spec *job = lease->frame->job->spec;
     if (!job->crashes_denoiser) {
         send_to_master(world, worker, job->tile_bytes * job->tile_count / job->patch_count,
-                       world->scenario->master.tile_ms,
                        (struct event){.happen = shell_on_patch, .lease_id = lease->id, .amount = elapsed_ms});
     }
     end_lease(world, worker, lease, job->crashes_denoiser ? LEASE_CRASHED : LEASE_DONE);
@@ -105,7 +108,7 @@ static void on_step_done(struct world *world, const struct event *event)
     worker->is_working = false;
     lease->setup_ms += event->number <= STEP_BUILD ? event->amount : 0;
     if (event->number == STEP_FETCH) {
-        worker->fetched_bytes[lease->frame->job->index] += FETCH_CHUNK_BYTES;
+        fetching_end(world, worker, lease->frame->job);
     } else if (event->number == STEP_BUILD && worker->spec->is_cramped && lease->frame->job->spec->is_bulky) {
         end_lease(world, worker, lease, LEASE_UNABLE);
     } else if (event->number == STEP_BUILD && worker->spec->is_fragile && lease->frame->job->spec->is_heavy) {
@@ -133,16 +136,16 @@ static void start_step(struct world *world, struct sim_worker *worker, const str
 {
     const struct sim_job *job = lease->frame->job;
     double speed = worker->spec->speed / (has(worker, SIM_SLOW) ? 10 : 1);
-    double missing_bytes = job->spec->scene_bytes - worker->fetched_bytes[job->index];
+    double fetch_ms = lease->denoises ? 0 : fetching_left_ms(world, worker, job);
     uint32_t tile_index = lease->tiles[lease->next];
     struct event step = {
         .happen = on_step_done, .subject = worker, .epoch = worker->epoch, .lease_id = worker->step_epoch};
     if (lease->denoises) {
         step.number = STEP_DENOISE;
         step.amount = job->spec->patch_ms / speed;
-    } else if (missing_bytes > 0) {
+    } else if (fetch_ms > 0) {
         step.number = STEP_FETCH;
-        step.amount = queue_for(world, &world->uplink, transfer_ms(world, fmin(missing_bytes, FETCH_CHUNK_BYTES)));
+        step.amount = fetch_ms;
     } else if (worker->scene_id != lease->frame->scene_id) {
         step.number = STEP_BUILD;
         step.amount = job->spec->setup_ms / speed;
@@ -231,7 +234,7 @@ static void on_heartbeat_due(struct world *world, const struct event *event)
                               : lease->denoises                            ? PHASE_DENOISING
                               : lease->frame->scene_id == worker->scene_id ? PHASE_TRACING
                                                                            : PHASE_LOADING;
-    send_to_master(world, worker, MESSAGE_BYTES, world->scenario->master.message_ms,
+    send_to_master(world, worker, 0,
                    (struct event){.happen = shell_on_heartbeat, .number = phase, .lease_id = worker->work_count});
     schedule(world, MESSAGE_HEARTBEAT_MS, *event);
 }
@@ -242,6 +245,7 @@ void worker_connect(struct world *world, struct sim_worker *worker)
     worker->phase = PHASE_IDLE;
     worker->scheduled = scheduler_add_worker(world->scheduler, worker, 1, worker->spec->can_denoise, clock_ms(world));
     scheduler_set_draining(world->scheduler, worker->scheduled, has(worker, SIM_DRAIN));
+    worker->sharer = planner_add(world->planner, (struct sharer_traits){.owner = worker, .id = ++world->last_serial, .serves = true});
     worker->heard_ms = world->now_ms;
     double phase = (double)((worker - world->workers) % 100) / 100;
     schedule(world, phase * MESSAGE_HEARTBEAT_MS,
@@ -252,6 +256,7 @@ void worker_disconnect(struct world *world, struct sim_worker *worker)
 {
     if (worker->scheduled) {
         scheduler_remove_worker(world->scheduler, worker->scheduled, clock_ms(world));
+        planner_remove(world->planner, worker->sharer, clock_ms(world));
     }
     worker->scheduled = NULL;
     worker->is_working = false;

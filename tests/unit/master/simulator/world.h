@@ -3,6 +3,7 @@
 
 #include "common/base/list.h"
 #include "master/scheduler/scheduler.h"
+#include "master/sharing/planner.h"
 #include "tests/unit/master/simulator/simulator.h"
 
 struct world;
@@ -58,7 +59,9 @@ struct sim_worker {
     struct rt_list leases;
     bool is_working;
     uint64_t work_count, scene_id, pose_id;
-    double *fetched_bytes; /* for each job */
+    struct sharer *sharer;
+    const struct sim_worker *source; /* of its latest scene; NULL for the master */
+    double *fetched_ms; /* for each job, when its scene has come or will; 0 until it is sought */
     double heard_ms, last_arrival_ms, back_ms;
     uint32_t fault_counts[SIM_FAULT_KIND_COUNT];
 };
@@ -72,13 +75,14 @@ struct world {
     const struct sim_scenario *scenario;
     struct sim_result result;
     struct scheduler *scheduler;
+    struct planner *planner;
     struct sim_worker *workers;
     struct sim_job *jobs;
     struct event *events; /* a heap */
     size_t event_count, event_capacity;
     uint64_t last_serial;
     double now_ms;
-    struct resource uplink, downlink, loop, encoders;
+    struct resource uplink, downlink, sockets, loop, encoders;
     size_t awaited_job_count, held_frame_count;
     uint32_t hold_count, outage_count;
 };
@@ -92,6 +96,12 @@ double transfer_ms(const struct world *world, double bytes);
 void check(struct world *world, bool holds, const char *violation);
 /* The scheduler's clock. */
 uint64_t clock_ms(const struct world *world);
+
+/* fetching.c */
+planner_on_source fetching_note_source;
+/* Begins the fetch if need be. At most 0 once the worker has the job's scene. */
+double fetching_left_ms(struct world *world, struct sim_worker *worker, const struct sim_job *job);
+void fetching_end(struct world *world, struct sim_worker *worker, const struct sim_job *job);
 
 /* workers.c */
 void worker_connect(struct world *world, struct sim_worker *worker);
