@@ -262,8 +262,8 @@ static bool receive_frame(struct submit *submit, const struct message_frame *mes
     if (!camera_decode(&camera, message->camera.data, message->camera.size, err)) {
         return rt_wrap(err, "camera %" PRIu32 " of the job", job->frame_count + 1);
     }
-    uint32_t tile_side =
-        submit->request.tile_side ? tiling_fit_side(&camera, submit->request.tile_side) : tiling_choose_side(&camera, job->frame_count);
+    uint32_t tile_side = submit->request.tile_side ? tiling_fit_side(&camera, submit->request.tile_side)
+                                                   : tiling_choose_side(&camera, job->frame_count);
     if (!check_frame_size(&camera, tile_side, &submit->master->options.memory, err)) {
         return rt_wrap(err, "frame %" PRIu32 " (%s)", layout_frame_number(&camera, job->frame_count),
                        camera.outputs[0].name);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* The least of a few passes, since a tile that was interrupted looks dear. */
-enum { SAMPLE_COUNT = 16, PASS_COUNT = 3 };
+enum { SAMPLE_COUNT = 4, PASS_COUNT = 3 };
 
 static void on_tile(void *context, size_t index, const struct rt_tile *tile, struct render_cost cost)
 {

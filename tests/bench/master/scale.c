@@ -122,7 +122,8 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     draw_workers(workers);
-    puts("frames\tframe_minutes\tscene_mb\ttiles\tworkers\tseconds\tefficiency\tscene_copies\tlink\tsockets\tloop\tencoding");
+    puts("frames\tframe_minutes\tscene_mb\ttiles\tworkers\tseconds\tefficiency\tscene_"
+         "copies\tlink\tsockets\tloop\tencoding");
     for (int index = 2; index < argc; index++) {
         for (size_t shot = 0; ok && shot < RT_COUNT_OF(SHOTS); shot++) {
             ok = print_row(&recording, SHOTS[shot], workers, strtoul(argv[index], NULL, 10));

@@ -110,7 +110,7 @@ static void set_up(struct world *world, const struct sim_scenario *scenario)
     *world = (struct world){.scenario = scenario,
                             .result.jobs = rt_alloc(scenario->job_count, sizeof *world->result.jobs),
                             .scheduler = scheduler_new(),
-.planner = planner_new(fetching_note_source),
+                            .planner = planner_new(fetching_note_source),
                             .workers = rt_alloc(scenario->worker_count, sizeof *world->workers),
                             .jobs = rt_alloc(scenario->job_count, sizeof *world->jobs)};
     schedule(world, 0, (struct event){.happen = on_tick});

@@ -1,9 +1,9 @@
 /* tests/unit/master/simulator/simulator.h: the real scheduler in a simulated farm.
  *
  * Time is a number and nothing is random, so a scenario replays exactly. Messages keep their order, as over TCP, and
- * queue for the master's link, its socket threads and its loop. Every run checks that each tile is new exactly once, that no lease
- * is of a tile that is done, of a job that is halted or to a worker that is drained, that only a whole frame is
- * denoised, and by a worker that can, and that every frame is released. */
+ * queue for the master's link, its socket threads and its loop. Every run checks that each tile is new exactly once,
+ * that no lease is of a tile that is done, of a job that is halted or to a worker that is drained, that only a whole
+ * frame is denoised, and by a worker that can, and that every frame is released. */
 #pragma once
 
 #include <stdbool.h>
@@ -65,10 +65,10 @@ struct sim_fault {
 };
 
 struct sim_master_spec {
-    double bytes_per_ms; /* each way, of its link and each worker's; 0 for no limit */
-    double tile_ms, message_ms; /* on its loop */
+    double bytes_per_ms;                      /* each way, of its link and each worker's; 0 for no limit */
+    double tile_ms, message_ms;               /* on its loop */
     double socket_tile_ms, socket_message_ms; /* divided by the count of socket threads */
-    unsigned core_count; /* that encode; at least 1 */
+    unsigned core_count;                      /* that encode; at least 1 */
 };
 
 struct sim_scenario {

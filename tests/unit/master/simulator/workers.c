@@ -245,7 +245,8 @@ void worker_connect(struct world *world, struct sim_worker *worker)
     worker->phase = PHASE_IDLE;
     worker->scheduled = scheduler_add_worker(world->scheduler, worker, 1, worker->spec->can_denoise, clock_ms(world));
     scheduler_set_draining(world->scheduler, worker->scheduled, has(worker, SIM_DRAIN));
-    worker->sharer = planner_add(world->planner, (struct sharer_traits){.owner = worker, .id = ++world->last_serial, .serves = true});
+    worker->sharer = planner_add(world->planner,
+                                 (struct sharer_traits){.owner = worker, .id = ++world->last_serial, .serves = true});
     worker->heard_ms = world->now_ms;
     double phase = (double)((worker - world->workers) % 100) / 100;
     schedule(world, phase * MESSAGE_HEARTBEAT_MS,

@@ -61,7 +61,7 @@ struct sim_worker {
     uint64_t work_count, scene_id, pose_id;
     struct sharer *sharer;
     const struct sim_worker *source; /* of its latest scene; NULL for the master */
-    double *fetched_ms; /* for each job, when its scene has come or will; 0 until it is sought */
+    double *fetched_ms;              /* for each job, when its scene has come or will; 0 until it is sought */
     double heard_ms, last_arrival_ms, back_ms;
     uint32_t fault_counts[SIM_FAULT_KIND_COUNT];
 };
