@@ -1,6 +1,7 @@
 /* master/master.h: the master as a whole: the I/O round the scheduler, on one loop that never blocks.
  *
  * Events go to the scheduler as they come. Its actions are carried out once in each turn of the loop, before it sleeps.
+ * Sockets and TLS run on other threads (proto/net/switchboard.h), and so does all decoding of tiles.
  *
  * The folders are layers. Each includes and calls only those before it, and reports upward by a result, a callback that
  * it was given, or struct master_events:
