@@ -43,6 +43,8 @@ static void probe(const struct local_renderer *renderer, const struct rt_camera 
     _Atomic uint64_t ray_count = 0;
     struct render_request request = {.camera = &camera, .rects = rects, .on_tile = count_rays, .context = &ray_count};
     double pixel_count = 0;
+    /* With no tiles it only scouts, which a frame does once. */
+    render_tiles(renderer->posed.prepared, &request, NULL);
     uint64_t start_ns = rt_now_ns();
     do {
         request.rect_count = RT_MIN(RT_MIN(RT_MAX(done_count / 2, BATCH_MIN), BATCH_MAX), count - done_count);

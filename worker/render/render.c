@@ -49,6 +49,20 @@ enum render_isa renderer_isa(const struct renderer *renderer)
     return renderer->isa;
 }
 
+void *renderer_scratch(struct renderer *renderer, unsigned thread_index)
+{
+    void **scratch = &renderer->scratch[thread_index];
+    if (!*scratch) {
+        /* Not rt_alloc_bulk: most frames touch a small part, which a huge page would make costly. */
+        size_t bytes = renderer->kernel->scratch_bytes;
+        if (posix_memalign(scratch, 64, bytes) != 0) {
+            rt_out_of_memory(bytes);
+        }
+        renderer->kernel->init_scratch(*scratch);
+    }
+    return *scratch;
+}
+
 static const struct albedos *albedos_for(struct renderer *renderer, const struct rt_scene *scene)
 {
     unsigned tables = albedo_tables_of(scene);

@@ -17,4 +17,8 @@ struct renderer {
 struct render_scene {
     struct renderer *renderer;
     struct stage stage;
+    struct rt_camera scouted; /* what the guide was last made for */
+    struct guide guide;
 };
+
+void *renderer_scratch(struct renderer *renderer, unsigned thread_index);

@@ -1,10 +1,9 @@
 /* worker/render/tiles.c: shares tiles among threads, block by block.
  *
  * Blocks are handed out in order, so only about one tile a thread is in memory, and many threads can work on one. */
-#include "worker/render/renderer.h"
-
 #include "common/base/clock.h"
 #include "common/base/memory.h"
+#include "worker/render/scouting.h"
 
 #include <stdlib.h>
 
@@ -69,20 +68,6 @@ static float *values_of(struct open_tile *open, size_t value_count)
     return values;
 }
 
-static void *scratch_of(struct renderer *renderer, unsigned thread_index)
-{
-    void **scratch = &renderer->scratch[thread_index];
-    if (!*scratch) {
-        /* Not rt_alloc_bulk: most frames touch a small part, which a huge page would make costly. */
-        size_t bytes = renderer->kernel->scratch_bytes;
-        if (posix_memalign(scratch, 64, bytes) != 0) {
-            rt_out_of_memory(bytes);
-        }
-        renderer->kernel->init_scratch(*scratch);
-    }
-    return *scratch;
-}
-
 static void render_block(void *context, size_t block_index, unsigned thread_index)
 {
     struct run *run = context;
@@ -97,13 +82,14 @@ static void render_block(void *context, size_t block_index, unsigned thread_inde
     struct block block = {
         .stage = &run->scene->stage,
         .camera = run->request->camera,
+        .guide = &run->scene->guide,
         .control = run->control,
         .rect = rt_tile_rect(tile.rect, run->block_side, (uint32_t)(block_index - open->first_block)),
         .tile = &tile,
     };
     struct renderer *renderer = run->scene->renderer;
     if (!render_control_step(run->control) ||
-        !renderer->kernel->render_block(scratch_of(renderer, thread_index), &block, &ray_count)) {
+        !renderer->kernel->render_block(renderer_scratch(renderer, thread_index), &block, &ray_count)) {
         run->cancelled = true;
         return;
     }
@@ -122,6 +108,9 @@ bool render_tiles(struct render_scene *scene, const struct render_request *reque
     if (request->camera->transport.glossy_blur > 0 && scene->stage.solids.count) {
         /* Blur makes smooth glass rough. */
         scene->renderer->kernel->fill_albedos(scene->renderer->albedos, ALBEDOS_OF_GLASS);
+    }
+    if (!scouting_prepare(scene, request->camera, control)) {
+        return false;
     }
     struct run run = {
         .scene = scene,

@@ -24,13 +24,20 @@ struct distribution distribution_in(void *memory, uint32_t count, uint32_t row_c
 double distribution_set_row(struct distribution *distribution, uint32_t row, const double *weights);
 void distribution_release(struct distribution *distribution);
 
-/* The entry of the first row that holds a value below DISTRIBUTION_TOTAL. */
-static inline int32_t distribution_find(const struct distribution *distribution, int32_t value)
+static inline const int32_t *distribution_starts(const struct distribution *distribution, int32_t row)
 {
-    const int32_t *guide = distribution->guides + (value >> (DISTRIBUTION_BITS - distribution->guide_bits));
+    return distribution->starts + (size_t)row * (distribution->count + 1);
+}
+
+/* The entry of a row that holds a value below DISTRIBUTION_TOTAL. */
+static inline int32_t distribution_find(const struct distribution *distribution, int32_t row, int32_t value)
+{
+    const int32_t *starts = distribution_starts(distribution, row);
+    const int32_t *guide = distribution->guides + (size_t)row * ((1U << distribution->guide_bits) + 1) +
+                           (value >> (DISTRIBUTION_BITS - distribution->guide_bits));
     int32_t low = guide[0], high = guide[1];
     do {
-        int32_t middle = (low + high + 1) >> 1, before = -(value < distribution->starts[middle]);
+        int32_t middle = (low + high + 1) >> 1, before = -(value < starts[middle]);
         low = middle ^ ((middle ^ low) & before);
         high ^= (high ^ (middle - 1)) & before;
     } while (low < high);

@@ -1,11 +1,11 @@
 #include "worker/render/prepare/environment.h"
 
 #include "common/base/memory.h"
-#include "common/math/elementary.h"
 
 #include <stdlib.h>
 
-enum { GRID_SIDE_MAX = 512 };
+/* Cells are as large as texels, within these bounds. */
+enum { ROWS_MIN = 64, ROWS_MAX = 512, COLUMNS_MAX = 1024 };
 
 /* The share of a texel's tent that lies before that distance from its centre. */
 static double tent_share(double offset)
@@ -45,52 +45,48 @@ LANE_INLINE void add_row(float *line, const struct texel_map *map, size_t row, f
     }
 }
 
-/* The mean brightness of the filtered image in each cell of a row, so that no lit direction has density 0. */
-static void measure_row(const struct environment *environment, uint32_t row, float *line, double *means)
+/* What one texel of a line adds to one cell. */
+struct tap {
+    uint32_t column, x;
+    float weight;
+};
+
+static size_t list_taps(const struct texel_map *map, uint32_t columns, struct tap *taps)
+{
+    size_t count = 0;
+    for (uint32_t column = 0; column < columns; column++) {
+        struct cell cell = cell_of(column, columns, map->width);
+        for (int32_t x = cell.first; x <= cell.last; x++) {
+            taps[count++] = (struct tap){column, wrap_texel(map, 0, x), cell_weight(&cell, x)};
+        }
+    }
+    return count;
+}
+
+/* From the mean brightness of the filtered image in each cell. NULL if cancelled. */
+static struct sky_table *table_of(const struct environment *environment, struct render_control *control)
 {
     const struct texel_map *map = &environment->map;
-    struct cell band = cell_of(row, environment->rows.count, map->height);
-    memset(line, 0, map->width * sizeof *line);
-    for (int32_t y = band.first; y <= band.last; y++) {
-        FOR_CONSTANT_CODING(map->coding, add_row, line, map, wrap_texel(map, 1, y), cell_weight(&band, y) / 4);
-    }
-    for (uint32_t column = 0; column < environment->columns.count; column++) {
-        struct cell cell = cell_of(column, environment->columns.count, map->width);
-        means[column] = 0;
-        for (int32_t x = cell.first; x <= cell.last; x++) {
-            means[column] += (double)cell_weight(&cell, x) *
-                             line[x > 0 && x < (int32_t)map->width ? (uint32_t)x : wrap_texel(map, 0, x)];
-        }
-    }
-}
-
-/* Relative solid angle of a probe's cell. Those on and past the rim keep a little, as they may be partly inside. */
-static double probe_cell_size(double u, double v)
-{
-    double radius = RT_MAX(2 * sqrt((u - 0.5) * (u - 0.5) + (v - 0.5) * (v - 0.5)), 1e-6);
-    return radius < 0.99 ? rt_sin_degrees(180 * radius) / radius : 0.03;
-}
-
-static bool weigh_cells(struct environment *environment, struct render_control *control)
-{
-    uint32_t columns = environment->columns.count, rows = environment->rows.count;
-    bool probe = environment->light->mapping == RT_MAPPING_PROBE;
-    double row_weights[GRID_SIDE_MAX], weights[GRID_SIDE_MAX];
-    float *line = rt_alloc_bulk(environment->map.width, sizeof *line);
-    uint32_t row = 0;
+    uint32_t rows = RT_MIN(RT_MAX(map->height, ROWS_MIN), ROWS_MAX), row = 0;
+    uint32_t columns = RT_MIN(RT_MAX(map->width, 2 * ROWS_MIN), COLUMNS_MAX);
+    struct tap *taps = rt_alloc_bulk(map->width + 4 * (size_t)columns, sizeof *taps);
+    size_t tap_count = list_taps(map, columns, taps);
+    float *line = rt_alloc_bulk(map->width, sizeof *line), *cells = rt_alloc((size_t)rows * columns, sizeof *cells);
     for (; row < rows && render_control_step(control); row++) {
-        double v = (row + 0.5) / rows, band_size = rt_sin_degrees(180 * v);
-        measure_row(environment, row, line, weights);
-        for (uint32_t column = 0; column < columns; column++) {
-            weights[column] *= probe ? probe_cell_size((column + 0.5) / columns, v) : band_size;
+        struct cell band = cell_of(row, rows, map->height);
+        memset(line, 0, map->width * sizeof *line);
+        for (int32_t y = band.first; y <= band.last; y++) {
+            FOR_CONSTANT_CODING(map->coding, add_row, line, map, wrap_texel(map, 1, y), cell_weight(&band, y) / 4);
         }
-        row_weights[row] = distribution_set_row(&environment->columns, row, weights);
+        for (const struct tap *tap = taps; tap < taps + tap_count; tap++) {
+            cells[(size_t)row * columns + tap->column] += tap->weight * RT_MIN(line[tap->x], 1e36F);
+        }
     }
+    struct sky_table *table = row == rows ? sky_table_new(cells, columns, rows, environment->light->mapping) : NULL;
+    free(cells);
     free(line);
-    if (row == rows) {
-        distribution_set_row(&environment->rows, 0, row_weights);
-    }
-    return row == rows;
+    free(taps);
+    return table;
 }
 
 bool environment_init(struct environment *environment, const struct rt_scene *scene, struct derived_holder *holder,
@@ -113,11 +109,7 @@ bool environment_init(struct environment *environment, const struct rt_scene *sc
     environment->map.wraps[0] = light->mapping == RT_MAPPING_LATLONG ? RT_WRAP_REPEAT : RT_WRAP_CLAMP;
     environment->is_turned = !rt_is_zero(light->across) && !rt_is_zero(light->zenith);
     environment->depth = rt_cross(light->across, light->zenith);
-    uint32_t rows = RT_MIN(image->height, GRID_SIDE_MAX), columns = RT_MIN(image->width, GRID_SIDE_MAX);
     void **block = derived_hold(holder, (struct derived_key){image, DERIVED_SKY, light->mapping, 0, 0});
-    bool is_weighed = *block;
-    *block = is_weighed ? *block : rt_alloc_bulk(1, distribution_bytes(rows, 1) + distribution_bytes(columns, rows));
-    environment->rows = distribution_in(*block, rows, 1);
-    environment->columns = distribution_in((char *)*block + distribution_bytes(rows, 1), columns, rows);
-    return is_weighed || weigh_cells(environment, control);
+    environment->table = *block = *block ? *block : table_of(environment, control);
+    return environment->table != NULL;
 }

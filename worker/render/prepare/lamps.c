@@ -8,6 +8,7 @@
 /* Below these, a lamp's radiance could leave float's range, and it counts as a point. */
 #define RADIUS_MIN 1e-9F
 #define ANGLE_MIN 1e-6F
+#define SUN_SPREADS_AWAY 256
 
 static void shape_sun(struct source *source, float angle)
 {
@@ -94,28 +95,6 @@ struct source source_of_lamp(const struct rt_light *light)
     return source;
 }
 
-double lamp_power(const struct rt_light *light, double scene_radius)
-{
-    double power = color_brightness(light->color);
-    switch ((enum rt_light_kind)light->kind) {
-    case RT_LIGHT_SPOT:
-        return power * RT_MAX(1 - RT_MIN(light->cos_inner, light->cos_outer), 0.01) / 2;
-    case RT_LIGHT_DIRECTIONAL:
-        return power * scene_radius * scene_radius / 4;
-    case RT_LIGHT_AREA:
-        return power * light->side * light->side / 2;
-    case RT_LIGHT_RECTANGLE:
-        return power * fabs((double)light->side * light->height) / 4;
-    case RT_LIGHT_DISC:
-        return power * RT_PI * light->radius * light->radius / 4;
-    case RT_LIGHT_POINT:
-    case RT_LIGHT_ENVIRONMENT:
-    case RT_LIGHT_KIND_COUNT:
-        break;
-    }
-    return power;
-}
-
 /* Over its motion, with room for rounding. */
 static struct rt_box box_at_key(const struct source *lamp)
 {
@@ -141,6 +120,51 @@ static struct rt_box lamp_box(const struct source *lamp)
         box = rt_box_join(box, box_at_key(&ball));
     }
     return box;
+}
+
+static struct glimmer sun_glimmer(const struct source *sun, struct rt_box bounds)
+{
+    struct glimmer scene = glimmer_in_box(bounds, 0);
+    bool has_size = scene.spread > 0 && isfinite(scene.spread);
+    float distance = SUN_SPREADS_AWAY * (has_size ? scene.spread : 1), sine2 = sun->size * (2 - sun->size);
+    struct rt_vec3 center = rt_sub(has_size ? scene.center : rt_vec3(0, 0, 0), rt_scale(sun->direction, distance));
+    float half = sun->keys ? distance : distance * sqrtf(sine2 / 3);
+    struct rt_vec3 reach = rt_vec3(half, half, half);
+    double irradiance = color_brightness(sun->color) * (sun->traits & SOURCE_ROUND ? RT_PI * sine2 : 1);
+    return glimmer_in_box((struct rt_box){rt_sub(center, reach), rt_add(center, reach)},
+                          4 * irradiance * distance * distance);
+}
+
+struct glimmer lamp_glimmer(const struct source *lamp, struct rt_box bounds)
+{
+    if (lamp->traits & SOURCE_SUN) {
+        return sun_glimmer(lamp, bounds);
+    }
+    struct source shape = *lamp;
+    double flux = color_brightness(lamp->color);
+    float cos_edge = -1;
+    if (lamp->traits & SOURCE_FLAT) {
+        flux *= (lamp->traits & SOURCE_ROUND ? RT_PI : 4) * lamp->half_width * lamp->half_height;
+        cos_edge = 0;
+        if (lamp->traits & SOURCE_NARROWED) {
+            float cosine = 1 / sqrtf(1 + lamp->size * lamp->size);
+            flux *= (1 - cosine * cosine) / (1 + 2 * cosine);
+            cos_edge = RT_MAX(2 * cosine - 1, 0);
+        }
+    } else if (lamp->traits & SOURCE_SQUARE) {
+        flux *= 2 * lamp->size;
+        shape.size = sqrtf(lamp->size) / 2;
+    } else {
+        /* A spot's cone is widened, so that its sketch is still bright at the true edge. */
+        cos_edge = lamp->traits & SOURCE_SPOT ? RT_MIN(2 * lamp->cos_outer - 1, 0.9999F) : -1;
+        flux *= (lamp->traits & SOURCE_BALL ? RT_PI * lamp->size * lamp->size : 1) * (cos_edge > -1 ? 1 - cos_edge : 4);
+    }
+    struct glimmer glimmer = glimmer_in_box(lamp_box(&shape), flux);
+    if (cos_edge > -1 && !lamp->keys) {
+        glimmer.axis = lamp->direction;
+        glimmer.cos_edge = cos_edge;
+    }
+    return glimmer;
 }
 
 struct leaf {

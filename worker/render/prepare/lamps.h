@@ -6,8 +6,8 @@
 
 /* Any light but the environment. */
 struct source source_of_lamp(const struct rt_light *light);
-/* The share of all directions that it lights, times its intensity. A sun lights a scene of that radius. */
-double lamp_power(const struct rt_light *light, double scene_radius);
+/* A sun is sketched as a lamp far outside the scene's bounds, which matter to no other. */
+struct glimmer lamp_glimmer(const struct source *lamp, struct rt_box bounds);
 
 /* Nodes lie in depth-first order, so a ray that meets a box goes on to the next node. */
 struct lamp_node {

@@ -2,28 +2,32 @@
 
 #include "common/math/elementary.h"
 #include "worker/render/bvh/placement.h"
-#include "worker/render/prepare/glow.h"
+#include "worker/render/prepare/traits.h"
 
 #include <stdlib.h>
 
-enum { OBJECTS_PER_STEP = 4096 };
+enum { OBJECTS_PER_STEP = 4096, PART_SOURCES_MAX = 1 << 16 };
+/* In half diagonals of its box: from nearer than this, a closed mesh shows no one side. */
+#define SIDES_REACH 1.25
 
 struct survey {
     struct lighting *lighting;
     const struct rt_scene *scene;
     const struct texturing *texturing;
-    double *powers; /* by source, in units of 4 pi times an intensity. They steer sampling, so rough figures will do */
-    size_t source_capacity, power_capacity;
+    struct glimmer *glimmers; /* by source */
+    uint32_t count;           /* of sources and their parts */
+    size_t source_capacity, glimmer_capacity;
 };
 
-static uint32_t add_source(struct survey *survey, const struct source *source, double power)
+static uint32_t add_source(struct survey *survey, const struct source *source, struct glimmer glimmer)
 {
     struct lighting *lighting = survey->lighting;
-    uint32_t index = lighting->source_count++;
+    uint32_t index = glimmer.index = survey->count++;
     lighting->sources = rt_grow(lighting->sources, &survey->source_capacity, index + 1, sizeof *source);
-    survey->powers = rt_grow(survey->powers, &survey->power_capacity, index + 1, sizeof power);
+    survey->glimmers = rt_grow(survey->glimmers, &survey->glimmer_capacity, index + 1, sizeof glimmer);
     lighting->sources[index] = *source;
-    survey->powers[index] = power;
+    lighting->sources[index].first_part = RT_NONE;
+    survey->glimmers[index] = glimmer;
     lighting->is_swept |= source->keys != NULL;
     return index;
 }
@@ -38,7 +42,7 @@ static struct rt_box mesh_box(struct derived_holder *holder, const struct rt_mes
     return *(struct rt_box *)*box;
 }
 
-static double scene_radius(const struct rt_scene *scene, struct derived_holder *holder)
+static struct rt_box scene_box(const struct rt_scene *scene, struct derived_holder *holder)
 {
     struct rt_box *meshes = rt_alloc(scene->mesh_count, sizeof *meshes);
     for (uint32_t index = 0; index < scene->mesh_count; index++) {
@@ -51,8 +55,7 @@ static double scene_radius(const struct rt_scene *scene, struct derived_holder *
         bool placed = light->kind != RT_LIGHT_DIRECTIONAL && light->kind != RT_LIGHT_ENVIRONMENT;
         bounds = placed ? rt_box_with(bounds, light->position) : bounds;
     }
-    double radius = rt_length(rt_sub(bounds.hi, bounds.lo)) / 2;
-    return isfinite(radius) && radius > 0 ? radius : 1;
+    return bounds;
 }
 
 static void add_lamp_keys(struct source *source, const struct rt_lamp_flight *flight)
@@ -68,18 +71,20 @@ static void add_lamp_keys(struct source *source, const struct rt_lamp_flight *fl
 static void add_lamps(struct survey *survey)
 {
     const struct rt_scene *scene = survey->scene;
-    double radius = 0;
+    struct rt_box bounds = RT_BOX_EMPTY;
+    bool has_bounds = false;
     for (const struct rt_light *light = scene->lights; light < scene->lights + scene->light_count; light++) {
         survey->lighting->moves |= !rt_is_zero(light->motion);
         if (light->kind != RT_LIGHT_ENVIRONMENT && !rt_is_zero(light->color)) {
-            radius = light->kind == RT_LIGHT_DIRECTIONAL && radius == 0
-                         ? scene_radius(scene, &survey->lighting->derived)
-                         : radius;
+            if (light->kind == RT_LIGHT_DIRECTIONAL && !has_bounds) {
+                bounds = scene_box(scene, &survey->lighting->derived);
+                has_bounds = true;
+            }
             struct source source = source_of_lamp(light);
             if (scene->sweep.lamp_flights && scene->sweep.lamp_flights[light - scene->lights]) {
                 add_lamp_keys(&source, scene->sweep.lamp_flights[light - scene->lights]);
             }
-            add_source(survey, &source, lamp_power(light, radius));
+            add_source(survey, &source, lamp_glimmer(&source, bounds));
         }
     }
 }
@@ -119,7 +124,7 @@ static void add_mesh_keys(struct source *source, const struct rt_flight *flight)
     source->step_count = flight->step_count;
 }
 
-static int32_t traits_of(const struct rt_object *object, const struct rt_material *material)
+static int32_t source_traits_of(const struct rt_object *object, const struct rt_material *material)
 {
     bool varies = material->textures[RT_SLOT_EMISSION] != RT_NONE || material->alpha_mode != RT_ALPHA_OPAQUE;
     bool is_two_sided = object->flags & RT_OBJECT_TWO_SIDED && !(object->flags & RT_OBJECT_SINGLE_SIDED);
@@ -127,6 +132,50 @@ static int32_t traits_of(const struct rt_object *object, const struct rt_materia
            (rt_is_zero(object->motion) ? 0 : SOURCE_MOVES) |
            (rt_is_identity(&object->world_from_object) ? 0 : SOURCE_TRANSFORMED) |
            (rt_determinant(&object->world_from_object) < 0 ? SOURCE_MIRRORED : 0);
+}
+
+/* Takes a sketch in the object's own space, of a radiance of 1. */
+static struct glimmer placed_glimmer(const struct rt_object *object, const struct source *source, struct glimmer own)
+{
+    uint32_t bend_count = source->bend ? source->bend->step_count : 0;
+    for (uint32_t key = 1; key <= bend_count; key++) {
+        own.box = rt_box_join(own.box, rt_mesh_bounds(source->bend->keys[key]));
+    }
+    struct glimmer glimmer = glimmer_moved(&own, &object->world_from_object);
+    for (uint32_t key = 1; source->keys && key <= source->step_count; key++) {
+        glimmer.box = rt_box_join(glimmer.box, rt_transform_box(&source->keys[key].world_from_object, own.box));
+    }
+    if (source->traits & (SOURCE_MOVES | SOURCE_SWEPT)) {
+        struct rt_box last = {rt_add(glimmer.box.lo, object->motion), rt_add(glimmer.box.hi, object->motion)};
+        glimmer = glimmer_in_box(rt_box_join(glimmer.box, last), glimmer.flux);
+    }
+    if (source->traits & SOURCE_TWO_SIDED && source->glow && source->glow->outward <= 0) {
+        glimmer.cos_edge = -1;
+        glimmer.flux *= source->glow->outward ? 1 : 2;
+    }
+    glimmer.flux *= color_brightness(source->color);
+    return glimmer;
+}
+
+/* From outside, an opaque closed mesh shows only its outer faces. */
+static void choose_part(struct source *source, const struct rt_scene *scene, const struct glow_part *part)
+{
+    const struct rt_object *object = &scene->objects[source->object_index];
+    const struct rt_material *material = &scene->materials[object->material_index];
+    bool hides_far_side = material->alpha_mode == RT_ALPHA_OPAQUE && !(object->flags & RT_OBJECT_NO_SHADOW) &&
+                          !(traits_of(scene, object) & TRAIT_TRANSMITS);
+    bool shows_outside = source->traits & SOURCE_TWO_SIDED ? hides_far_side : source->glow->outward > 0;
+    struct rt_transform object_from_world;
+    source->part = part;
+    if (part->has_sides && shows_outside && !(source->traits & (SOURCE_MOVES | SOURCE_SWEPT)) &&
+        rt_invert(&object_from_world, &object->world_from_object)) {
+        float scale = (float)(2 / (SIDES_REACH * box_diagonal(part->glimmer.box)));
+        struct rt_transform shift = rt_translation(rt_scale(glimmer_in_box(part->glimmer.box, 0).center, -1));
+        struct rt_transform shrink = rt_scaling(rt_vec3(scale, scale, scale));
+        struct rt_transform sides_from_object = rt_compose(&shrink, &shift);
+        source->sides_from_world = rt_compose(&sides_from_object, &object_from_world);
+        source->traits |= SOURCE_SIDED;
+    }
 }
 
 /* RT_NONE if it is dark all over. */
@@ -137,21 +186,23 @@ static uint32_t add_object(struct survey *survey, uint32_t index)
     const struct rt_material *material = &scene->materials[object->material_index];
     struct source source = {
         .color = material->emission,
-        .traits = traits_of(object, material),
+        .traits = source_traits_of(object, material),
         .motion = object->motion,
         .object_index = index,
     };
-    double area = 4 * RT_PI * object->radius * object->radius;
+    struct rt_vec3 reach = rt_vec3(object->radius, object->radius, object->radius);
+    struct glimmer own = glimmer_in_box((struct rt_box){rt_sub(object->center, reach), rt_add(object->center, reach)},
+                                        4 * RT_PI * object->radius * object->radius);
     struct sphere sphere;
     if (object->shape == RT_SHAPE_MESH) {
-        const struct mesh_glow *glow = glow_of(survey, object);
         source.traits |= SOURCE_MESH;
         source.world_from_object = object->world_from_object;
         source.mesh = scene->meshes[object->mesh_index];
-        source.triangles = &glow->triangles;
+        source.glow = glow_of(survey, object);
         source.bend = rt_scene_bend(scene, object);
         source.traits |= source.bend || rt_scene_flight(scene, object) ? SOURCE_SWEPT : 0;
-        area = glow->bright_area;
+        choose_part(&source, scene, &source.glow->whole);
+        own = source.part->glimmer;
     } else if (place_plain_sphere(&sphere, scene, index)) {
         source.traits |= SOURCE_BALL;
         source.position = sphere.center;
@@ -159,11 +210,59 @@ static uint32_t add_object(struct survey *survey, uint32_t index)
     } else {
         source.traits |= SOURCE_ELLIPSOID;
     }
-    area *= rt_pow(fabs(rt_determinant(&object->world_from_object)), 2.0 / 3);
-    if (area > 0 && source.mesh && rt_scene_flight(scene, object)) {
+    if (!(own.flux * fabs(rt_determinant(&object->world_from_object)) > 0)) {
+        return RT_NONE;
+    }
+    if (source.mesh && rt_scene_flight(scene, object)) {
         add_mesh_keys(&source, rt_scene_flight(scene, object));
     }
-    return area > 0 ? add_source(survey, &source, color_brightness(material->emission) * area / 4) : RT_NONE;
+    return add_source(survey, &source, placed_glimmer(object, &source, own));
+}
+
+static void add_parts(struct survey *survey)
+{
+    struct lighting *lighting = survey->lighting;
+    for (uint32_t index = 0; index < lighting->source_count; index++) {
+        const struct source whole = lighting->sources[index];
+        if (!whole.glow || !whole.glow->part_count || whole.traits & SOURCE_SWEPT ||
+            survey->count - lighting->source_count + whole.glow->part_count > PART_SOURCES_MAX) {
+            continue;
+        }
+        lighting->sources[index].first_part = survey->count;
+        for (uint32_t part = 0; part < whole.glow->part_count; part++) {
+            struct source source = whole;
+            choose_part(&source, survey->scene, &whole.glow->parts[part]);
+            add_source(survey, &source,
+                       placed_glimmer(&survey->scene->objects[whole.object_index], &source, source.part->glimmer));
+        }
+    }
+}
+
+/* Each of a few sources stands alone. So do suns, which would take the samples of a room that they never reach. */
+static void plant_tree(struct survey *survey)
+{
+    struct lighting *lighting = survey->lighting;
+    struct glimmer *glimmers = survey->glimmers;
+    uint32_t count = 0, lone_count = 0;
+    for (uint32_t index = 0; index < survey->count; index++) {
+        const struct source *source = &lighting->sources[index];
+        bool is_among_few = lighting->source_count <= LONE_SOURCES_MAX && index < lighting->source_count;
+        struct glimmer glimmer = glimmers[index];
+        if (source->first_part != RT_NONE) {
+            continue;
+        }
+        glimmers[count++] = glimmer;
+        if (is_among_few || (source->traits & SOURCE_SUN && lone_count < LONE_SOURCES_MAX)) {
+            glimmers[count - 1] = glimmers[lone_count];
+            glimmers[lone_count++] = glimmer;
+        }
+    }
+    light_tree_init(&lighting->tree, glimmers, count, lone_count);
+    for (uint32_t index = 0; index < lighting->tree.branch_count; index++) {
+        if (lighting->tree.branches[index].link < 0) {
+            lighting->sources[~lighting->tree.branches[index].link].branch_index = index;
+        }
+    }
 }
 
 bool lighting_init(struct lighting *lighting, const struct rt_scene *scene, const struct texturing *texturing,
@@ -173,7 +272,7 @@ bool lighting_init(struct lighting *lighting, const struct rt_scene *scene, cons
                                   .derived.cache = texturing->derived.cache};
     struct survey survey = {.lighting = lighting, .scene = scene, .texturing = texturing};
     add_lamps(&survey);
-    lighting->visible_lamps = lamp_tree_of(lighting->sources, lighting->source_count);
+    lighting->visible_lamps = lamp_tree_of(lighting->sources, survey.count);
     lighting->has_visible_lamps = lighting->visible_lamps.node_count > 0;
     bool going = true;
     for (uint32_t index = 0; going && index < scene->object_count; index++) {
@@ -181,11 +280,12 @@ bool lighting_init(struct lighting *lighting, const struct rt_scene *scene, cons
         lighting->object_sources[index] = glows ? add_object(&survey, index) : RT_NONE;
         going = (!glows && index % OBJECTS_PER_STEP != 0) || render_control_step(control);
     }
-    if (lighting->source_count) {
-        distribution_init(&lighting->by_power, lighting->source_count, 1);
-        distribution_set_row(&lighting->by_power, 0, survey.powers);
+    lighting->source_count = survey.count;
+    if (going) {
+        add_parts(&survey);
+        plant_tree(&survey);
     }
-    free(survey.powers);
+    free(survey.glimmers);
     return going && environment_init(&lighting->environment, scene, &lighting->derived, control);
 }
 
@@ -195,7 +295,7 @@ void lighting_release(struct lighting *lighting)
         free(lighting->sources[index].keys);
     }
     derived_let_go(&lighting->derived);
-    distribution_release(&lighting->by_power);
+    light_tree_release(&lighting->tree);
     free(lighting->visible_lamps.nodes);
     free(lighting->object_sources);
     free(lighting->sources);

@@ -3,12 +3,13 @@
 
 #include "worker/render/prepare/environment.h"
 #include "worker/render/prepare/lamps.h"
+#include "worker/render/prepare/light_tree.h"
 #include "worker/render/prepare/texturing.h"
 
 struct lighting {
-    struct source *sources; /* lamps, then the objects that glow */
+    struct source *sources; /* lamps, then the objects that glow; and past the count, the parts of those */
     uint32_t source_count;
-    struct distribution by_power;
+    struct light_tree tree;
     uint32_t *object_sources; /* by object: its source, or RT_NONE */
     struct lamp_tree visible_lamps;
     bool has_visible_lamps, moves;

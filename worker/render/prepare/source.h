@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/scene/sweep.h"
-#include "worker/render/prepare/distribution.h"
+#include "worker/render/prepare/glow.h"
 
 enum source_trait {
     /* Each source has one of these shapes. */
@@ -29,6 +29,7 @@ enum source_trait {
     SOURCE_NARROWED = 1 << 19, /* a flat lamp with a spread */
     SOURCE_UNBLOCKED = 1 << 20,
     SOURCE_SWEPT = 1 << 21, /* has keys or a bend */
+    SOURCE_SIDED = 1 << 22, /* a closed mesh, whose triangles are chosen by the side that they are seen from */
 };
 
 struct source {
@@ -53,12 +54,16 @@ struct source {
         };
         struct rt_transform world_from_object; /* of a mesh */
     };
+    struct rt_transform sides_from_world; /* takes what is far enough to see just one side out of the unit ball */
     uint32_t object_index;
+    uint32_t branch_index; /* in the light tree, unless its parts stand for it there */
+    uint32_t first_part;   /* the source of the glow's first part, or RT_NONE */
     uint32_t step_count;
     struct source *keys; /* itself at each key of a flight, or NULL */
     const struct rt_bend *bend;
     const struct rt_mesh *mesh;
-    const struct distribution *triangles; /* a mesh's, by their light */
+    const struct mesh_glow *glow;
+    const struct glow_part *part; /* of the glow; perhaps the whole */
 };
 
 /* Rays that are no shadow rays see such a lamp. */

@@ -1,16 +1,17 @@
 #include "worker/render/kernel/bsdf/bsdf.h"
 
-void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample)
+void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, const struct draw *draw, vmask lanes,
+                     struct bsdf_sample *sample)
 {
     vmask layered = lanes & bsdf->is_layered, course = lanes & bsdf->is_course;
     if (vany(course)) {
-        course_sample(&bsdf->course, sampler, course, sample);
+        course_sample(&bsdf->course, sampler, draw, course, sample);
     } else {
         *sample = bsdf_no_sample(bsdf->surface->normal);
     }
     if (vany(layered)) {
         struct bsdf_sample own;
-        layered_sample(&bsdf->layered, sampler, &own);
+        layered_sample(&bsdf->layered, sampler, draw, &own);
         *sample = bsdf_sample_select(layered, &own, sample);
     }
 }

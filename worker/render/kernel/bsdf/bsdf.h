@@ -24,8 +24,9 @@ struct bsdf {
 #define bsdf_diffuse_share ISA_NAME(bsdf_diffuse_share)
 #define bsdf_pane_tint ISA_NAME(bsdf_pane_tint)
 
-/* One ray for each of the lanes. Not for BOUNCE_FORKED. */
-void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample);
+/* One ray for each of the lanes, in a direction that the draw decides. Not for BOUNCE_FORKED. */
+void bsdf_sample_ray(const struct bsdf *bsdf, const struct sampler *sampler, const struct draw *draw, vmask lanes,
+                     struct bsdf_sample *sample);
 /* The two rays of BOUNCE_FORKED. */
 void bsdf_fork_rays(const struct bsdf *bsdf, const struct sampler *sampler, vmask lanes, struct bsdf_fork *fork);
 /* For the albedo pass. Mirrors and glass count with what they pass on, as a denoiser expects. */
@@ -74,6 +75,47 @@ LANE_INLINE vmask bsdf_forks(const struct bsdf *bsdf)
         lanes |= bsdf->is_layered;
     }
     return lanes;
+}
+
+/* The chance that a sample follows the cosine, for lanes with no mirror of the course's. */
+LANE_INLINE vfloat bsdf_diffuse_chance(const struct bsdf *bsdf)
+{
+    return bsdf->has_layers ? vselect(bsdf->is_layered, bsdf->layered.chances.diffuse, vsplat(1)) : vsplat(1);
+}
+
+/* About the share of its samples that spread too widely to find a bright spot. 0 if light also passes through. */
+LANE_INLINE vfloat bsdf_matte_share(const struct bsdf *bsdf)
+{
+    vfloat share = bsdf_diffuse_chance(bsdf);
+    if (bsdf->has_layers) {
+        vfloat width = vclamp(2.0F * bsdf->layered.roughness - 0.5F, 0, 1);
+        share += vonly(bsdf->is_layered, bsdf->layered.chances.facets * width);
+    }
+    return vonly(bsdf->takes_light & vnot(bsdf->transmits | surface_has(bsdf->surface, TRAIT_SPECULAR)), share);
+}
+
+/* GGX's alpha and the share of the reflected light, in lanes whose highlight is narrow but no mirror's. */
+LANE_INLINE void bsdf_highlight(const struct bsdf *bsdf, vfloat *alpha, vfloat *share)
+{
+    if (bsdf->has_layers) {
+        const struct layered *layered = &bsdf->layered;
+        vmask lanes = bsdf->is_layered & vnot(layered->sharp) & vlt(layered->roughness, vsplat(0.6F));
+        *alpha = vselect(lanes, layered->roughness * layered->roughness, *alpha);
+        *share = vselect(lanes, layered->chances.facets, *share);
+    }
+}
+
+/* About how many times brighter than white paint a highlight of the surface can be. */
+LANE_INLINE vfloat bsdf_peak(const struct bsdf *bsdf)
+{
+    vfloat peak = vsplat(INFINITY);
+    if (bsdf->has_layers) {
+        const struct layered *layered = &bsdf->layered;
+        vfloat facets = layered->chances.facets / (4.0F * layered->facets.alpha_x * layered->facets.alpha_y);
+        peak = vselect(bsdf->is_layered & vnot(layered->has_coat | bsdf->transmits),
+                       1.0F + vonly(vnot(layered->sharp), facets), peak);
+    }
+    return vany(bsdf->is_course) ? vselect(bsdf->is_course & vnot(bsdf->course.shiny), vsplat(1), peak) : peak;
 }
 
 /* What the surface emits, less what its coat holds back. */

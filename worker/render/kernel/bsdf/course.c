@@ -62,12 +62,11 @@ void course_add_torrance(const struct course *course, const struct vvec3 *light,
     *value = v3_select(course->torrance, v3_add_scaled(diffuse, course->specular, lobe), *value);
 }
 
-static void bounce(const struct course *course, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample)
+static void bounce(const struct course *course, const struct draw *draw, vmask lanes, struct bsdf_sample *sample)
 {
-    struct draw draw = draw_pair(*sampler, DRAW_BOUNCE);
     struct basis frame = frame_about(course->surface->normal);
-    struct vvec3 direction =
-        basis_to_world(&frame, course->style == BOUNCE_EVEN ? cap_direction(draw, vsplat(1)) : cosine_direction(draw));
+    struct vvec3 direction = basis_to_world(&frame, course->style == BOUNCE_EVEN ? cap_direction(*draw, vsplat(1))
+                                                                                 : cosine_direction(*draw));
     vfloat cosine = v3_dot(direction, course->surface->normal);
     lanes &= vabove_zero(cosine);
     struct bsdf_value reflection = course_evaluate(course, direction, cosine, lanes);
@@ -76,12 +75,13 @@ static void bounce(const struct course *course, const struct sampler *sampler, v
 }
 
 /* Takes the bounce, the reflection or the refraction, by how much each is likely to carry. */
-void course_sample(const struct course *course, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample)
+void course_sample(const struct course *course, const struct sampler *sampler, const struct draw *draw, vmask lanes,
+                   struct bsdf_sample *sample)
 {
     const struct surface_packet *surface = course->surface;
     vmask specular = lanes & surface_has(surface, TRAIT_SPECULAR), diffuse = lanes & course->reflects;
     if (!vany(specular)) {
-        bounce(course, sampler, diffuse, sample);
+        bounce(course, draw, diffuse, sample);
         return;
     }
     struct bsdf_fork fork;
@@ -95,7 +95,7 @@ void course_sample(const struct course *course, const struct sampler *sampler, v
     *sample = bsdf_sample_select(through, &fork.refracted, &fork.reflected);
     if (vany(diffuse)) {
         struct bsdf_sample bounced;
-        bounce(course, sampler, diffuse, &bounced);
+        bounce(course, draw, diffuse, &bounced);
         *sample = bsdf_sample_select(diffuse, &bounced, sample);
     }
     sample->weight = v3_scale(sample->weight, vselect(specular & vabove_zero(chance), 1.0F / chance, vsplat(1)));

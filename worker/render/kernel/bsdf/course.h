@@ -24,7 +24,8 @@ struct course {
 void course_prepare(struct course *course, const struct rt_scene *scene, const struct surface_packet *surface,
                     const struct vvec3 *direction, vmask lanes, enum bounce_style style);
 void course_add_torrance(const struct course *course, const struct vvec3 *light, vfloat highlight, struct vvec3 *value);
-void course_sample(const struct course *course, const struct sampler *sampler, vmask lanes, struct bsdf_sample *sample);
+void course_sample(const struct course *course, const struct sampler *sampler, const struct draw *draw, vmask lanes,
+                   struct bsdf_sample *sample);
 /* For lanes with TRAIT_SPECULAR. The others get black weights. */
 void course_fork(const struct course *course, const struct sampler *sampler, vmask lanes, struct bsdf_fork *fork);
 struct vvec3 course_albedo(const struct course *course);

@@ -82,7 +82,8 @@ struct layered {
 void layered_prepare(struct layered *layered, const struct albedos *albedos, const struct surface_packet *surface,
                      const struct vvec3 *direction, vmask lanes, enum bounce_style style);
 void layered_evaluate(const struct layered *layered, const struct vvec3 *light, struct bsdf_value *value);
-void layered_sample(const struct layered *layered, const struct sampler *sampler, struct bsdf_sample *sample);
+void layered_sample(const struct layered *layered, const struct sampler *sampler, const struct draw *given,
+                    struct bsdf_sample *sample);
 void layered_fork(const struct layered *layered, const struct sampler *sampler, struct bsdf_fork *fork);
 struct vvec3 layered_albedo(const struct layered *layered);
 /* The base's part of layered_evaluate, for a light above the surface. */

@@ -308,9 +308,10 @@ LANE_INLINE struct picked pick_lobes(const struct lobe_chances *chances, struct 
     return (struct picked){facets, glossy & vnot(facets), special & vnot(glossy)};
 }
 
-void layered_sample(const struct layered *layered, const struct sampler *sampler, struct bsdf_sample *sample)
+void layered_sample(const struct layered *layered, const struct sampler *sampler, const struct draw *given,
+                    struct bsdf_sample *sample)
 {
-    struct draw draw = draw_pair(*sampler, DRAW_BOUNCE);
+    struct draw draw = *given;
     struct picked picked = pick_lobes(&layered->chances, &draw);
     struct vvec3 facet = draw_facet(&layered->facets, layered->sharp, draw), matte = cosine_direction(draw);
     matte.z = vnegate_where(picked.through, matte.z);

@@ -18,6 +18,7 @@ LANE_INLINE struct sample_packet samples_at(const struct batch_plan *plan, uint3
     vint pixel, path = visplat(0);
     if (plan->paths_per_pixel == 1) {
         pixel = (vint)vload(&plan->pixels[first_slot]);
+        path = (vlane_index() + (int32_t)first_slot) * (int32_t)plan->counts_on;
     } else {
         vint slot = vlane_index() + (int32_t)first_slot, index = divide(slot, plan->paths_per_pixel);
         path = slot - index * (int32_t)plan->paths_per_pixel;
@@ -262,7 +263,7 @@ static void set_catchers_aside(struct batch *batch, uint32_t slot_count)
 void batch_render(struct batch *batch, const struct batch_plan *plan)
 {
     trace_samples(batch, plan, false);
-    if (batch_uses(batch, PLANE_CAUGHT) && !batch->group.cancelled) {
+    if (batch_uses(batch, PLANE_CAUGHT) && !batch->group.cancelled && !batch->group.trails) {
         set_catchers_aside(batch, plan->pixel_count * plan->paths_per_pixel);
         trace_samples(batch, plan, true);
     }

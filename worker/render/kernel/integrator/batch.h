@@ -39,6 +39,7 @@ struct batch_plan {
     const int32_t *pixels; /* y << 16 | x, with a packet's slack after the last */
     uint32_t pixel_count, paths_per_pixel;
     uint32_t first_sample;
+    bool counts_on; /* each pixel takes the sample after that of the one before */
 };
 
 struct batch {

@@ -6,6 +6,7 @@
 #include "worker/render/kernel/entry.h"
 
 #include "common/base/memory.h"
+#include "worker/render/kernel/guide/learn.h"
 #include "worker/render/kernel/integrator/integrator.h"
 #include "worker/render/kernel/integrator/totals.h"
 #include "worker/render/kernel/surface/coverage.h"
@@ -120,7 +121,7 @@ static void render_samples(struct batch *batch, const int32_t *pixels, uint32_t 
                            uint32_t sample_count)
 {
     uint32_t splitting = batch->rig.camera->transport.splitting;
-    batch_render(batch, &(struct batch_plan){pixels, pixel_count, sample_count * splitting, first_sample});
+    batch_render(batch, &(struct batch_plan){pixels, pixel_count, sample_count * splitting, first_sample, false});
     if (batch->group.cancelled) {
         return;
     }
@@ -249,22 +250,39 @@ static void render_passes(struct scratch *scratch, const struct rt_tile *tile, c
     }
 }
 
+static void start_batch(struct batch *batch, const struct rules *rules, const struct rt_camera *camera,
+                        uint32_t channels, struct render_control *control)
+{
+    batch->rig = camera_rig_of(camera, rules->stage);
+    batch_choose_planes(batch, rules->stage, channels);
+    batch->group.rules = rules;
+    batch->group.control = control;
+    batch->group.trails = NULL;
+    batch->group.ray_count = 0;
+    batch->group.cancelled = false;
+    for (int packet = 0; packet < GROUP_PACKETS; packet++) {
+        path_start_rest(&batch->group.paths[packet]);
+    }
+}
+
+static bool scout(void *memory, const struct troop *troop)
+{
+    static const struct guide no_guide;
+    struct batch *batch = &((struct scratch *)memory)->batch;
+    struct rules rules = rules_of(troop->stage, troop->camera, &no_guide);
+    start_batch(batch, &rules, troop->camera, 1U << RT_CHANNEL_COLOR, troop->control);
+    batch->group.trails = troop->trails;
+    batch_render(batch, &(struct batch_plan){troop->pixels, TROOP_SCOUTS, 1, troop->first_sample, true});
+    batch->group.rules = NULL;
+    return !batch->group.cancelled;
+}
+
 static bool render_block(void *memory, const struct block *block, uint64_t *ray_count)
 {
     struct scratch *scratch = memory;
     struct batch *batch = &scratch->batch;
-    struct rules rules = rules_of(block->stage, block->camera);
-    batch->rig = camera_rig_of(block->camera, block->stage);
-    batch_choose_planes(batch, block->stage, block->tile->channels);
-    batch->group.rules = &rules;
-    batch->group.control = block->control;
-    batch->group.ray_count = 0;
-    batch->group.cancelled = false;
-
-    for (int packet = 0; packet < GROUP_PACKETS; packet++) {
-        path_start_rest(&batch->group.paths[packet]);
-    }
-
+    struct rules rules = rules_of(block->stage, block->camera, block->guide);
+    start_batch(batch, &rules, block->camera, block->tile->channels, block->control);
     if (has_mattes(batch)) {
         scratch->ids = (struct id_cache){0};
     }
@@ -285,6 +303,8 @@ const struct kernel ISA_NAME(kernel) = {
     .scratch_bytes = sizeof(struct scratch),
     .init_scratch = init_scratch,
     .render_block = render_block,
+    .scout = scout,
+    .learn = guide_learn,
     .coverage_at = coverage_at_spot,
     .fill_albedos = albedos_fill,
 };

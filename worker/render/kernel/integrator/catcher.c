@@ -94,13 +94,13 @@ vmask catcher_blocks(struct group *group, const struct ray_packet *ray, const vi
     struct hit_packet hits = {.object = visplat(-1)};
     vmask blocked = vmask_if(false);
     lanes &= ray->active;
+    vint emitters = visplat(-1);
+    FOR_EACH_LANE(lane, vbits(lanes & vilt(visplat(-1), *sources))) {
+        emitters[lane] = (int32_t)stage->lighting.sources[(*sources)[lane]].object_index;
+    }
     for (int crossing = 0; crossing < CROSSINGS_MAX && vany(lanes); crossing++) {
         trace_on(group, ray, lanes, &hits);
-        vint hit_sources = visplat(-1);
-        FOR_EACH_LANE(lane, vbits(lanes & hits_trait(stage, &hits, TRAIT_GLOWS))) {
-            hit_sources[lane] = (int32_t)stage->lighting.object_sources[hits.object[lane]];
-        }
-        vmask is_own_emitter = vilt(visplat(-1), hit_sources) & vieq(hit_sources, *sources);
+        vmask is_own_emitter = vilt(visplat(-1), emitters) & vieq(hits.object, emitters);
         blocked |= lanes & (hits_trait(stage, &hits, TRAIT_CATCHER) | is_own_emitter);
         lanes &= vilt(visplat(-1), hits.object) & vnot(blocked);
     }

@@ -1,9 +1,14 @@
 #include "worker/render/kernel/integrator/direct.h"
 
 #include "worker/render/kernel/integrator/shadows.h"
+#include "worker/render/kernel/light/choose.h"
 
-/* Among many lights, this many are drawn by power, and one of them is kept by what it would give (Talbot 2005). */
-enum { CANDIDATES = 4 };
+/* Among many lights, this many are drawn from the tree, and one of them is kept by what it would give (Talbot 2005). */
+enum { CANDIDATES = 2 };
+
+/* Light is faint if it may add less than this share of a dim pixel. Even the faintest is sampled at the second rate. */
+#define FAINT_SHARE 0.1F
+#define RATE_MIN 0x1p-6F
 
 LANE_INLINE struct receiver receiver_of(const struct group *group, const struct shadows *shadows, int packet)
 {
@@ -41,6 +46,32 @@ LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int pac
     ray->t_max = sample->distance;
 }
 
+/* The lanes that sample a branch of the light tree, and what makes up for those that do not. */
+struct turn {
+    vmask lanes;
+    vfloat boost;
+};
+
+/* Faint light is sampled only now and then. The estimate ignores shadows, so it never slights a room's only lamp. */
+static struct turn turn_for(const struct group *group, const struct shadows *shadows, int packet, uint32_t branch)
+{
+    const struct rules *rules = group->rules;
+    const struct bsdf *bsdf = &group->bsdfs[packet];
+    if (!(rules->guide->dim_level > 0)) {
+        return (struct turn){bsdf->takes_light, vsplat(1)};
+    }
+    struct lit_point point = {&shadows->starts[packet], &group->stances[packet], NULL};
+    vfloat most = light_tree_estimate(&rules->stage->lighting.tree, branch, point) * bsdf_peak(bsdf) *
+                  v3_magnitude(group->paths[packet].weight);
+    vfloat rate = vmax(vmin(most * (1 / (PI * FAINT_SHARE * rules->guide->dim_level)), vsplat(1)), vsplat(RATE_MIN));
+    vmask lanes = bsdf->takes_light;
+    if (vany(lanes & vlt(rate, vsplat(1)))) {
+        struct draw draw = draw_pair(group->paths[packet].sampler, DRAW_FAINT_LIGHTS + branch);
+        lanes &= vlt(fraction_of(draw.u), rate);
+    }
+    return (struct turn){lanes, 1.0F / rate};
+}
+
 static void aim_at_source(const struct group *group, struct shadows *shadows, unsigned packets, uint32_t source_index)
 {
     const struct stage *stage = group->rules->stage;
@@ -60,6 +91,22 @@ static void aim_at_source(const struct group *group, struct shadows *shadows, un
     }
 }
 
+static void aim_at_lone_source(const struct group *group, struct shadows *shadows, unsigned packets, uint32_t branch)
+{
+    struct turn turns[GROUP_PACKETS];
+    unsigned sampled = 0;
+    FOR_EACH_LANE(packet, packets) {
+        turns[packet] = turn_for(group, shadows, (int)packet, branch);
+        sampled |= (unsigned)vany(turns[packet].lanes) << packet;
+        shadows->rays[packet].active = vmask_if(false);
+    }
+    aim_at_source(group, shadows, sampled, ~(uint32_t)group->rules->stage->lighting.tree.branches[branch].link);
+    FOR_EACH_LANE(packet, sampled) {
+        shadows->rays[packet].active &= turns[packet].lanes;
+        shadows->gains[packet] = v3_scale(shadows->gains[packet], turns[packet].boost);
+    }
+}
+
 static void sample_picked_sources(const struct stage *stage, const struct receiver *receiver, const struct choice *pick,
                                   struct draw draw, vmask lanes, struct light_sample *sample)
 {
@@ -76,17 +123,21 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
     struct ray_packet *ray = &shadows->rays[packet];
     struct vvec3 kept_hue = v3_zero();
     vfloat total = vsplat(0);
+    struct turn turn = turn_for(group, shadows, packet, stage->lighting.tree.lone_count);
     shadows->sources[packet] = visplat(-1);
-    for (uint32_t candidate = 0; candidate < CANDIDATES; candidate++) {
-        struct draw draw = draw_pair(sampler, DRAW_LIGHTS + 2 * candidate);
+    for (uint32_t candidate = 0; candidate < CANDIDATES && vany(turn.lanes); candidate++) {
+        struct draw draw = draw_pair(sampler, DRAW_MANY_LIGHTS + 2 * candidate);
         /* Each candidate comes from its own part of the list. */
         vuint spread_bits = draw.u / CANDIDATES + candidate * (uint32_t)((1ULL << 32) / CANDIDATES);
-        struct choice pick = distribution_choose(&stage->lighting.by_power, visplat(0), spread_bits);
+        struct choice pick;
+        light_tree_choose(&stage->lighting.tree,
+                          (struct lit_point){receiver.start, &group->stances[packet], &group->gleams[packet]},
+                          &spread_bits, turn.lanes, &pick);
         struct light_sample sample;
-        sample_picked_sources(stage, &receiver, &pick, draw_pair(sampler, DRAW_LIGHTS + 2 * candidate + 1),
-                              group->bsdfs[packet].takes_light, &sample);
+        sample_picked_sources(stage, &receiver, &pick, draw_pair(sampler, DRAW_MANY_LIGHTS + 2 * candidate + 1),
+                              turn.lanes, &sample);
         struct vvec3 gain = v3_zero();
-        vmask gives = weigh(group, packet, &sample, &gain);
+        vmask gives = turn.lanes & weigh(group, packet, &sample, &gain);
         vfloat size = vonly(gives, vpositive(v3_magnitude(gain)));
         total += size;
         vmask keep = vlt(fraction_of(draw.v) * total, size);
@@ -96,13 +147,13 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
         shadows->sources[packet] = viselect(keep, pick.index, shadows->sources[packet]);
     }
     ray->active = vabove_zero(total);
-    shadows->gains[packet] = v3_scale(kept_hue, total * (1.0F / CANDIDATES));
+    shadows->gains[packet] = v3_scale(kept_hue, total * turn.boost * (1.0F / CANDIDATES));
 }
 
 static void aim_at_sky(const struct group *group, struct shadows *shadows, int packet)
 {
     struct light_sample sample;
-    sky_sample(&group->rules->sky, &group->surfaces[packet].normal,
+    sky_sample(&group->rules->sky, &group->surfaces[packet].normal, &group->stances[packet],
                draw_pair(group->paths[packet].sampler, DRAW_ENVIRONMENT), &sample);
     aim(group, shadows, packet, &sample);
     shadows->sources[packet] = visplat(-1);
@@ -116,16 +167,17 @@ void direct_add_light(struct group *group)
     if (!lit_packets) {
         return;
     }
-    if (rules->picks_source) {
+    const struct lighting *lighting = &rules->stage->lighting;
+    uint32_t each_count = rules->bounces ? lighting->tree.lone_count : lighting->source_count;
+    for (uint32_t index = 0; index < each_count && !group->cancelled; index++) {
+        (rules->bounces ? aim_at_lone_source : aim_at_source)(group, &shadows, lit_packets, index);
+        shadows_cast(&shadows, group, group->spread == RAYS_SCATTERED ? RAYS_SCATTERED : RAYS_RELATED);
+    }
+    if (rules->bounces && light_tree_has_root(&lighting->tree)) {
         FOR_EACH_LANE(packet, lit_packets) {
             aim_at_one_of_many(group, &shadows, (int)packet);
         }
         shadows_cast(&shadows, group, RAYS_SCATTERED);
-    } else {
-        for (uint32_t index = 0; index < rules->stage->lighting.source_count && !group->cancelled; index++) {
-            aim_at_source(group, &shadows, lit_packets, index);
-            shadows_cast(&shadows, group, group->spread == RAYS_SCATTERED ? RAYS_SCATTERED : RAYS_RELATED);
-        }
     }
     if (rules->sky.environment->light) {
         FOR_EACH_LANE(packet, lit_packets) {

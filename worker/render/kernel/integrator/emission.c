@@ -1,5 +1,7 @@
 #include "worker/render/kernel/integrator/emission.h"
 
+#include "worker/render/kernel/light/choose.h"
+
 LANE_INLINE vmask bounced_after_sampling(const struct rules *rules, const struct path_packet *paths)
 {
     return vabove_zero(paths->bounce_density) & vmask_if(rules->samples_lights);
@@ -21,9 +23,24 @@ struct vvec3 emission_of_misses(const struct rules *rules, const struct path_pac
     }
     vmask shared = misses & bounced_after_sampling(rules, paths);
     vfloat density = vsplat(0);
-    struct vvec3 radiance =
-        sky_radiance(&rules->sky, &paths->direction, paths->bounce_cosine, vany(shared) ? &density : NULL);
+    struct vvec3 radiance = sky_radiance(&rules->sky, &paths->direction, paths->bounce_cosine, &paths->bounce_stance,
+                                         vany(shared) ? &density : NULL);
     return v3_only(misses, v3_scale(radiance, vselect(shared, bounce_share(rules, paths, density), vsplat(1))));
+}
+
+/* The source that samples each hit, or -1. Only the path tracer samples a mesh by its parts. */
+LANE_INLINE vint sources_of_hits(const struct rules *rules, const struct hit_packet *hits, vmask lanes)
+{
+    const struct lighting *lighting = &rules->stage->lighting;
+    vint indices = visplat(-1);
+    FOR_EACH_LANE(lane, vbits(lanes)) {
+        uint32_t index = lighting->object_sources[hits->object[lane]];
+        if (rules->bounces && index != RT_NONE && lighting->sources[index].first_part != RT_NONE) {
+            index = lighting->sources[index].first_part + lighting->sources[index].glow->places[hits->part[lane]].part;
+        }
+        indices[lane] = (int32_t)index;
+    }
+    return indices;
 }
 
 struct vvec3 emission_of_hits(const struct group *group, int packet, vmask glows)
@@ -34,22 +51,22 @@ struct vvec3 emission_of_hits(const struct group *group, int packet, vmask glows
     const struct hit_packet *hits = &group->hits[packet];
     struct vvec3 start = v3_add_scaled(paths->origin, paths->direction, -paths->since_bounce);
     struct receiver from = {&start, &start, &paths->time};
-    vfloat share = vsplat(1), distance = hits->t + paths->since_bounce;
-    vmask bounced = glows & bounced_after_sampling(rules, paths);
-    for (unsigned rest = vbits(bounced); rest;) {
-        int32_t object;
-        vmask alike = take_alike(&rest, bounced, &hits->object, &object);
-        uint32_t index = stage->lighting.object_sources[object];
-        if (index == RT_NONE) {
-            continue;
-        }
-        vfloat density = source_density(stage, &stage->lighting.sources[index], &from, &paths->direction, distance,
-                                        &hits->part, alike);
-        if (rules->picks_source) {
-            density *= distribution_probability(&stage->lighting.by_power, visplat(0), visplat((int32_t)index));
-        }
-        share = vselect(alike, bounce_share(rules, paths, density), share);
+    vfloat density = vsplat(0), distance = hits->t + paths->since_bounce;
+    vint indices = sources_of_hits(rules, hits, glows & bounced_after_sampling(rules, paths)), branches = visplat(0);
+    vmask sampled = vilt(visplat(-1), indices);
+    for (unsigned rest = vbits(sampled); rest;) {
+        int32_t index;
+        vmask alike = take_alike(&rest, sampled, &indices, &index);
+        const struct source *source = &stage->lighting.sources[index];
+        vfloat own = source_density(stage, source, &from, &paths->direction, distance, &hits->part, alike);
+        density = vselect(alike, own, density);
+        branches = viselect(alike, visplat((int32_t)source->branch_index), branches);
     }
+    if (rules->bounces && vany(sampled)) {
+        struct lit_point point = {&start, &paths->bounce_stance, &paths->bounce_gleam};
+        density *= light_tree_chance(&stage->lighting.tree, point, &branches, sampled);
+    }
+    vfloat share = bounce_share(rules, paths, density);
     return v3_only(glows, v3_scale(bsdf_glow(&group->bsdfs[packet]), share));
 }
 
@@ -71,7 +88,8 @@ struct vvec3 emission_of_lamps(const struct group *group, int packet)
         .lanes = lanes,
         .shared = bounced_after_sampling(rules, paths),
         .bounce_density = vonly(vmask_if(rules->mis), paths->bounce_density),
-        .picks_source = rules->picks_source,
+        .stance = rules->bounces ? &paths->bounce_stance : NULL,
+        .gleam = &paths->bounce_gleam,
     };
     return lamps_seen(rules->stage, &search);
 }

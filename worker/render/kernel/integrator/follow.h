@@ -63,6 +63,8 @@ LANE_INLINE void follow_through_glass(const struct group *group, int packet, con
     child->direction = v3_select(free, parent->direction, child->direction);
     child->bounce_density = vselect(straight, parent->bounce_density, child->bounce_density);
     child->bounce_cosine = vselect(straight, parent->bounce_cosine, child->bounce_cosine);
+    child->bounce_stance = viselect(straight, parent->bounce_stance, child->bounce_stance);
+    child->bounce_gleam = viselect(straight, parent->bounce_gleam, child->bounce_gleam);
     child->since_bounce = vonly(straight, parent->since_bounce + group->hits[packet].t);
     if (group->rules->stage->solids.count) {
         const struct boundary *boundary = &group->boundaries[packet];
@@ -100,6 +102,8 @@ LANE_INLINE void follow(const struct group *group, int packet, const struct bsdf
     child->medium = sample->medium;
     child->bounce_density = sample->density;
     child->bounce_cosine = vonly(rough, v3_dot(sample->direction, surface->normal));
+    child->bounce_stance = group->stances[packet];
+    child->bounce_gleam = group->gleams[packet];
     if (rules->path_words > PATH_WORDS_PLAIN) {
         child->cone_width = surface->footprint;
         child->cone_spread = parent->cone_spread + vonly(rough, vmin(CONE_SHARE / vsqrt(sample->density), vsplat(1)));

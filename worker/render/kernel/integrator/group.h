@@ -7,17 +7,19 @@
 
 #include "worker/render/kernel/bsdf/bsdf.h"
 #include "worker/render/kernel/light/sky.h"
+#include "worker/render/prepare/guide.h"
 
 /* A camera's way of carrying light. The Whitted and path integrators differ only in these. */
 struct rules {
     const struct stage *stage;
     const struct rt_view *view;
     const struct rt_transport *transport;
+    const struct guide *guide;
     struct sky sky;
     bool bounces;        /* diffuse and glossy surfaces send rays on, and a path never forks */
     bool samples_lights; /* every hit sends shadow rays */
-    bool picks_source;   /* one of many lights is sampled, rather than each */
-    bool mis;
+    bool needs_stances;
+    bool mis, roulette;
     bool disperses;             /* some solid does, and there are samples enough for its colours */
     bool limits, clamps, blurs; /* the transport's, as limits.h has them */
     enum bounce_style style;
@@ -56,6 +58,7 @@ struct sorted_light {
 struct group {
     const struct rules *rules;
     struct render_control *control;
+    struct trail *trails; /* by slot, while the paths are scouts; else NULL */
     int packet_count;
     unsigned hit_packets; /* a bit for each packet in which some ray hits */
     enum ray_spread spread;
@@ -69,6 +72,7 @@ struct group {
     struct hit_packet hits[GROUP_PACKETS];
     struct surface_packet surfaces[GROUP_PACKETS];
     struct bsdf bsdfs[GROUP_PACKETS];
+    vint stances[GROUP_PACKETS], gleams[GROUP_PACKETS]; /* of the surfaces, if the rules need them */
     struct boundary boundaries[GROUP_PACKETS];
     struct vvec3 radiance[GROUP_PACKETS]; /* that each ray sees, before its weight */
     struct matte_packet mattes[GROUP_PACKETS];

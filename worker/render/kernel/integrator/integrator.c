@@ -10,9 +10,8 @@
 #include "worker/render/kernel/integrator/light_passes.h"
 #include "worker/render/kernel/integrator/limits.h"
 #include "worker/render/kernel/integrator/media.h"
+#include "worker/render/kernel/integrator/trails.h"
 
-/* A path tracer with more lights than this samples one of them at each hit. */
-enum { SOURCES_SAMPLED_EACH_MAX = 4 };
 /* An eighth of a grey level of a white surface. */
 #define FAINT_WEIGHT_DROPPED 0x1p-11F
 
@@ -30,7 +29,7 @@ static int path_words_of(const struct stage *stage, bool needs_history)
     return stage->texturing.has_levels ? PATH_WORDS_WITH_CONE : PATH_WORDS_PLAIN;
 }
 
-struct rules rules_of(const struct stage *stage, const struct rt_camera *camera)
+struct rules rules_of(const struct stage *stage, const struct rt_camera *camera, const struct guide *guide)
 {
     const struct rt_transport *transport = &camera->transport;
     bool path = transport->integrator == RT_INTEGRATOR_PATH;
@@ -41,10 +40,11 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera)
         .stage = stage,
         .view = &camera->view,
         .transport = transport,
+        .guide = guide,
         .sky = sky_of(&stage->lighting.environment, mis),
         .bounces = path,
         .samples_lights = options & RT_PATH_NEXT_EVENT,
-        .picks_source = path && stage->lighting.source_count > SOURCES_SAMPLED_EACH_MAX,
+        .needs_stances = path || stage->lighting.environment.image,
         .mis = mis || (!path && stage->traits & TRAIT_LAYERED),
         .disperses = stage->solids.disperse && (path || samples >= 16),
         .style = !path                          ? BOUNCE_FORKED
@@ -57,7 +57,8 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera)
         .depth_max = limits     ? RT_DEPTH_MAX + 1
                      : roulette ? RT_DEPTH_MAX
                                 : (int32_t)transport->depth_max,
-        .roulette_depth = roulette ? (int32_t)transport->roulette_depth : INT32_MAX,
+        .roulette_depth = (int32_t)transport->roulette_depth,
+        .roulette = roulette,
         /* Growing with the root of the count keeps roulette's noise near a third of a grey level. */
         .faint_weight = samples < 16 ? FAINT_WEIGHT_DROPPED : fminf(sqrtf((float)samples) / 256, 0.125F),
         .faint_roulette = samples >= 16,
@@ -100,6 +101,24 @@ LANE_INLINE void end_rays(struct group *group, int packet)
     group->hit_packets |= (unsigned)vany(hit) << packet;
 }
 
+LANE_INLINE void take_stances(struct group *group, int packet)
+{
+    const struct rules *rules = group->rules;
+    const struct surface_packet *surface = &group->surfaces[packet];
+    const struct bsdf *bsdf = &group->bsdfs[packet];
+    if (rules->bounces && light_tree_has_root(&rules->stage->lighting.tree)) {
+        struct gleam gleam = {v3_negate(group->paths[packet].direction), vsplat(1), vsplat(0)};
+        bsdf_highlight(bsdf, &gleam.alpha, &gleam.share);
+        group->gleams[packet] = gleam_packed(&gleam);
+        group->stances[packet] = stance_of(surface->normal, bsdf->transmits);
+    } else {
+        /* Only the sky is sampled by the stance, and a solid hides it from its own inner side. */
+        vmask is_solid = bsdf->transmits & surface_has(surface, TRAIT_SOLID);
+        group->stances[packet] =
+            stance_of(v3_negate_where(is_solid & surface->leaving, surface->normal), bsdf->transmits & vnot(is_solid));
+    }
+}
+
 LANE_INLINE void prepare_hits(struct group *group, int packet)
 {
     const struct rules *rules = group->rules;
@@ -112,6 +131,9 @@ LANE_INLINE void prepare_hits(struct group *group, int packet)
         limit_sharpness(rules, paths, &group->surfaces[packet]);
     }
     bsdf_prepare(bsdf, rules->stage, &group->surfaces[packet], &paths->direction, rules->style);
+    if (rules->needs_stances) {
+        take_stances(group, packet);
+    }
     if (rules->limits) {
         bsdf->takes_light &= group_may_continue(group, packet);
     }
@@ -194,5 +216,8 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
     }
     for (int packet = 0; packet < group->packet_count; packet++) {
         group->radiance[packet] = v3_mul(group->radiance[packet], group->paths[packet].weight);
+    }
+    for (int packet = 0; group->trails && packet < group->packet_count; packet++) {
+        trails_note(group, packet);
     }
 }

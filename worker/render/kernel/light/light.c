@@ -222,7 +222,11 @@ vfloat source_density(const struct stage *stage, const struct source *source, co
     struct triangle_corners corners = source->bend
                                           ? bend_corners(source->bend, CORNER_POSITION, triangles, from->time, lanes)
                                           : mesh_corners(source->mesh, source->mesh->positions, triangles, lanes);
-    vfloat chance = distribution_probability(source->triangles, visplat(0), viselect(lanes, *triangles, visplat(0)));
+    vint entries = viselect(lanes, *triangles, visplat(0));
+    if (source->part->order) {
+        entries = viselect(lanes, (vint)vgather(&source->glow->places->entry, 2 * entries), visplat(0));
+    }
+    vfloat chance = distribution_probability(&source->part->triangles, side_row_of(&picks, *from->start), entries);
     struct swept_sources room;
     if (source->keys) {
         picks = swept_picks_of(&room, source, from->time);

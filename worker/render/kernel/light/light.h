@@ -25,9 +25,9 @@ struct lamp_search {
     const vfloat *time;
     vfloat near, far;
     vmask lanes;
-    vmask shared;          /* lanes whose origin has also sampled the lights */
-    vfloat bounce_density; /* of those; 0 leaves all light to the samples */
-    bool picks_source;
+    vmask shared;               /* lanes whose origin has also sampled the lights */
+    vfloat bounce_density;      /* of those; 0 leaves all light to the samples */
+    const vint *stance, *gleam; /* of the origin, if it chose its sources from the light tree; else NULL */
 };
 
 #define sources_sample ISA_NAME(sources_sample)
@@ -35,7 +35,7 @@ struct lamp_search {
 #define source_sample ISA_NAME(source_sample)
 #define source_density ISA_NAME(source_density)
 
-/* The draw matters only if the source has an extent. */
+/* Takes a whole source. The draw matters only if it has an extent. */
 void source_sample(const struct stage *stage, const struct source *source, const struct receiver *receiver,
                    const struct draw *draw, struct light_sample *sample);
 /* The same with a source for each of the lanes, by its index. The other lanes get no light. */

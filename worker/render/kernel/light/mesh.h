@@ -41,8 +41,24 @@ LANE_INLINE vfloat facet_density(const struct picks *picks, const struct facet *
     return vonly(vabove_zero(seen_area), facet->chance * distance * distance / seen_area);
 }
 
+/* The row of its part's triangles that a source uses for a point. */
+LANE_INLINE vint side_row_of(const struct picks *picks, struct vvec3 point)
+{
+    if (!(picks->any_traits & SOURCE_SIDED)) {
+        return visplat(0);
+    }
+    struct source_row x = picks_row(picks, sides_from_world.m[0]), y = picks_row(picks, sides_from_world.m[1]);
+    struct source_row z = picks_row(picks, sides_from_world.m[2]);
+    struct basis rows = {x.vector, y.vector, z.vector};
+    struct vvec3 way = v3_add(frame_to_local(&rows, point), (struct vvec3){x.last, y.last, z.last}), size = v3_abs(way);
+    vint row = viselect(vlt(size.y, size.z), visplat(17), visplat(9));
+    row = viselect(vlt(size.x, vmax(size.y, size.z)), row, visplat(1));
+    row += (vint)((vuint)way.x >> 31 | (vuint)way.y >> 31 << 1 | (vuint)way.z >> 31 << 2);
+    return viselect(picks_with(picks, SOURCE_SIDED) & vgt(v3_dot(way, way), vsplat(1)), row, visplat(0));
+}
+
 /* As distribution_choose and mesh_corners do, but with a mesh of its own in each lane. */
-LANE_INLINE struct choice choose_in_each(const struct picks *picks, vuint bits, vfloat time, unsigned lanes,
+LANE_INLINE struct choice choose_in_each(const struct picks *picks, vint rows, vuint bits, vfloat time, unsigned lanes,
                                          struct triangle_corners *corners)
 {
     vint values = (vint)(bits >> (32 - DISTRIBUTION_BITS));
@@ -51,9 +67,12 @@ LANE_INLINE struct choice choose_in_each(const struct picks *picks, vuint bits, 
     const struct source *some = picks->each[__builtin_ctz(lanes)];
     for (int lane = 0; lane < LANES; lane++) {
         const struct source *source = lanes >> lane & 1 ? picks->each[lane] : some;
-        int32_t index = indices[lane] = distribution_find(source->triangles, values[lane]);
-        starts[lane] = source->triangles->starts[index];
-        ends[lane] = source->triangles->starts[index + 1];
+        const struct glow_part *part = source->part;
+        int32_t row = lanes >> lane & 1 ? rows[lane] : 0,
+                entry = distribution_find(&part->triangles, row, values[lane]);
+        int32_t index = indices[lane] = part->order ? (int32_t)part->order[entry] : entry;
+        starts[lane] = distribution_starts(&part->triangles, row)[entry];
+        ends[lane] = distribution_starts(&part->triangles, row)[entry + 1];
 #pragma GCC unroll 3
         for (int corner = 0; corner < 3; corner++) {
             quads[corner][lane] = quad_of_triple(&source->mesh->positions[source->mesh->triangles[index][corner]], 0);
@@ -79,11 +98,13 @@ LANE_INLINE struct sight mesh_sample(const struct picks *picks, const struct rec
 {
     struct triangle_corners corners;
     struct choice triangle;
+    vint rows = side_row_of(picks, *receiver->start);
     if (picks->are_one) {
-        triangle = distribution_choose(picks->first->triangles, visplat(0), draw.u);
+        triangle = distribution_choose(&picks->first->part->triangles, rows, draw.u);
         corners = mesh_corners(picks->first->mesh, picks->first->mesh->positions, &triangle.index, vmask_if(true));
     } else {
-        triangle = choose_in_each(picks, draw.u, *receiver->time, vbits(picks_with(picks, SOURCE_MESH)), &corners);
+        triangle =
+            choose_in_each(picks, rows, draw.u, *receiver->time, vbits(picks_with(picks, SOURCE_MESH)), &corners);
     }
     struct facet facet = facet_in_world(picks, &corners, triangle.probability);
     vfloat reach = vsqrt(triangle.remainder);

@@ -1,4 +1,5 @@
 /* Lamps block no ray, so they stay out of the world's tree, and a ray gathers the light of all that it crosses. */
+#include "worker/render/kernel/light/choose.h"
 #include "worker/render/kernel/light/flat.h"
 #include "worker/render/kernel/light/swept.h"
 #include "worker/render/trace/line.h"
@@ -72,9 +73,11 @@ struct vvec3 lamps_seen(const struct stage *stage, const struct lamp_search *sea
         }
         const struct source *lamp = &lighting->sources[node->source_index];
         struct glimpse glimpse = glimpse_of(lamp, search);
-        if (search->picks_source) {
+        if (search->stance && vany(lanes & glimpse.lanes & search->shared)) {
+            vint branches = visplat((int32_t)lamp->branch_index);
             glimpse.density *=
-                distribution_probability(&lighting->by_power, visplat(0), visplat((int32_t)node->source_index));
+                light_tree_chance(&lighting->tree, (struct lit_point){search->origin, search->stance, search->gleam},
+                                  &branches, lanes & glimpse.lanes & search->shared);
         }
         vfloat kept = vpositive(search->bounce_density / (search->bounce_density + glimpse.density));
         kept = vonly(vmask_if(!(lamp->traits & SOURCE_UNBLOCKED)), kept);

@@ -37,63 +37,110 @@ LANE_INLINE struct basis axes_of(const struct environment *environment)
     return (struct basis){v3_splat(light->across), v3_splat(light->zenith), v3_splat(environment->depth)};
 }
 
-LANE_INLINE vint cell_of(const struct distribution *cells, vfloat coordinate)
+/* The nearest row of the table's sectors. */
+LANE_INLINE vint facing_of(const struct environment *environment, vint stance)
 {
-    return vtruncate(vclamp(coordinate * (float)cells->count, 0, (float)cells->count - 1));
+    struct basis axes = axes_of(environment);
+    struct vvec3 normal = stance_normal(stance);
+    normal = environment->is_turned ? frame_to_local(&axes, normal) : normal;
+    struct vvec3 size = v3_abs(normal);
+    vmask is_under = vlt(normal.y, vsplat(0));
+    vfloat scale = 0.5F * (FACING_SIDE - 1) / (size.x + size.y + size.z);
+    vfloat x = vflip_sign(size.x + vonly(is_under, size.y), normal.x) * scale + 0.5F * FACING_SIDE;
+    vfloat z = vflip_sign(size.z + vonly(is_under, size.y), normal.z) * scale + 0.5F * FACING_SIDE;
+    vint facing = vtruncate(vclamp(z, 0, FACING_SIDE - 1)) * FACING_SIDE + vtruncate(vclamp(x, 0, FACING_SIDE - 1));
+    return viselect(vieq(stance, visplat(STANCE_OPEN)), visplat(FACING_OPEN), facing);
 }
 
-struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, vfloat cosine, vfloat *density)
+LANE_INLINE vint cell_of(uint32_t count, vfloat coordinate)
+{
+    return vtruncate(vclamp(coordinate * (float)count, 0, (float)count - 1));
+}
+
+/* By the image's area. */
+LANE_INLINE vfloat density_at(const struct sky_table *table, vint facing, struct sky_place place)
+{
+    vint cell = cell_of(table->rows, place.v) * (int32_t)table->columns + cell_of(table->columns, place.u);
+    vint patch = (vint)vgather(table->patch_at, cell >> 1) >> ((cell & 1) << 4) & 0xffff;
+    return distribution_probability(&table->sectors, facing, patch >> SECTOR_PATCH_BITS) *
+           vgather(table->densities, patch);
+}
+
+LANE_INLINE struct vvec3 radiance_at(const struct environment *environment, vfloat u, vfloat v)
+{
+    struct texel texel = image_filter(&environment->map, u, v, vsplat(0), vmask_if(true));
+    return v3_mul(v3_splat(rt_scale(environment->light->color, undivided_scale(environment->image->format))),
+                  texel.color);
+}
+
+struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, vfloat cosine, const vint *stance,
+                          vfloat *density)
 {
     const struct environment *environment = sky->environment;
-    struct vvec3 color = v3_splat(environment->light->color);
     if (density) {
         *density = vpositive(cosine) * ((1 - sky->bright_share) / PI);
     }
     if (!environment->image) {
-        return color;
+        return v3_splat(environment->light->color);
     }
     struct basis axes = axes_of(environment);
     struct sky_place place =
         place_of(environment->light->mapping, environment->is_turned ? frame_to_local(&axes, *direction) : *direction);
     if (density) {
-        const struct distribution *rows = &environment->rows, *columns = &environment->columns;
-        vint row = cell_of(rows, place.v);
-        vfloat chance = distribution_probability(rows, visplat(0), row) *
-                        distribution_probability(columns, row, cell_of(columns, place.u));
-        *density += chance * (sky->bright_share * (float)rows->count * (float)columns->count) /
+        *density += density_at(environment->table, facing_of(environment, *stance), place) * sky->bright_share /
                     vmax(place.solid_angle, vsplat(1e-12F));
     }
-    struct texel texel = image_filter(&environment->map, place.u, place.v, vsplat(0), vmask_if(true));
-    return v3_mul(v3_scale(color, vsplat(undivided_scale(environment->image->format))), texel.color);
+    return radiance_at(environment, place.u, place.v);
 }
 
-static struct vvec3 bright_direction(const struct environment *environment, struct draw draw)
+struct sky_spot {
+    vfloat u, v;
+    vfloat density; /* by the image's area */
+};
+
+LANE_INLINE struct sky_spot bright_spot(const struct environment *environment, vint stance, struct draw draw)
 {
-    struct choice row = distribution_choose(&environment->rows, visplat(0), draw.u);
-    struct choice column = distribution_choose(&environment->columns, row.index, draw.v);
-    struct vvec3 own = direction_of(environment->light->mapping,
-                                    (vfloat_of(column.index) + column.remainder) / (float)environment->columns.count,
-                                    (vfloat_of(row.index) + row.remainder) / (float)environment->rows.count);
-    struct basis axes = axes_of(environment);
-    return environment->is_turned ? basis_to_world(&axes, own) : own;
+    const struct sky_table *table = environment->table;
+    struct choice sector = distribution_choose(&table->sectors, facing_of(environment, stance), draw.u);
+    struct choice patch = distribution_choose(&table->patches, sector.index, bits_of(sector.remainder) | 0x80);
+    vint index = sector.index << SECTOR_PATCH_BITS | patch.index;
+    vquad quads[LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++) {
+        quads[lane] = quad_load(&table->shapes[index[lane]]);
+    }
+    struct quad_lanes shape = quads_transpose(quads);
+    return (struct sky_spot){shape.x + shape.z * patch.remainder, shape.y + shape.w * fraction_of(draw.v),
+                             sector.probability * patch.probability / (shape.z * shape.w)};
 }
 
-void sky_sample(const struct sky *sky, const struct vvec3 *normal, struct draw draw, struct light_sample *sample)
+void sky_sample(const struct sky *sky, const struct vvec3 *normal, const vint *stance, struct draw draw,
+                struct light_sample *sample)
 {
+    const struct environment *environment = sky->environment;
     vmask by_brightness = vmask_if(sky->bright_share == 1);
     if (sky->bright_share == 0.5F) {
         by_brightness = vilt((vint)draw.u, visplat(0));
         draw.u <<= 1;
     }
-    struct vvec3 direction = v3_zero();
+    struct vvec3 direction = v3_zero(), own = direction, radiance;
+    struct sky_spot spot = {0};
     if (vany(vnot(by_brightness))) {
         struct basis frame = frame_about(*normal);
         direction = basis_to_world(&frame, cosine_direction(draw));
     }
     if (vany(by_brightness)) {
-        direction = v3_select(by_brightness, bright_direction(sky->environment, draw), direction);
+        struct basis axes = axes_of(environment);
+        spot = bright_spot(environment, *stance, draw);
+        own = direction_of(environment->light->mapping, spot.u, spot.v);
+        direction = v3_select(by_brightness, environment->is_turned ? basis_to_world(&axes, own) : own, direction);
     }
-    struct vvec3 radiance = sky_radiance(sky, &direction, v3_dot(direction, *normal), &sample->density);
+    if (sky->bright_share == 1 && environment->light->mapping == RT_MAPPING_LATLONG) {
+        sample->density = spot.density / vmax(2 * PI * PI * vsqrt(own.x * own.x + own.z * own.z), vsplat(1e-12F));
+        radiance = radiance_at(environment, spot.u, spot.v);
+    } else {
+        radiance = sky_radiance(sky, &direction, v3_dot(direction, *normal), stance, &sample->density);
+    }
     sample->irradiance = v3_scale(radiance, vonly(vabove_zero(sample->density), 1.0F / sample->density));
     sample->direction = sample->aim = direction;
     sample->distance = vsplat(INFINITY);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "worker/render/kernel/light/light.h"
+#include "worker/render/kernel/light/stance.h"
 
 struct sky {
     const struct environment *environment;
@@ -17,6 +18,8 @@ static inline struct sky sky_of(const struct environment *environment, bool with
 #define sky_radiance ISA_NAME(sky_radiance)
 #define sky_sample ISA_NAME(sky_sample)
 
-/* If density is not NULL, it gets that of sky_sample from a surface with the given cosine to the direction. */
-struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, vfloat cosine, vfloat *density);
-void sky_sample(const struct sky *sky, const struct vvec3 *normal, struct draw draw, struct light_sample *sample);
+/* If density is not NULL, it gets that of sky_sample from a surface with that stance and cosine to the direction. */
+struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, vfloat cosine, const vint *stance,
+                          vfloat *density);
+void sky_sample(const struct sky *sky, const struct vvec3 *normal, const vint *stance, struct draw draw,
+                struct light_sample *sample);

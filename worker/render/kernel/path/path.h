@@ -38,6 +38,7 @@ struct path_packet {
     vint medium; /* the material of the course's glass that the ray is in, or -1 */
     /* Of a bounce whose surface can also sample lights: its density, and its cosine there. Else 0. */
     vfloat bounce_density, bounce_cosine;
+    vint bounce_stance, bounce_gleam; /* of that surface, as light/stance.h has them */
 
     /* The rest is queued only in scenes that need it. */
     vfloat cone_width, cone_spread; /* the ray's footprint at its origin, and what a unit of length adds to it */
@@ -63,7 +64,7 @@ LANE_INLINE void path_start(struct path_packet *paths)
 {
     paths->weight = v3_all(vsplat(1));
     paths->time = paths->bounce_density = paths->bounce_cosine = vsplat(0);
-    paths->depth = visplat(0);
+    paths->depth = paths->bounce_stance = paths->bounce_gleam = visplat(0);
     paths->state = visplat(RT_OBJECT_NO_CAMERA | RT_OBJECT_CULL_BACK | RT_OBJECT_SINGLE_SIDED);
     paths->medium = visplat(-1);
 }

@@ -19,8 +19,11 @@ enum purpose {
     DRAW_FAINT_REFLECTION,
     DRAW_FAINT_REFRACTION,
     DRAW_CHILD,
-    DRAW_LIGHTS, /* and upwards */
+    DRAW_LIGHTS,                /* and upwards */
+    DRAW_MANY_LIGHTS = 1 << 29, /* and upwards */
     DRAW_WAVELENGTH = 1 << 30,
+    DRAW_BEACON,
+    DRAW_FAINT_LIGHTS, /* and upwards */
 };
 
 struct sampler {

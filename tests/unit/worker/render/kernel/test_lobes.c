@@ -107,7 +107,8 @@ static double returned_light(const struct swatch *swatch)
     for (uint32_t first = 0; first < SAMPLES; first += LANES) {
         struct sampler sampler = {(vuint)visplat(3), vreverse_bits((vuint)vlane_index() + first)};
         struct bsdf_sample sample;
-        bsdf_sample_ray(&swatch->bsdf, &sampler, vmask_if(true), &sample);
+        struct draw draw = draw_pair(sampler, DRAW_BOUNCE);
+        bsdf_sample_ray(&swatch->bsdf, &sampler, &draw, vmask_if(true), &sample);
         sum = v3_add(sum, sample.weight);
     }
     struct rt_vec3 total = {0};
@@ -177,7 +178,8 @@ static struct vvec3 draw_from_swatch(const void *context, uint32_t first_draw)
     const struct swatch *swatch = context;
     struct sampler sampler = {hash((vuint)vlane_index() + first_draw), (vuint)visplat(0)};
     struct bsdf_sample sample;
-    bsdf_sample_ray(&swatch->bsdf, &sampler, vmask_if(true), &sample);
+    struct draw draw = draw_pair(sampler, DRAW_BOUNCE);
+    bsdf_sample_ray(&swatch->bsdf, &sampler, &draw, vmask_if(true), &sample);
     return v3_only(vabove_zero(v3_magnitude(sample.weight)), sample.direction);
 }
 

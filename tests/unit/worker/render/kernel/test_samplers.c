@@ -9,6 +9,7 @@ struct sampled {
     struct vvec3 (*draw)(const struct sampled *sampled, struct draw draw);
     vfloat (*density)(const struct sampled *sampled, struct vvec3 direction);
     struct sky sky;
+    vint stance;
     struct stage stage;
     struct derived_cache cache;
 };
@@ -34,14 +35,14 @@ static struct vvec3 draw_sky(const struct sampled *sampled, struct draw draw)
 {
     struct light_sample sample;
     struct vvec3 normal = v3_splat(rt_vec3(0, 0, 1));
-    sky_sample(&sampled->sky, &normal, draw, &sample);
+    sky_sample(&sampled->sky, &normal, &sampled->stance, draw, &sample);
     return sample.direction;
 }
 
 static vfloat sky_density(const struct sampled *sampled, struct vvec3 direction)
 {
     vfloat density;
-    sky_radiance(&sampled->sky, &direction, direction.z, &density);
+    sky_radiance(&sampled->sky, &direction, direction.z, &sampled->stance, &density);
     return density;
 }
 
@@ -52,8 +53,9 @@ static void sky_samples_match_their_density(void **state)
     struct rt_vec3 *texels = studio->scene.images[0]->texels;
     /* Softer than the sun, whose sharp rim the quadrature of the expected counts could not follow. */
     texels[4 * 16 + 12] = texels[4 * 16 + 13] = GREY(2);
-    for (int index = 0; index < 4; index++) {
+    for (int index = 0; index < 6; index++) {
         struct sampled sampled = {.draw = draw_sky, .density = sky_density};
+        sampled.stance = stance_of(v3_splat(rt_vec3(0.6F, -0.64F, 0.48F)), vmask_if(index >= 4));
         studio->scene.lights[0].mapping = index % 2 ? RT_MAPPING_PROBE : RT_MAPPING_LATLONG;
         assert_true(stage_init(&sampled.stage, &studio->scene, &sampled.cache, NULL, NULL));
         sampled.sky = sky_of(&sampled.stage.lighting.environment, index >= 2);
@@ -61,6 +63,34 @@ static void sky_samples_match_their_density(void **state)
         stage_release(&sampled.stage);
         assert_true(matches);
     }
+}
+
+/* Under an even sky, a surface should get its samples from the side that it faces. */
+static void sky_samples_favour_the_normal(void **state)
+{
+    struct studio *studio = *state;
+    static const uint8_t white[][4] = {{255, 255, 255, 255}};
+    struct rt_light *light = add_light(studio, RT_LIGHT_ENVIRONMENT, GREY(0), 1);
+    light->image_index = add_byte_image(studio, 1, 1, white);
+    light->across = rt_vec3(0, 1, 0);
+    light->zenith = rt_vec3(0, 0, 1);
+    struct sampled sampled = {0};
+    assert_true(stage_init(&sampled.stage, &studio->scene, &sampled.cache, NULL, NULL));
+    sampled.sky = sky_of(&sampled.stage.lighting.environment, true);
+    for (int index = 0; index < 8; index++) {
+        struct vvec3 normal =
+            v3_splat(rt_vec3(index & 1 ? 0.6F : -0.6F, index & 2 ? 0.64F : -0.64F, index & 4 ? 0.48F : -0.48F));
+        sampled.stance = stance_of(normal, vmask_if(false));
+        double cosines = 0;
+        for (uint32_t first = 0; first < 4096; first += LANES) {
+            vfloat cosine = v3_dot(draw_sky(&sampled, draw_at(first)), normal);
+            FOR_EACH_LANE(lane, ALL_LANES) {
+                cosines += cosine[lane];
+            }
+        }
+        assert_near(cosines / 4096, 2.0 / 3, 0.1);
+    }
+    stage_release(&sampled.stage);
 }
 
 static const struct vvec3 origin;
@@ -204,7 +234,7 @@ int main(void)
         studio_test(sky_samples_match_their_density),       studio_test(sphere_samples_match_their_density),
         studio_test(mesh_samples_match_their_density),      studio_test(table_draws_follow_the_weights),
         studio_test(sobol_pairs_fill_every_elementary_box), studio_test(dimensions_are_independent_of_each_other),
-        studio_test(lane_functions_are_accurate),
+        studio_test(lane_functions_are_accurate),           studio_test(sky_samples_favour_the_normal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

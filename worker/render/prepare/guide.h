@@ -1,0 +1,46 @@
+/* worker/render/prepare/guide.h: what a few paths, sent ahead of a frame, have learnt of its light.
+ *
+ * It steers sampling and never changes a mean. It depends on the scene and the camera alone, so every worker learns
+ * the same. A zeroed guide knows nothing. */
+#pragma once
+
+#include "common/math/transform.h"
+
+#include <stdint.h>
+
+enum { BEACONS_MAX = 8 };
+
+/* An ellipsoid round a place that much light comes from and no light sample finds: a patch of sun, or a window. */
+struct beacon {
+    struct rt_transform world_from_ball, ball_from_world;
+    float volume;   /* over that of the unit ball */
+    float radiance; /* in units that make a usual point's light from all beacons 1 */
+};
+
+struct guide {
+    struct beacon beacons[BEACONS_MAX];
+    uint32_t beacon_count;
+    float share_max; /* of bounces that aim at beacons */
+    float dim_level; /* the brightness of the frame's darker parts */
+};
+
+/* One ray of a scout's path. */
+struct stride {
+    struct rt_vec3 start; /* where it last bounced */
+    struct rt_vec3 direction;
+    float length;   /* infinite if it left the scene, unless by a pane */
+    float density;  /* of its bounce; 0 if that was sharp */
+    float matte;    /* the share of that bounce which a guide may take; 0 for a ray that goes on behind a pane */
+    int32_t stance; /* there */
+    float weight;   /* its path's */
+    float gain;     /* the light that it finds, or that falls straight on what it hits, times that weight */
+};
+
+enum { TRAIL_STRIDES = 7 };
+
+struct trail {
+    struct stride strides[TRAIL_STRIDES]; /* those after the camera's ray */
+    uint32_t stride_count;
+    float total;      /* the whole path's light */
+    float last_matte; /* for the next stride */
+};
