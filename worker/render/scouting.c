@@ -19,16 +19,19 @@ struct mission {
     atomic_bool cancelled;
 };
 
-/* All that scouts depend on, and nothing of the region or the outputs. */
+/* All that scouts depend on, and nothing of the region or the outputs. They count only the samples
+ * that a pixel is sure to take. */
 static struct rt_camera scouts_camera(const struct rt_camera *camera)
 {
+    uint32_t count = camera->sampling.count;
+    count = camera->sampling.noise_target > 0 ? RT_MIN(count, ADAPTIVE_SAMPLES_MIN) : count;
     struct rt_camera own;
     memset(&own, 0, sizeof own);
     own.view = camera->view;
     own.width = camera->width;
     own.height = camera->height;
-    own.sampling = (struct rt_sampling){
-        .count = camera->sampling.count, .seed = ~camera->sampling.seed, .shutter = camera->sampling.shutter};
+    own.sampling =
+        (struct rt_sampling){.count = count, .seed = ~camera->sampling.seed, .shutter = camera->sampling.shutter};
     own.transport = camera->transport;
     own.transport.splitting = 1;
     return own;
@@ -100,8 +103,8 @@ static float make_relative(struct trail *trails, uint32_t troop_count)
 
 bool scouting_prepare(struct render_scene *scene, const struct rt_camera *camera, struct render_control *control)
 {
-    uint32_t troop_count = troop_count_of(camera);
     struct rt_camera own = scouts_camera(camera);
+    uint32_t troop_count = troop_count_of(&own);
     if (memcmp((void *)&own, (void *)&scene->scouted, sizeof own) == 0) {
         return true;
     }

@@ -5,7 +5,7 @@
 #include "worker/render/prepare/guide.h"
 #include "worker/render/prepare/stage.h"
 
-enum { BLOCK_SIDE_MAX = 32, TROOP_SIDE = 16, TROOP_SCOUTS = TROOP_SIDE * TROOP_SIDE };
+enum { BLOCK_SIDE_MAX = 32, ADAPTIVE_SAMPLES_MIN = 32, TROOP_SIDE = 16, TROOP_SCOUTS = TROOP_SIDE * TROOP_SIDE };
 
 /* A few pixels of a tile, which one thread renders with all their samples. */
 struct block {

@@ -54,11 +54,11 @@ static void sum_cells(struct grid *grid, const float *cells)
     }
     double mean = light / size, dropped = 1 - DIM_SHARE;
     for (uint32_t row = 0; row < grid->rows; row++) {
-        double *line = sums + (row + 1) * stride, running = line[0] = 0;
+        double *above = sums + row * stride, *line = above + stride, running = line[0] = 0;
         for (size_t column = 1; column <= columns; column++) {
             double brightness = cells[row * columns + column - 1];
             running += line[column] * (brightness - dropped * RT_MIN(brightness, mean));
-            line[column] = line[column - stride] + running;
+            line[column] = above[column] + running;
         }
     }
     grid->floor = 1e-6 * mean + 1e-60;

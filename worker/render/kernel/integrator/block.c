@@ -11,7 +11,7 @@
 #include "worker/render/kernel/integrator/totals.h"
 #include "worker/render/kernel/surface/coverage.h"
 
-enum { BLOCK_PIXELS = BLOCK_SIDE_MAX * BLOCK_SIDE_MAX, PASS_PATHS = 64, ADAPTIVE_SAMPLES_MIN = 32 };
+enum { BLOCK_PIXELS = BLOCK_SIDE_MAX * BLOCK_SIDE_MAX, PASS_PATHS = 64 };
 
 #define SANE_VALUE_MAX 1e30F
 

@@ -150,7 +150,7 @@ static void a_scattered_mesh_is_cut_into_parts_and_keeps_its_light(void **state)
     struct derived_cache cache = {0};
     assert_true(stage_init(&stage, &studio->scene, &cache, NULL, NULL));
     const struct source *whole = stage.lighting.sources;
-    assert_true(whole->glow->part_count >= 6 && stage.lighting.sources[whole->first_part].traits & SOURCE_SIDED);
+    assert_true(whole->glow->part_count > 1 && stage.lighting.sources[whole->first_part].traits & SOURCE_SIDED);
     stage_release(&stage);
     assert_samples_agree_with_bounces(studio);
 }

@@ -142,7 +142,7 @@ static void every_worker_learns_the_same_guide_and_draws_the_same_pixels(void **
     studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
     struct guide expected = guide_of(studio, RENDER_ISA_PORTABLE, 1);
     assert_true(expected.beacon_count > 0);
-    studio->camera.region = (struct rt_rect){5, 7, 6, 5};
+    studio->camera.region = (struct rt_rect){0, 0, SIDE, 3};
     struct guide actual = guide_of(studio, RENDER_ISA_AUTO, 3);
     assert_memory_equal(&actual, &expected, sizeof expected);
 
