@@ -48,11 +48,12 @@ static void add_words(struct rt_list *list, const char *const *words)
     }
 }
 
+/* Without -xerror, ffmpeg ends with status 0 when it cannot write the end of the file, as on a full disk. */
 static struct rt_list command_line(const struct container *container, struct ffmpeg_input input)
 {
     struct rt_list words = {0};
-    add_words(&words, (const char *const[]){"ffmpeg", "-loglevel", "error", "-y", "-f", "rawvideo", "-pixel_format",
-                                            "rgba", "-video_size", NULL});
+    add_words(&words, (const char *const[]){"ffmpeg", "-loglevel", "error", "-xerror", "-y", "-f", "rawvideo",
+                                            "-pixel_format", "rgba", "-video_size", NULL});
     rt_list_append(&words, rt_format("%ux%u", input.width, input.height));
     rt_list_append(&words, rt_strdup("-framerate"));
     rt_list_append(&words, rate_text(input.fps));

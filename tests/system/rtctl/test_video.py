@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 
 import numpy as np
@@ -130,3 +131,13 @@ def test_wait_gives_up_in_time_and_the_job_goes_on(farm, shots, tmp_path):
     assert len(names(tmp_path / "out")) == 3
     master.kill()
     assert "no word" in farm.rtctl("wait", 1, "--timeout", 0.1, status=124).stderr
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
+def test_a_video_whose_end_cannot_be_written_is_a_failure_and_spares_the_old_one(rtctl, shots, tmp_path, name):
+    rtctl("render", shots, "--video", name)
+    whole = (tmp_path / name).read_bytes()
+    limit = (len(whole) - 1,) * 2
+    result = rtctl("render", shots, "--skip-existing", "--video", name, status=1,
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
+    assert "was not made" in result.stderr and (tmp_path / name).read_bytes() == whole
