@@ -116,7 +116,7 @@ static bool plan(struct loader *loader, struct rt_wanted_image *wanted, bool is_
 
 static void park_if_due(const struct rt_source *source, struct rt_image *image)
 {
-    size_t size = rt_image_bytes(image), total = source->cache->decoded_bytes += size;
+    size_t size = rt_image_bytes(image), total = atomic_fetch_add(&source->cache->decoded_bytes, size) + size;
     if (source->options->parks_images && total > UNPARKED_BYTES_MAX && size >= PARKED_IMAGE_BYTES_MIN) {
         rt_image_park(image);
     }

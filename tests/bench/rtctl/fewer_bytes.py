@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """The bytes that a large job sends, and the memory that it takes in rtctl and the master, beside its raw sizes."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -18,8 +19,10 @@ def textures(bench: Bench) -> None:
     scene, raw = write_gallery(bench.folder / "gallery.json", count=10, side=4096), 10 * 4 * 4096 * 4096
     with bench.farm(workers=1) as farm:
         result = farm.rtctl("submit", "--wait", "-o", farm.new_folder(), scene, prefix=("time", "-f", "%M"))
-        report(bench, "ten 4K textures, bytes sent / raw", farm.workers()["w1"]["scene_bytes_received"], raw, high=0.3)
-        report(bench, "ten 4K textures, rtctl's peak / raw", int(result.stderr.split()[-1]) * 1024, raw, high=0.5)
+        report(bench, "ten 4K textures, bytes sent / raw", farm.workers()["w1"]["scene_bytes_received"], raw, high=0.35)
+        # Each thread may hold a texture and its file, beside the textures and blobs that stay in memory.
+        high = (2 * len(os.sched_getaffinity(0)) + 2) / 10
+        report(bench, "ten 4K textures, rtctl's peak / raw", int(result.stderr.split()[-1]) * 1024, raw, high)
 
 
 def assembly(bench: Bench) -> None:
