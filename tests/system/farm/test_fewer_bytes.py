@@ -57,3 +57,9 @@ def test_the_master_writes_a_frame_in_less_than_its_film(farm, scene):
     farm.start_worker()
     assert farm.render(*frame) == farm.render_alone(*frame)
     assert peak_bytes(farm.master.pid) < film * 0.7
+
+
+def test_bands_of_odd_tiles_give_the_local_multilayer_file(farm, scene):
+    frame = [scene, "--format", "exr", "--multilayer", "--resolution", "500x450"]
+    farm.start()
+    assert farm.render(*frame, "--tile", 50) == farm.render_alone(*frame)

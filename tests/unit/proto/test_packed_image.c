@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <zstd.h>
 
 enum { HEADER_BYTES = sizeof(struct rt_image_header) };
 
@@ -77,6 +78,27 @@ static void pure_noise_is_stored_as_it_is(void **state)
                      HEADER_BYTES + 2 * sizeof(uint32_t) + 512UL * 512 * 4);
 }
 
+/* Masters keep these bytes, so the predictor cannot change. */
+static void planes_hold_the_residuals_that_the_format_gives(void **state)
+{
+    (void)state;
+    enum { COUNT = 256, BAND_OFFSET = HEADER_BYTES + sizeof(uint32_t) };
+    uint16_t texels[COUNT][4] = {{0x1234, 0x0200, 0x01ff, 0xffff}};
+    struct rt_buffer stored = {0};
+    packed_image_encode(&(struct rt_image){.width = COUNT, .height = 1, .format = RT_TEXELS_RGBA16, .texels = texels},
+                        NULL, &stored);
+    uint8_t planes[8][COUNT];
+    assert_int_equal(ZSTD_decompress(planes, sizeof planes, stored.data + BAND_OFFSET, stored.size - BAND_OFFSET),
+                     sizeof planes);
+    static const uint8_t RESIDUALS[3][8] = {{0xb4, 0x10, 0x80, 0x02, 0x7f, 0, 0x7f, 0},
+                                            {0x4c, 0xf0, 0x80, 0xfe, 0x81, 0, 0x81, 0},
+                                            {0x80, 0, 0x80, 0, 0x80, 0, 0x80, 0}};
+    for (size_t at = 0; at < sizeof RESIDUALS; at++) {
+        assert_int_equal(planes[at % 8][at / 8], RESIDUALS[at / 8][at % 8]);
+    }
+    rt_buffer_release(&stored);
+}
+
 static void assert_refused(const struct rt_buffer *stored, size_t size, const char *cause)
 {
     struct rt_error err;
@@ -120,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_comes_back_bit_for_bit_on_any_threads),
         cmocka_unit_test(pure_noise_is_stored_as_it_is),
+        cmocka_unit_test(planes_hold_the_residuals_that_the_format_gives),
         cmocka_unit_test(wrong_sizes_and_values_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
