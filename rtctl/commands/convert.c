@@ -9,7 +9,7 @@
 #include "common/import/studio/staging.h"
 #include "rtctl/commands/command.h"
 #include "rtctl/files/inputs.h"
-#include "rtctl/frames/reading.h"
+#include "rtctl/frames/flags/reading.h"
 
 #include <dirent.h>
 #include <stdlib.h>

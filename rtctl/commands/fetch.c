@@ -8,7 +8,7 @@
 #include "rtctl/farm/options.h"
 #include "rtctl/farm/outcome.h"
 #include "rtctl/farm/request.h"
-#include "rtctl/frames/timing.h"
+#include "rtctl/frames/flags/timing.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

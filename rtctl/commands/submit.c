@@ -7,7 +7,7 @@
 #include "rtctl/farm/options.h"
 #include "rtctl/farm/outcome.h"
 #include "rtctl/farm/parcel.h"
-#include "rtctl/frames/outputs.h"
+#include "rtctl/frames/flags/outputs.h"
 #include "rtctl/frames/source.h"
 #include "rtctl/terminal/text.h"
 

@@ -4,8 +4,8 @@
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/scene/validate.h"
-#include "rtctl/frames/outputs.h"
-#include "rtctl/frames/overrides.h"
+#include "rtctl/frames/flags/outputs.h"
+#include "rtctl/frames/flags/overrides.h"
 #include "rtctl/frames/shot.h"
 #include "rtctl/terminal/text.h"
 

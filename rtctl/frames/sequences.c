@@ -5,7 +5,7 @@
 #include "common/import/model/model.h"
 #include "common/import/studio/staging.h"
 #include "rtctl/frames/exposure.h"
-#include "rtctl/frames/overrides.h"
+#include "rtctl/frames/flags/overrides.h"
 #include "rtctl/frames/shot.h"
 
 #include <stdlib.h>

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "common/import/import.h"
-#include "rtctl/frames/options.h"
-#include "rtctl/frames/scene_list.h"
+#include "rtctl/frames/flags/options.h"
+#include "rtctl/frames/scenes/scene_list.h"
 #include "rtctl/local/renderer.h"
 
 struct sequences {

@@ -4,8 +4,8 @@
 #include "common/scene/lut.h"
 #include "common/scene/validate.h"
 #include "rtctl/frames/exposure.h"
-#include "rtctl/frames/overrides.h"
-#include "rtctl/frames/view.h"
+#include "rtctl/frames/flags/overrides.h"
+#include "rtctl/frames/flags/view.h"
 
 #include <string.h>
 

@@ -4,9 +4,9 @@
 #include "common/animation/pose.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
-#include "rtctl/frames/blend_files.h"
 #include "rtctl/frames/cameras.h"
-#include "rtctl/frames/numbering.h"
+#include "rtctl/frames/scenes/blend_files.h"
+#include "rtctl/frames/scenes/numbering.h"
 #include "rtctl/frames/timeline.h"
 
 #include <stdlib.h>

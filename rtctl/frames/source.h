@@ -5,9 +5,9 @@
 #pragma once
 
 #include "rtctl/files/inputs.h"
-#include "rtctl/frames/existing.h"
-#include "rtctl/frames/fingerprint.h"
-#include "rtctl/frames/names.h"
+#include "rtctl/frames/images/existing.h"
+#include "rtctl/frames/images/fingerprint.h"
+#include "rtctl/frames/images/names.h"
 #include "rtctl/frames/sequences.h"
 #include "rtctl/frames/surprises.h"
 #include "rtctl/video/reel.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/list.h"
-#include "rtctl/frames/options.h"
+#include "rtctl/frames/flags/options.h"
 
 /* What has been said already: each is said once for a whole job. */
 struct surprises {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/scene/scene.h"
-#include "rtctl/frames/options.h"
+#include "rtctl/frames/flags/options.h"
 
 struct timeline {
     uint32_t playing; /* RT_PLAY_NOTHING for the stored pose */

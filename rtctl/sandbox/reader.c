@@ -6,7 +6,7 @@
 #include "proto/messages/upload.h"
 #include "rtctl/check/report.h"
 #include "rtctl/commands/command.h"
-#include "rtctl/frames/outputs.h"
+#include "rtctl/frames/flags/outputs.h"
 #include "rtctl/sandbox/confine.h"
 #include "rtctl/sandbox/contents.h"
 #include "rtctl/sandbox/stored.h"

@@ -1,8 +1,8 @@
 #include "rtctl/sandbox/stored.h"
 
 #include "common/scene/validate.h"
-#include "rtctl/frames/fingerprint.h"
-#include "rtctl/frames/overrides.h"
+#include "rtctl/frames/flags/overrides.h"
+#include "rtctl/frames/images/fingerprint.h"
 #include "rtctl/frames/surprises.h"
 
 struct repacking {

@@ -27,6 +27,15 @@ def test_units_are_valid_hardened_and_off_until_enabled(machine):
         assert machine.root(f"systemctl is-enabled {unit}", status=1).stdout == "disabled\n"
 
 
+def allowed_calls(machine, unit):
+    allowed = set()
+    text = machine.path(f"/usr/lib/systemd/system/{unit}.service").read_text()
+    for denies, words in re.findall(r"^SystemCallFilter=(~?)(.*)", text, re.MULTILINE):
+        named = set().union(*(system_calls(machine, word) if word[0] == "@" else {word} for word in words.split()))
+        allowed = allowed - named if denies else allowed | named
+    return allowed
+
+
 def test_their_command_lines_make_a_farm_within_the_allowed_system_calls(machine):
     machine.run("rtctl keygen key")
     machine.env = {"RTMASTER_OPTIONS": "", "RTWORKER_OPTIONS": "--threads 1"}
@@ -40,10 +49,9 @@ def test_their_command_lines_make_a_farm_within_the_allowed_system_calls(machine
     machine.run(f"rtctl --key-file key submit --wait /usr/share/rtfarm/scenes/quickstart.json {' '.join(SMALL)}")
     assert (machine.home / "quickstart.png").exists()
 
-    allowed = system_calls(machine, "@system-service") - system_calls(machine, "@privileged")
     for unit in UNITS:
         made = set(re.findall(r"^\d+ +(\w+)\(", (machine.home / f"{unit}.calls").read_text(), re.MULTILINE))
-        assert "socket" in made and made <= allowed
+        assert "socket" in made and not made - allowed_calls(machine, unit)
 
 
 def test_the_manuals_backup_holds_the_state_behind_the_dynamic_users_link(new_machine):
