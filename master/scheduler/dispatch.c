@@ -12,6 +12,8 @@ enum { LEASE_BYTES_MAX = 16 << 20, SPARE_FRAMES_MAX = 64, PIXELS_PER_THREAD_MIN 
 /* It joins others on a frame only for a share of this many times its setup or pose, and of at least this long. */
 #define FRAME_JOIN_FACTOR 100.0
 #define FRAME_JOIN_MIN_MS 250.0
+/* Of the setup. A pose is measured only when a worker changes frame, which too high a guess would put off. */
+#define UNMEASURED_POSE_SHARE 0.05
 
 bool worker_is_available(const struct scheduled_worker *worker)
 {
@@ -28,7 +30,8 @@ static bool is_worth_joining(const struct scheduled_worker *worker, const struct
     double left_ms = frame->free_count * cost_tile_ms(worker, frame->job, frame);
     double share_ms = left_ms / (1 + frame->live_lease_count / 2.0);
     /* An animated scene is set up once, whichever frame the worker takes. */
-    double entry_ms = frame->job->pose_ms > 0 ? frame->job->pose_ms : frame->job->setup_ms;
+    double guess_ms = frame->job->setup_ms * (frame->plan.pose_id != 0 ? UNMEASURED_POSE_SHARE : 1);
+    double entry_ms = frame->job->pose_ms > 0 ? frame->job->pose_ms : guess_ms;
     return share_ms >= fmax(FRAME_JOIN_FACTOR * entry_ms, FRAME_JOIN_MIN_MS);
 }
 

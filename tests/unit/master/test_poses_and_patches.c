@@ -39,6 +39,13 @@ static void long_frames_with_a_cheap_pose_are_shared_and_end_in_order(void **sta
     assert_true(job->ended_ms < 1.05 * 16 * 40000 / 8);
 }
 
+static void long_frames_end_in_order_after_a_long_setup_too(void **state)
+{
+    struct farm *farm = new_farm(state, 8);
+    add_animation(farm, 16, 400000, 2)->setup_ms = 10000;
+    assert_true(run(farm)->first_frame_ms < 400000 / 3.0);
+}
+
 static void nobody_poses_a_frame_that_would_be_over_by_then(void **state)
 {
     struct farm *farm = new_farm(state, 8);
@@ -104,6 +111,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_dear_pose_is_made_about_once, free_farm),
         cmocka_unit_test_teardown(long_frames_with_a_cheap_pose_are_shared_and_end_in_order, free_farm),
+        cmocka_unit_test_teardown(long_frames_end_in_order_after_a_long_setup_too, free_farm),
         cmocka_unit_test_teardown(nobody_poses_a_frame_that_would_be_over_by_then, free_farm),
         cmocka_unit_test_teardown(one_denoiser_keeps_up_while_the_others_trace, free_farm),
         cmocka_unit_test_teardown(the_patches_of_a_large_frame_are_shared, free_farm),
