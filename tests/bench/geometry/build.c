@@ -45,8 +45,8 @@ int main(int argc, char **argv)
         rt_log_error("%s", err.message);
         return 1;
     }
-    printf("%u threads\n%-14s %9s %10s %10s %7s\n", rt_pool_thread_count(pool), "scene", "triangles", "rtfarm ms",
-           "Embree ms", "speed");
+    printf("%u threads, Embree %s\n%-14s %9s %10s %10s %7s\n", rt_pool_thread_count(pool), rival_version, "scene",
+           "triangles", "rtfarm ms", "Embree ms", "speed");
     for (uint32_t count = 10000; count <= 1000000; count *= 10) {
         measure("ball", ball_scene(count, false), pool);
         measure("shuffled ball", ball_scene(count, true), pool);

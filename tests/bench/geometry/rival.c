@@ -3,11 +3,43 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 
-#include <embree3/rtcore.h>
+#include <rtcore.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const rival_mode_names[] = {"single", "packet8", "packet16", "stream"};
+const unsigned rival_mode_count = RTC_VERSION_MAJOR >= 4 ? RIVAL_STREAM : RIVAL_STREAM + 1;
+const char rival_version[] = RTC_VERSION_STRING;
+
+/* The two versions take a query's options in other forms and places. */
+#if RTC_VERSION_MAJOR >= 4
+struct options {
+    struct RTCIntersectArguments of_Intersect;
+    struct RTCOccludedArguments of_Occluded;
+};
+
+#define QUERY(kind, width, options, rays, ...) rtc##kind##width(__VA_ARGS__, rays, &(options)->of_##kind)
+
+static void init_options(struct options *options, bool coherent)
+{
+    rtcInitIntersectArguments(&options->of_Intersect);
+    rtcInitOccludedArguments(&options->of_Occluded);
+    options->of_Intersect.flags = options->of_Occluded.flags =
+        coherent ? RTC_RAY_QUERY_FLAG_COHERENT : RTC_RAY_QUERY_FLAG_INCOHERENT;
+}
+#else
+struct options {
+    struct RTCIntersectContext context;
+};
+
+#define QUERY(kind, width, options, rays, ...) rtc##kind##width(__VA_ARGS__, &(options)->context, rays)
+
+static void init_options(struct options *options, bool coherent)
+{
+    rtcInitIntersectContext(&options->context);
+    options->context.flags = coherent ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
+}
+#endif
 
 struct rival {
     RTCDevice device;
@@ -78,8 +110,7 @@ static float distance_of(float tfar, float t_max)
     return tfar < t_max ? fabsf(tfar) : -1;
 }
 
-static void trace_singly(RTCScene scene, struct RTCIntersectContext *context, const struct ray_block *block,
-                         bool shadows, float *t)
+static void trace_singly(RTCScene scene, struct options *options, const struct ray_block *block, bool shadows, float *t)
 {
     for (int ray = 0; ray < BLOCK_RAYS; ray++) {
         struct RTCRayHit query;
@@ -97,9 +128,9 @@ static void trace_singly(RTCScene scene, struct RTCIntersectContext *context, co
                                     0};
         query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
         if (block->t_max[ray] > 0 && shadows) {
-            rtcOccluded1(scene, context, &query.ray);
+            QUERY(Occluded, 1, options, &query.ray, scene);
         } else if (block->t_max[ray] > 0) {
-            rtcIntersect1(scene, context, &query);
+            QUERY(Intersect, 1, options, &query, scene);
         }
         t[ray] = distance_of(query.ray.tfar, block->t_max[ray]);
     }
@@ -114,7 +145,7 @@ enum {
     FAR_ROW = 8,
     MASK_ROW = 9,
     GEOMETRY_ROW = 18,
-    ROW_COUNT = 20
+    ROW_COUNT = sizeof(struct RTCRayHit16) / sizeof(float[16])
 };
 
 static inline __attribute__((always_inline)) void fill_packet(float *rows, int *valid, const struct ray_block *block,
@@ -135,7 +166,7 @@ static inline __attribute__((always_inline)) void fill_packet(float *rows, int *
     }
 }
 
-static inline __attribute__((always_inline)) void trace_packets(RTCScene scene, struct RTCIntersectContext *context,
+static inline __attribute__((always_inline)) void trace_packets(RTCScene scene, struct options *options,
                                                                 const struct ray_block *block, bool shadows,
                                                                 size_t width, bool stream, float *t)
 {
@@ -145,18 +176,22 @@ static inline __attribute__((always_inline)) void trace_packets(RTCScene scene, 
         void *packet = rows + ROW_COUNT * first;
         fill_packet(packet, valid + first, block, first, width);
         if (!stream && shadows) {
-            width == 8 ? rtcOccluded8(valid + first, scene, context, packet)
-                       : rtcOccluded16(valid + first, scene, context, packet);
+            width == 8 ? QUERY(Occluded, 8, options, packet, valid + first, scene)
+                       : QUERY(Occluded, 16, options, packet, valid + first, scene);
         } else if (!stream) {
-            width == 8 ? rtcIntersect8(valid + first, scene, context, packet)
-                       : rtcIntersect16(valid + first, scene, context, packet);
+            width == 8 ? QUERY(Intersect, 8, options, packet, valid + first, scene)
+                       : QUERY(Intersect, 16, options, packet, valid + first, scene);
         }
     }
+#if RTC_VERSION_MAJOR < 4
     if (stream && shadows) {
-        rtcOccludedNM(scene, context, (void *)rows, width, BLOCK_RAYS / width, ROW_COUNT * width * sizeof *rows);
+        rtcOccludedNM(scene, &options->context, (void *)rows, width, BLOCK_RAYS / width,
+                      ROW_COUNT * width * sizeof *rows);
     } else if (stream) {
-        rtcIntersectNM(scene, context, (void *)rows, width, BLOCK_RAYS / width, ROW_COUNT * width * sizeof *rows);
+        rtcIntersectNM(scene, &options->context, (void *)rows, width, BLOCK_RAYS / width,
+                       ROW_COUNT * width * sizeof *rows);
     }
+#endif
     for (size_t first = 0; first < BLOCK_RAYS; first += width) {
         for (size_t lane = 0; lane < width; lane++) {
             t[first + lane] = distance_of(rows[ROW_COUNT * first + FAR_ROW * width + lane], block->t_max[first + lane]);
@@ -166,20 +201,18 @@ static inline __attribute__((always_inline)) void trace_packets(RTCScene scene, 
 
 void rival_trace(const struct rival *rival, enum rival_mode mode, const struct ray_set *set, struct hit_block *hits)
 {
-    struct RTCIntersectContext context;
-    rtcInitIntersectContext(&context);
-    context.flags =
-        set->kind == DIFFUSE_RAYS ? RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT : RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+    struct options options;
+    init_options(&options, set->kind != DIFFUSE_RAYS);
     bool shadows = set->kind == SHADOW_RAYS,
          wide = rtcGetDeviceProperty(rival->device, RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED);
     for (size_t index = 0; index < set->block_count; index++) {
         if (mode == RIVAL_SINGLE) {
-            trace_singly(rival->scene, &context, &set->blocks[index], shadows, hits[index].t);
+            trace_singly(rival->scene, &options, &set->blocks[index], shadows, hits[index].t);
         } else if (mode == RIVAL_PACKETS_16 || (mode == RIVAL_STREAM && wide)) {
-            trace_packets(rival->scene, &context, &set->blocks[index], shadows, 16, mode == RIVAL_STREAM,
+            trace_packets(rival->scene, &options, &set->blocks[index], shadows, 16, mode == RIVAL_STREAM,
                           hits[index].t);
         } else {
-            trace_packets(rival->scene, &context, &set->blocks[index], shadows, 8, mode == RIVAL_STREAM, hits[index].t);
+            trace_packets(rival->scene, &options, &set->blocks[index], shadows, 8, mode == RIVAL_STREAM, hits[index].t);
         }
     }
 }

@@ -5,9 +5,11 @@
 
 struct rival;
 
-enum rival_mode { RIVAL_SINGLE, RIVAL_PACKETS_8, RIVAL_PACKETS_16, RIVAL_STREAM, RIVAL_MODE_COUNT };
+enum rival_mode { RIVAL_SINGLE, RIVAL_PACKETS_8, RIVAL_PACKETS_16, RIVAL_STREAM };
 
-extern const char *const rival_mode_names[RIVAL_MODE_COUNT];
+extern const char *const rival_mode_names[];
+extern const unsigned rival_mode_count; /* Embree 4 has no streams */
+extern const char rival_version[];
 
 /* Copies the scene's meshes into one list of triangles in world space, which is what Embree traces fastest. */
 struct rival *rival_new(const struct rt_scene *scene, unsigned thread_count);

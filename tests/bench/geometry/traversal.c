@@ -70,7 +70,7 @@ static struct score race(const struct contest *contest, const struct ray_set *se
         double start_s = cpu_seconds();
         widest_tracer()(contest->world, set, contest->hits[0]);
         score.our_s = fmin(score.our_s, cpu_seconds() - start_s);
-        for (enum rival_mode mode = 0; mode < RIVAL_MODE_COUNT; mode++) {
+        for (enum rival_mode mode = 0; mode < rival_mode_count; mode++) {
             start_s = cpu_seconds();
             rival_trace(contest->rival, mode, set, contest->hits[1]);
             double seconds = cpu_seconds() - start_s;
@@ -140,7 +140,7 @@ static struct rt_scene meshes_of(const char *path)
 
 int main(int argc, char **argv)
 {
-    printf("Millions of rays a second: rtfarm, then Embree in its fastest mode\n");
+    printf("Millions of rays a second: rtfarm, then Embree %s in its fastest mode\n", rival_version);
     printf("%-24s %9s | %-22s | %-22s | %-22s | cam+shadow diffuse\n", "scene", "triangles", "camera", "shadow",
            "diffuse");
     struct totals totals = {0};
