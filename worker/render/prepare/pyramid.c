@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { TASK_TEXELS = 1 << 15 };
+enum { TASK_TEXELS = 1 << 15, RUN_TEXELS = 64 };
 
 /* The way back goes by the root of the linear value, whose even steps are finer than any curve's. */
 static uint32_t root_step_count(uint32_t code_count)
@@ -86,7 +86,14 @@ LANE_INLINE struct taps taps_at(uint32_t side, uint32_t place)
                      : (struct taps){3, {(float)(half - place) * unit, (float)half * unit, (float)(place + 1) * unit}};
 }
 
-/* Rounds to what texel_at reads. `root_scale` takes a linear colour to the square of its root step. */
+/* `root_scale` takes a linear colour to the square of its root step. */
+LANE_INLINE vint root_steps(vfloat value, float root_scale, uint32_t code_count)
+{
+    vfloat roots = vsqrt(vmax(value * root_scale, vsplat(0))) + 0.5F;
+    return vtruncate(vmin(roots, vsplat((float)root_step_count(code_count))));
+}
+
+/* Rounds to what texel_at reads. */
 LANE_INLINE void texel_put(void *texels, size_t index, vquad value, const float *curve, float root_scale,
                            enum texel_coding coding)
 {
@@ -100,8 +107,7 @@ LANE_INLINE void texel_put(void *texels, size_t index, vquad value, const float 
     vint codes = vtruncate(value + 0.5F);
     if (coding == CODING_CURVED_BYTES || coding == CODING_CURVED_SHORTS) {
         const uint16_t *by_root = (const uint16_t *)(curve + code_count);
-        vfloat roots = vsqrt(vmax(value * root_scale, vsplat(0))) + 0.5F;
-        vint steps = vtruncate(vmin(roots, vsplat((float)root_step_count(code_count))));
+        vint steps = root_steps(value, root_scale, code_count);
         codes = (vint){by_root[steps[0]], by_root[steps[1]], by_root[steps[2]], codes[3]};
     }
     if (is_bytes) {
@@ -150,10 +156,50 @@ LANE_INLINE uint32_t mean_of_bytes(const uint32_t *upper, const uint32_t *lower)
     return (uint32_t)(((even + (even >> 32) + 0x20002) >> 2 & mask) | ((odd + (odd >> 32) + 0x20002) >> 2 & mask) << 8);
 }
 
+/* The sum of a channel of four curved texels. Adding before the channels are put side by side spares shuffles. */
+LANE_INLINE float curved_sum(const uint8_t *upper, const uint8_t *lower, const float *curve)
+{
+    return (curve[upper[0]] + curve[upper[4]]) + (curve[lower[0]] + curve[lower[4]]);
+}
+
+/* Colour images are most of the work. The long way through each root overlaps with others in a loop of its own. */
+static void halve_curved_row(uint8_t *to, const uint8_t *upper, size_t width, const float *curve, float root_scale)
+{
+    const uint16_t *by_root = (const uint16_t *)(curve + 256);
+    for (size_t left = width / 2; left;) {
+        size_t count = RT_MIN(left, RUN_TEXELS);
+        float sums[3][RUN_TEXELS] = {0};
+        int32_t steps[3][RUN_TEXELS];
+        for (size_t x = 0; x < count; x++, upper += 8) {
+            const uint8_t *lower = upper + 4 * width;
+            sums[0][x] = curved_sum(upper, lower, curve);
+            sums[1][x] = curved_sum(upper + 1, lower + 1, curve);
+            sums[2][x] = curved_sum(upper + 2, lower + 2, curve);
+            to[4 * x + 3] = (uint8_t)((upper[3] + upper[7] + lower[3] + lower[7] + 2) / 4);
+        }
+        for (int part = 0; part < 3; part++) {
+            for (size_t x = 0; x < count; x += LANES) {
+                vstore(&steps[part][x], (vfloat)root_steps(vload(&sums[part][x]) * 0.25F, root_scale, 256));
+            }
+        }
+        for (size_t x = 0; x < count; x++, to += 4) {
+            to[0] = (uint8_t)by_root[steps[0][x]];
+            to[1] = (uint8_t)by_root[steps[1][x]];
+            to[2] = (uint8_t)by_root[steps[2][x]];
+        }
+        left -= count;
+    }
+}
+
 /* Most images have even sides, and each texel is the plain mean of four. */
 LANE_INLINE void halve_row(void *to, const void *from, size_t width, size_t row, const float *curve, float root_scale,
                            enum texel_coding coding)
 {
+    if (coding == CODING_CURVED_BYTES) {
+        halve_curved_row((uint8_t *)to + 2 * row * width, (const uint8_t *)from + 8 * row * width, width, curve,
+                         root_scale);
+        return;
+    }
     for (size_t index = row * width / 2, first = 2 * row * width; index < (row + 1) * width / 2; index++, first += 2) {
         if (coding == CODING_BYTES) {
             const uint32_t *upper = (const uint32_t *)from + first;
