@@ -10,7 +10,9 @@ enum {
     SLICE_ITEMS_MIN = 2048,
 };
 
-/* Items whose lo + hi is below the position go left. */
+enum { BY_LENGTH = 3 };
+
+/* Items whose lo + hi is below the position go left; or, BY_LENGTH, those whose every side is. */
 struct cut {
     int axis;
     float position;
@@ -46,18 +48,25 @@ static uint32_t slice_start(const struct slices *slices, size_t index)
     return share_start(slices->item_count, index, slices->count);
 }
 
+LANE_INLINE vfloat sides_of(struct bounds bounds)
+{
+    return without_spare(bounds.hi) - without_spare(bounds.lo);
+}
+
 LANE_INLINE struct range measure(struct item *items, uint32_t count)
 {
     struct bounds bounds = BOUNDS_EMPTY, centers = BOUNDS_EMPTY;
+    vfloat sides = vsplat(0);
     uint32_t owners = 0;
     for (const struct item *item = items; item < items + count; item++) {
         struct bounds own = item_bounds(item);
         vfloat center = own.lo + without_spare(own.hi);
+        sides = vmax(sides, sides_of(own));
         bounds = bounds_join(bounds, own);
         centers = bounds_join(centers, (struct bounds){center, center});
         owners |= item->owner;
     }
-    return (struct range){bounds, centers, items, count, owners >> KIND_BITS_SHIFT << KIND_BITS_SHIFT};
+    return (struct range){bounds, centers, items, count, owners >> KIND_BITS_SHIFT << KIND_BITS_SHIFT, vmost(sides)};
 }
 
 static void measure_slice(void *context, size_t index, unsigned thread_index)
@@ -76,6 +85,7 @@ static struct range measure_in_slices(struct item *items, uint32_t count, struct
     for (uint32_t index = 1; index < slices.count; index++) {
         range.bounds = bounds_join(range.bounds, slices.measured[index].bounds);
         range.centers = bounds_join(range.centers, slices.measured[index].centers);
+        range.longest_side = RT_MAX(range.longest_side, slices.measured[index].longest_side);
         range.kind_bits |= slices.measured[index].kind_bits;
     }
     range.count = count;
@@ -100,15 +110,21 @@ LANE_INLINE void swap_items(struct item *a, struct item *b)
 }
 
 /* Lomuto's scheme, which needs no branch. Returns how many went left. */
-static uint32_t partition(struct item *items, uint32_t count, struct cut cut)
+LANE_INLINE uint32_t partition_by(struct item *items, uint32_t count, struct cut cut, bool by_length)
 {
     size_t left_count = 0;
     for (struct item *item = items; item < items + count; item++) {
-        bool left = item->lo[cut.axis] + item->hi[cut.axis] < cut.position;
+        bool left =
+            (by_length ? vmost(sides_of(item_bounds(item))) : item->lo[cut.axis] + item->hi[cut.axis]) < cut.position;
         swap_items(item, &items[left_count]);
         left_count += left;
     }
     return (uint32_t)left_count;
+}
+
+static uint32_t partition(struct item *items, uint32_t count, struct cut cut)
+{
+    return cut.axis == BY_LENGTH ? partition_by(items, count, cut, true) : partition_by(items, count, cut, false);
 }
 
 static void partition_slice(void *context, size_t index, unsigned thread_index)
@@ -252,13 +268,29 @@ void range_halve(const struct range *range, struct rt_pool *pool, struct range s
     part_at(range, range->count / 2, pool, sides);
 }
 
+static uint32_t cut_range(const struct range *range, struct cut cut, struct rt_pool *pool)
+{
+    return slice_count(range->count, pool) > 1 ? partition_in_slices(range, cut, pool)
+                                               : partition(range->items, range->count, cut);
+}
+
+/* A sample misses a few walls among many small items, and they would then stretch every box on their way down. Returns
+ * how many items are small, or 0 if the long ones are none or many. */
+static uint32_t set_long_items_apart(const struct range *range, struct rt_pool *pool)
+{
+    struct cut cut = {BY_LENGTH, vmost(sides_of(range->bounds)) / 2};
+    if (range->count < 2 * SAMPLE_ITEMS || range->longest_side < cut.position) {
+        return 0;
+    }
+    uint32_t small_count = cut_range(range, cut, pool);
+    return range->count - small_count <= range->count / 8 ? small_count : 0;
+}
+
 void range_split(const struct range *range, struct rt_pool *pool, struct range sides[2])
 {
-    uint32_t left_count = 0;
-    if (range->count > 2) {
-        struct cut cut = cheapest_cut(range);
-        left_count = slice_count(range->count, pool) > 1 ? partition_in_slices(range, cut, pool)
-                                                         : partition(range->items, range->count, cut);
+    uint32_t left_count = set_long_items_apart(range, pool);
+    if (range->count > 2 && !left_count) {
+        left_count = cut_range(range, cheapest_cut(range), pool);
     }
     part_at(range, left_count > 0 && left_count < range->count ? left_count : range->count / 2, pool, sides);
 }

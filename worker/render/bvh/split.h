@@ -10,6 +10,7 @@ struct range {
     struct item *items;
     uint32_t count;
     uint32_t kind_bits;
+    float longest_side; /* of any item */
 };
 
 /* Here and below, a pool shares out the work of a long range; it may be NULL. */
