@@ -54,11 +54,14 @@ LANE_INLINE void meet_node(const struct walkers *walkers, size_t ray, const stru
     meeting->nearest.real = vleast(least);
 }
 
-/* Goes on to the nearest child that the ray meets, and stacks the others as they come. */
+/* Goes on to the nearest child that the ray meets, and stacks the others as they come. A query for any hit gains too
+ * little from the order, and takes the last. */
 LANE_INLINE void descend(struct walkers *walkers, size_t ray, const struct meeting *meeting, enum query query)
 {
     const uint32_t *links = meeting->node->children;
-    unsigned first = meeting->nearest.whole % NODE_WIDTH, others = meeting->children & ~(1U << first);
+    unsigned first =
+        wants_closest(query) ? meeting->nearest.whole % NODE_WIDTH : 31U - __builtin_clz(meeting->children | 1);
+    unsigned others = wants_closest(query) ? meeting->children & ~(1U << first) : meeting->children;
     size_t top = walkers->tops[ray], missed = meeting->children == 0;
     walkers->links[ray] = links[first] ^ ((links[first] ^ walkers->stack_links[top - 1]) & -(uint32_t)missed);
 #pragma GCC unroll 2
@@ -70,13 +73,24 @@ LANE_INLINE void descend(struct walkers *walkers, size_t ray, const struct meeti
         }
         top += vcount(bits);
     }
-    walkers->tops[ray] = top - missed;
+    walkers->tops[ray] = top - (wants_closest(query) ? missed : 1);
 }
 
-LANE_INLINE void step_at_node(struct walkers *walkers, size_t ray, const struct node *node, enum query query)
+/* A step is one long chain. Meeting the next ray's node before this one descends keeps the processor in work. */
+LANE_INLINE void step_at_nodes(struct walkers *walkers, uint64_t rays, enum query query)
 {
-    struct meeting meeting;
-    meet_node(walkers, ray, node, &meeting);
+    if (!rays) {
+        return;
+    }
+    size_t ray = __builtin_ctzll(rays);
+    struct meeting meeting, next_meeting;
+    meet_node(walkers, ray, node_at(walkers->nodes[ray], walkers->links[ray]), &meeting);
+    FOR_EACH_RAY(next, rays & (rays - 1)) {
+        meet_node(walkers, next, node_at(walkers->nodes[next], walkers->links[next]), &next_meeting);
+        descend(walkers, ray, &meeting, query);
+        meeting = next_meeting;
+        ray = next;
+    }
     descend(walkers, ray, &meeting, query);
 }
 
@@ -165,7 +179,9 @@ static __attribute__((noinline)) void step_in_bends(struct walkers *walkers, uin
     FOR_EACH_RAY(ray, at[LINK_NODE] & walkers->bent) {
         struct node node;
         blend_node(walkers, ray, &node);
-        step_at_node(walkers, ray, &node, query);
+        struct meeting meeting;
+        meet_node(walkers, ray, &node, &meeting);
+        descend(walkers, ray, &meeting, query);
     }
     FOR_EACH_RAY(ray, at[LINK_PAIRS] & walkers->bent) {
         step_at_bent_pairs(walkers, ray, query);
@@ -190,9 +206,7 @@ LANE_INLINE void walk(struct walkers *walkers, enum query query)
                 prefetch(leaf_of(walkers, ray), 6);
             }
         }
-        FOR_EACH_RAY(ray, at[LINK_NODE]) {
-            step_at_node(walkers, ray, node_at(walkers->nodes[ray], walkers->links[ray]), query);
-        }
+        step_at_nodes(walkers, at[LINK_NODE], query);
         step_at_pairs(walkers, at[LINK_PAIRS], query);
         FOR_EACH_RAY(ray, at[LINK_SPHERES]) {
             step_at_spheres(walkers, ray, query);
