@@ -87,7 +87,8 @@ struct render_scene *render_scene_new(struct renderer *renderer, const struct rt
         render_scene_free(prepared);
         return NULL;
     }
-    world_set_coverage(stage->world, renderer->kernel->coverage_at, stage);
+    opacity_init(&prepared->opacity, stage);
+    world_set_coverage(stage->world, renderer->kernel->coverage_at, &prepared->opacity);
     return prepared;
 }
 
@@ -99,6 +100,7 @@ void render_scene_free(struct render_scene *scene)
     if (scene->stage.world) {
         world_free(scene->stage.world);
     }
+    opacity_release(&scene->opacity);
     stage_release(&scene->stage);
     free(scene);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "worker/render/kernel/entry.h"
+#include "worker/render/prepare/opacity.h"
 #include "worker/render/render.h"
 
 struct renderer {
@@ -19,6 +20,7 @@ struct render_scene {
     struct stage stage;
     struct rt_camera scouted; /* what the guide was last made for */
     struct guide guide;
+    struct opacity opacity;
 };
 
 void *renderer_scratch(struct renderer *renderer, unsigned thread_index);

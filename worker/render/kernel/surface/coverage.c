@@ -2,6 +2,7 @@
 
 #include "worker/render/kernel/surface/chart.h"
 #include "worker/render/prepare/lookup.h"
+#include "worker/render/prepare/opacity.h"
 
 LANE_INLINE vfloat coverage_of_alpha(const struct rt_material *material, vfloat alpha)
 {
@@ -53,9 +54,8 @@ static __attribute__((noinline)) float coverage_in_one_lane(const struct stage *
 }
 
 /* Leaves and fences, which are images on meshes, take a short way. */
-float coverage_at_spot(const void *context, const struct surface_spot *spot)
+LANE_INLINE float coverage_by_material(const struct stage *stage, const struct surface_spot *spot)
 {
-    const struct stage *stage = context;
     const struct rt_scene *scene = stage->scene;
     const struct rt_object *object = &scene->objects[spot->object_index];
     const struct rt_material *material = &scene->materials[object->material_index];
@@ -69,15 +69,28 @@ float coverage_at_spot(const void *context, const struct surface_spot *spot)
     if (material->textures[RT_SLOT_ALPHA] != RT_NONE) {
         const struct laid_texture *texture = &stage->texturing.textures[material->textures[RT_SLOT_ALPHA]];
         enum rt_texture_part part = texture_part(texture, RT_PART_ALPHA);
-        if (!mesh || texture->source->kind != RT_TEXTURE_IMAGE ||
-            (part != RT_PART_ALPHA && texture->late_curve != RT_CURVE_LINEAR)) {
+        if (!mesh || !alpha_is_plain_image(texture)) {
             return coverage_in_one_lane(stage, spot);
         }
         struct uv at = uv_on_triangle(mesh, texture->source->uv_set, spot->part, spot->u, spot->v);
-        vquad texel = texture_lookup(texture, at, 0, part != RT_PART_ALPHA);
-        alpha *= part == RT_PART_ALPHA       ? texel[3]
-                 : part == RT_PART_LUMINANCE ? rt_luminance(rt_vec3(texel[0], texel[1], texel[2]))
-                                             : texel[part - RT_PART_RED];
+        alpha *= alpha_of_texel(texture_lookup(texture, at, 0, part != RT_PART_ALPHA), part);
     }
     return coverage_of_alpha(material, vsplat(alpha))[0];
+}
+
+static __attribute__((noinline)) float coverage_in_doubt(const struct opacity *opacity, const struct surface_spot *spot,
+                                                         _Atomic uint8_t *cell)
+{
+    if (cell) {
+        opacity_count_ray(opacity, spot, cell);
+    }
+    return coverage_by_material(opacity->stage, spot);
+}
+
+float coverage_at_spot(const void *opacity, const struct surface_spot *spot)
+{
+    _Atomic uint8_t *cell = opacity_cell_at(opacity, spot);
+    int known = cell ? atomic_load_explicit(cell, memory_order_relaxed) : CELL_MIXED;
+    return known == CELL_ABSENT || known == CELL_PRESENT ? (float)(known - CELL_ABSENT)
+                                                         : coverage_in_doubt(opacity, spot, cell);
 }

@@ -7,5 +7,5 @@
 #define coverage_at_spot ISA_NAME(coverage_at_spot)
 
 vfloat coverage_of_hits(const struct object_hits *on);
-/* For traversal. The context is the stage. */
+/* For traversal. The context is a struct opacity. */
 coverage_function coverage_at_spot;
