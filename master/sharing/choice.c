@@ -3,9 +3,6 @@
 
 #include "common/base/memory.h"
 
-/* Those that leave a slow source may crowd another this far. */
-enum { CROWDED_CHILD_COUNT = 2 * BRANCH_COUNT };
-
 static bool avoids(const struct sharer *sharer, const struct sharer *source, uint64_t now_ms)
 {
     for (unsigned index = 0; index < AVOIDED_COUNT; index++) {
@@ -38,6 +35,14 @@ static uint64_t rank(const struct sharer *source, const struct sharer *sharer, u
     return rank << 20 | source->child_count;
 }
 
+/* The longer a worker lags, the less it asks of its next source. */
+static bool may_be_faster(const struct sharer *source, const struct seek *seek, uint64_t now_ms)
+{
+    unsigned lag_count = seek->sharer->lag_count;
+    return source != seek->source && !source->is_lagging && source->child_count < BRANCH_COUNT + lag_count &&
+           (now_ms >= source->doubted_until_ms || lag_count > 2);
+}
+
 static struct sharer *best_holder(const struct planner *planner, const struct seek *seek, bool must_be_faster,
                                   uint64_t now_ms)
 {
@@ -46,8 +51,7 @@ static struct sharer *best_holder(const struct planner *planner, const struct se
     for (size_t word = 0; word < seek->blob->word_count; word++) {
         for (uint64_t bits = seek->blob->holders[word]; bits; bits &= bits - 1) {
             struct sharer *source = planner->slots.items[word * 64 + (size_t)__builtin_ctzll(bits)];
-            if (!source || (must_be_faster && (source == seek->source || source->is_lagging ||
-                                               source->child_count >= CROWDED_CHILD_COUNT))) {
+            if (!source || (must_be_faster && !may_be_faster(source, seek, now_ms))) {
                 continue;
             }
             uint64_t its_rank = rank(source, seek->sharer, now_ms);

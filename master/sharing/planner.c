@@ -151,7 +151,7 @@ bool planner_seek(struct planner *planner, struct sharer *sharer, const struct b
     }
     if (TAILQ_EMPTY(&sharer->seeks)) {
         sharer->reviewed_bytes = sharer->received_bytes;
-        sharer->reviewed_ms = sharer->fed_ms = now_ms;
+        sharer->reviewed_ms = sharer->reported_ms = sharer->fed_ms = now_ms;
     }
     struct seek *seek = rt_alloc(1, sizeof *seek);
     *seek = (struct seek){.sharer = sharer, .blob = blob_to_seek(planner, blob), .serial = ++planner->last_serial};
@@ -179,6 +179,7 @@ static void seek_free(struct planner *planner, struct seek *seek)
         set_parent(sharer, NULL);
         sharer->depth = 0;
         sharer->is_lagging = false;
+        sharer->lag_count = sharer->move_count = 0;
     }
 }
 

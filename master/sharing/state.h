@@ -43,14 +43,16 @@ struct sharer {
     unsigned child_count, depth;
 
     /* As a source. */
-    bool is_proven, is_lagging;
+    bool is_proven;
+    bool is_lagging; /* between its last two reports */
     uint64_t accuser_id, doubted_until_ms, shunned_until_ms;
 
     /* As a seeker. */
     struct avoided_source avoided[AVOIDED_COUNT];
     unsigned avoided_count, failure_count;
     uint64_t isolated_until_ms;
-    uint64_t received_bytes, reviewed_bytes, reviewed_ms, fed_ms;
+    uint64_t received_bytes, reviewed_bytes, reviewed_ms, reported_ms, fed_ms;
+    unsigned lag_count;        /* of reviews in a row at which it had got little */
     uint64_t settled_until_ms; /* before which mere slowness does not move it again */
     unsigned move_count;       /* since it last kept up */
 };

@@ -6,8 +6,9 @@
 enum {
     GRUDGE_MS = 5 * 60 * 1000,
     FAILURE_COUNT_MAX = 3, /* in a row, after which a worker is thought to reach no peer */
-    ROOT_COUNT_MAX = 2,    /* that mere slowness may cost the master */
-    REVIEW_MS = 4000,      /* over which a worker's rate is measured */
+    LACK_COUNT_MAX = 8,
+    ROOT_COUNT_MAX = 2, /* that mere slowness may cost the master */
+    REVIEW_MS = 4000,   /* over which a worker's rate is measured */
     DOUBLING_COUNT_MAX = 3,
     STARVED_MS = 60000, /* without a byte, after which the master serves whatever it costs */
     /* A worker lags below this share of the best rate, within these bounds. */
@@ -35,12 +36,12 @@ static void accuse(struct sharer *sharer, struct sharer *source, uint64_t now_ms
     }
 }
 
-/* What has left two caches has probably left them all, and asking each in turn would take long. */
+/* What has left several caches has probably left them all, and asking each in turn would take long. */
 static void note_lack(struct seek *seek, const struct sharer *source)
 {
     struct shared_blob *blob = seek->blob;
     blob_set_held(blob, source->slot, false);
-    if (++seek->lack_count == 2) {
+    if (++seek->lack_count == LACK_COUNT_MAX) {
         blob->word_count = 0;
         for (const struct seek *other = TAILQ_FIRST(&blob->seeks); other; other = TAILQ_NEXT(other, of_blob)) {
             blob_set_held(blob, other->sharer->slot, other->sharer->traits.serves);
@@ -110,42 +111,67 @@ static void leave_slow_source(struct planner *planner, struct seek *first, uint6
             seek_assign(planner, seek, source);
         }
     }
+    /* So that the slow source's other children may follow at once. */
+    sharer->is_lagging = faster != NULL;
 }
 
-static bool lags(struct planner *planner, const struct sharer *sharer, uint64_t bytes_per_s, uint64_t now_ms)
+/* All below a slow spot lag, and it is enough that those next to it move. */
+static bool is_next_to_slow_spot(const struct seek *seek)
 {
-    if (now_ms - planner->best_ms > BEST_RATE_MS) {
-        planner->best_bytes_per_s = 0;
-    }
-    if (!sharer->traits.is_local && bytes_per_s >= planner->best_bytes_per_s) {
+    const struct sharer *source = seek->source;
+    const struct seek *its_own = seek_find(source, &seek->blob->ref);
+    return !source->is_lagging || !its_own || !its_own->source || (source->move_count && seek->sharer->lag_count > 1) ||
+           seek->sharer->lag_count > 2;
+}
+
+static uint64_t rate_since(uint64_t bytes, uint64_t then_ms, uint64_t now_ms)
+{
+    return bytes * 1000 / RT_MAX(now_ms - then_ms, 1);
+}
+
+static bool lags(const struct planner *planner, uint64_t bytes_per_s)
+{
+    uint64_t share = RT_MIN(planner->best_bytes_per_s / LAG_DIVISOR, LAG_BYTES_PER_S_MAX);
+    return bytes_per_s < RT_MAX(share, LAG_BYTES_PER_S_MIN);
+}
+
+static void review(struct planner *planner, struct seek *first, uint64_t now_ms)
+{
+    struct sharer *sharer = first->sharer;
+    uint64_t bytes_per_s = rate_since(sharer->received_bytes - sharer->reviewed_bytes, sharer->reviewed_ms, now_ms);
+    sharer->reviewed_bytes = sharer->received_bytes;
+    sharer->reviewed_ms = now_ms;
+    if (!sharer->traits.is_local &&
+        (bytes_per_s >= planner->best_bytes_per_s || now_ms - planner->best_ms > BEST_RATE_MS)) {
         planner->best_bytes_per_s = bytes_per_s;
         planner->best_ms = now_ms;
     }
-    uint64_t share = RT_MIN(planner->best_bytes_per_s / LAG_DIVISOR, LAG_BYTES_PER_S_MAX);
-    return bytes_per_s < RT_MAX(share, LAG_BYTES_PER_S_MIN);
+    if (!sharer->is_lagging || !lags(planner, bytes_per_s)) {
+        sharer->lag_count = sharer->move_count = 0;
+        return;
+    }
+    sharer->lag_count++;
+    if (first->source && now_ms >= sharer->settled_until_ms && is_next_to_slow_spot(first)) {
+        leave_slow_source(planner, first, now_ms);
+    }
 }
 
 void planner_progress(struct planner *planner, struct sharer *sharer, uint64_t received_bytes, uint64_t now_ms)
 {
     struct seek *first = TAILQ_FIRST(&sharer->seeks);
-    if (first && first->source && received_bytes > sharer->received_bytes) {
+    uint64_t bytes = received_bytes - sharer->received_bytes;
+    sharer->received_bytes = received_bytes;
+    if (!first) {
+        return;
+    }
+    if (bytes && first->source) {
         first->source->is_proven = true;
         sharer->failure_count = 0;
     }
-    if (received_bytes != sharer->received_bytes) {
-        sharer->received_bytes = received_bytes;
-        sharer->fed_ms = now_ms;
-    }
-    if (!first || now_ms - sharer->reviewed_ms < REVIEW_MS) {
-        return;
-    }
-    uint64_t bytes_per_s = (received_bytes - sharer->reviewed_bytes) * 1000 / (now_ms - sharer->reviewed_ms);
-    sharer->is_lagging = lags(planner, sharer, bytes_per_s, now_ms);
-    sharer->reviewed_bytes = received_bytes;
-    sharer->reviewed_ms = now_ms;
-    if (!sharer->is_lagging) {
-        sharer->move_count = 0;
-    } else if (first->source && now_ms >= sharer->settled_until_ms) {
-        leave_slow_source(planner, first, now_ms);
+    sharer->fed_ms = bytes ? now_ms : sharer->fed_ms;
+    sharer->is_lagging = lags(planner, rate_since(bytes, sharer->reported_ms, now_ms));
+    sharer->reported_ms = now_ms;
+    if (now_ms - sharer->reviewed_ms >= REVIEW_MS) {
+        review(planner, first, now_ms);
     }
 }

@@ -59,7 +59,7 @@ def test_eight_workers_share_a_scene_through_loss_a_firewall_and_a_partition(mac
         return int(re.findall(rf"\nrtfarm_{name} (\d+)", home.run(f'{sys.executable} -c "{script}"'))[0])
 
     # The worker that no peer can reach is the first to want the scene, and the one to be cut off is the second.
-    heavy = large_scenes.write_heavy(tmp_path / "heavy.json", 200000)
+    heavy = large_scenes.write_heavy(tmp_path / "heavy.json", 400000)
     endless_id = rtctl("submit", heavy, "--samples", 60000, "--tile", 2, "--priority", -1)
     scene_bytes = sum(path.stat().st_size for path in (farm.state / "blobs").iterdir())
     workers = [start_worker(walled)]

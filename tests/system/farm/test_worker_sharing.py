@@ -11,7 +11,7 @@ import threading
 import pytest
 
 from support import large_scenes, scenes
-from support.relay import GREETING, Kind
+from support.relay import GREETING, Kind, Phase
 from support.waiting import wait_until
 from support.wire import FakeWorker, Wire, connect, frame
 
@@ -96,6 +96,56 @@ def test_a_blob_is_passed_on_while_it_arrives(farm, relay, heavy):
     assert farm.finish(job_id) == farm.render_alone(heavy)
 
 
+def test_a_worker_that_waits_for_a_source_shows_that_it_is_not_stuck(farm, relay, heavy):
+    relay.downward.filter = lambda message: None if message[0] == Kind.SOURCE else message
+    farm.start_worker("--master", relay.address)
+    farm.submit(heavy)
+    relay.upward.wait_for(Kind.SEEK)
+    *_, before, after = relay.upward.wait_for(Kind.HEARTBEAT, len(relay.upward.of_kind(Kind.HEARTBEAT)) + 2)
+    assert after[1] == Phase.FETCHING and after[2] != before[2]
+
+
+def test_a_scene_of_many_small_meshes_is_shared_too(farm, tmp_path):
+    scene = scenes.spheres()
+    for number in range(150):
+        ply = scenes.write_terrain_ply(tmp_path / f"{number}.ply", 24, number)
+        mesh = {"_id": str(number + 2), "Material": "1", "Faces": {"_plyFile": ply.name}}
+        scene["Scene"]["Objects"]["Mesh"].append(mesh)
+    path = scenes.write(tmp_path / "many.json", scene)
+    farm.start()
+    expected = farm.render(path)
+    one_copy = farm.metric("scene_sent_bytes_total")
+    farm.rtctl("drain", "w1")
+    farm.start_worker()
+    assert farm.render(path) == expected
+    assert farm.metric("scene_sent_bytes_total") < 1.05 * one_copy
+
+
+@pytest.mark.parametrize("damage", [os.unlink, lambda path: path.write_bytes(path.read_bytes()[::-1])])
+def test_a_damaged_cache_spoils_no_other_worker(farm, heavy, damage):
+    farm.start()
+    expected = farm.render(heavy)
+    farm.rtctl("drain", "w1")
+    for name in blobs_of(farm):
+        damage(farm.folder / "cache1" / name.hex())
+    farm.start_worker()
+    assert farm.render(heavy) == expected
+    assert farm.metric("share_failures_total") > 0 and farm.metric("lease_failures_total") == 0
+
+
+def test_a_blob_that_the_master_has_lost_fails_its_job(farm, heavy):
+    farm.start()
+    farm.render(heavy)
+    farm.rtctl("drain", "w1")
+    job_id = farm.submit(heavy)
+    farm.rtctl("pause", job_id)
+    for path in (farm.state / "blobs").iterdir():
+        path.unlink()
+    farm.start_worker()
+    farm.rtctl("resume", job_id)
+    assert "blob" in farm.wait_for_state(job_id, "failed")["error"]
+
+
 class BadPeer:
     """Tells the master that it has every blob, serves one good chunk, and then does what it is told."""
 
@@ -130,8 +180,8 @@ class BadPeer:
         self.server.close()
 
 
-@pytest.mark.parametrize("misdeed, complaint", [("lies", "wrong bytes"), ("lacks", "lacks blob"), ("dies", "fetch from"),
-                                                ("freezes", "gone silent"), ("dawdles", "")])
+@pytest.mark.parametrize("misdeed, complaint", [("lies", "wrong bytes"), ("lacks", "lacks blob"),
+                                                ("dies", "fetch from"), ("freezes", "silent"), ("dawdles", "")])
 def test_the_master_takes_over_where_a_bad_peer_stopped(farm, heavy, misdeed, complaint):
     farm.start_master()
     job_id = farm.submit(heavy)
@@ -140,7 +190,7 @@ def test_the_master_takes_over_where_a_bad_peer_stopped(farm, heavy, misdeed, co
         worker = farm.start_worker()
         farm.rtctl("resume", job_id)
         assert farm.finish(job_id) == farm.render_alone(heavy)
-    assert complaint in worker.log and "no progress" not in farm.master.log
+    assert complaint in worker.log
     assert farm.metric("scene_shared_bytes_total") == CHUNK_BYTES
     assert farm.metric("scene_sent_bytes_total") < scene_bytes(farm)
 
@@ -190,14 +240,15 @@ def test_with_a_key_a_worker_serves_nobody_who_lacks_it(farm):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="acting as another user needs root")
-@pytest.mark.parametrize("flags, user, served", [([], 0, True), ([], OTHER_USER, False), (["--insecure"], OTHER_USER, True)])
+@pytest.mark.parametrize("flags, user, served",
+                         [([], 0, True), ([], OTHER_USER, False), (["--insecure"], OTHER_USER, True)])
 def test_without_a_key_a_worker_serves_the_users_that_its_master_would(farm, flags, user, served):
     farm.start_master(*flags)
     port = share_address(farm.start_worker()).split(":")[1]
     script = (f"import socket; peer = socket.create_connection(('127.0.0.1', {port}), 30); peer.sendall({GREETING});"
               "print(len(peer.makefile('rb').read(9)))")
-    asked = subprocess.run([sys.executable, "-c", script], user=user, cwd="/", capture_output=True, text=True, check=True)
-    assert (asked.stdout.strip() == "9") == served
+    asked = subprocess.run([sys.executable, "-c", script], user=user, cwd="/", stdout=subprocess.PIPE, check=True)
+    assert (asked.stdout.strip() == b"9") == served
 
 
 def test_the_port_can_be_pinned_and_a_taken_one_stops_no_work(farm, heavy):

@@ -29,13 +29,14 @@ static void a_thousand_workers_cost_one_copy_and_little_more_time_than_two(void 
     }
 }
 
+/* Some worker may end up with a third child, and it takes up to two reviews to tell that a source is slow. */
 static void any_fault_of_the_first_worker_costs_seconds(void **state)
 {
     (void)state;
     for (enum swarm_fault fault = SWARM_DIES; fault < SWARM_FAULT_COUNT; fault++) {
         for (uint32_t blob_count = 1; blob_count <= 50; blob_count *= 50) {
             struct swarm_member members[12] = {{.fault = fault, .fault_ms = 1000}};
-            expect(run(members, RT_COUNT_OF(members), blob_count), 2.1, 2 * COPY_S + 12, "fault", fault);
+            expect(run(members, RT_COUNT_OF(members), blob_count), 2.1, 3 * COPY_S + 8, "fault", fault);
         }
     }
 }
