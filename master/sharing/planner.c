@@ -155,6 +155,9 @@ bool planner_seek(struct planner *planner, struct sharer *sharer, const struct b
     }
     struct seek *seek = rt_alloc(1, sizeof *seek);
     *seek = (struct seek){.sharer = sharer, .blob = blob_to_seek(planner, blob), .serial = ++planner->last_serial};
+    if (sharer->lack_count >= LACK_COUNT_MAX && TAILQ_EMPTY(&seek->blob->seeks)) {
+        seek->blob->word_count = 0;
+    }
     TAILQ_INSERT_TAIL(&sharer->seeks, seek, of_sharer);
     TAILQ_INSERT_TAIL(&seek->blob->seeks, seek, of_blob);
     rt_map_put(&sharer->seeks_by_blob, blob, sizeof *blob, seek);
@@ -179,7 +182,7 @@ static void seek_free(struct planner *planner, struct seek *seek)
         set_parent(sharer, NULL);
         sharer->depth = 0;
         sharer->is_lagging = false;
-        sharer->lag_count = sharer->move_count = 0;
+        sharer->lag_count = sharer->move_count = sharer->lack_count = 0;
     }
 }
 
@@ -207,7 +210,7 @@ void planner_end_seek(struct planner *planner, struct sharer *sharer, const stru
         send_elsewhere(planner, sharer, seek->blob, now_ms);
     } else if (seek->source) {
         seek->source->is_proven = true;
-        sharer->failure_count = 0;
+        sharer->failure_count = sharer->lack_count = 0;
     }
     seek_free(planner, seek);
 }

@@ -8,6 +8,8 @@
 #include <sys/queue.h>
 
 enum { BRANCH_COUNT = 2, AVOIDED_COUNT = 4 };
+/* A scene that has left this many caches has probably left them all, so the planner forgets who had its blobs. */
+enum { LACK_COUNT_MAX = 8 };
 
 /* One worker's wait for one blob. */
 struct seek {
@@ -15,7 +17,6 @@ struct seek {
     struct shared_blob *blob;
     struct sharer *source; /* NULL for the master */
     uint64_t serial;
-    unsigned lack_count;
     TAILQ_ENTRY(seek) of_sharer, of_blob, of_source;
 };
 
@@ -49,7 +50,8 @@ struct sharer {
 
     /* As a seeker. */
     struct avoided_source avoided[AVOIDED_COUNT];
-    unsigned avoided_count, failure_count;
+    unsigned avoided_count;
+    unsigned failure_count, lack_count; /* of its sources, in a row */
     uint64_t isolated_until_ms;
     uint64_t received_bytes, reviewed_bytes, reviewed_ms, reported_ms, fed_ms;
     unsigned lag_count;        /* of reviews in a row at which it had got little */

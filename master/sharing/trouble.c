@@ -6,9 +6,8 @@
 enum {
     GRUDGE_MS = 5 * 60 * 1000,
     FAILURE_COUNT_MAX = 3, /* in a row, after which a worker is thought to reach no peer */
-    LACK_COUNT_MAX = 8,
-    ROOT_COUNT_MAX = 2, /* that mere slowness may cost the master */
-    REVIEW_MS = 4000,   /* over which a worker's rate is measured */
+    ROOT_COUNT_MAX = 2,    /* that mere slowness may cost the master */
+    REVIEW_MS = 4000,      /* over which a worker's rate is measured */
     DOUBLING_COUNT_MAX = 3,
     STARVED_MS = 60000, /* without a byte, after which the master serves whatever it costs */
     /* A worker lags below this share of the best rate, within these bounds. */
@@ -36,15 +35,16 @@ static void accuse(struct sharer *sharer, struct sharer *source, uint64_t now_ms
     }
 }
 
-/* What has left several caches has probably left them all, and asking each in turn would take long. */
-static void note_lack(struct seek *seek, const struct sharer *source)
+static void note_lack(struct sharer *sharer, struct shared_blob *lacked, const struct sharer *source)
 {
-    struct shared_blob *blob = seek->blob;
-    blob_set_held(blob, source->slot, false);
-    if (++seek->lack_count == LACK_COUNT_MAX) {
-        blob->word_count = 0;
-        for (const struct seek *other = TAILQ_FIRST(&blob->seeks); other; other = TAILQ_NEXT(other, of_blob)) {
-            blob_set_held(blob, other->sharer->slot, other->sharer->traits.serves);
+    blob_set_held(lacked, source->slot, false);
+    if (++sharer->lack_count < LACK_COUNT_MAX) {
+        return;
+    }
+    for (const struct seek *seek = TAILQ_FIRST(&sharer->seeks); seek; seek = TAILQ_NEXT(seek, of_sharer)) {
+        seek->blob->word_count = 0;
+        for (const struct seek *other = TAILQ_FIRST(&seek->blob->seeks); other; other = TAILQ_NEXT(other, of_blob)) {
+            blob_set_held(seek->blob, other->sharer->slot, other->sharer->traits.serves);
         }
     }
 }
@@ -64,7 +64,7 @@ void planner_source_failed(struct planner *planner, struct sharer *sharer, uint6
     if (!lacked) {
         accuse(sharer, source, now_ms);
     } else if (seek_find(sharer, lacked)) {
-        note_lack(seek_find(sharer, lacked), source);
+        note_lack(sharer, seek_find(sharer, lacked)->blob, source);
     }
     for (; seek; seek = TAILQ_NEXT(seek, of_sharer)) {
         if (seek->source == source) {
@@ -166,7 +166,7 @@ void planner_progress(struct planner *planner, struct sharer *sharer, uint64_t r
     }
     if (bytes && first->source) {
         first->source->is_proven = true;
-        sharer->failure_count = 0;
+        sharer->failure_count = sharer->lack_count = 0;
     }
     sharer->fed_ms = bytes ? now_ms : sharer->fed_ms;
     sharer->is_lagging = lags(planner, rate_since(bytes, sharer->reported_ms, now_ms));

@@ -18,8 +18,8 @@ enum swarm_fault {
 
 struct swarm_member {
     enum swarm_fault fault;
-    uint64_t join_ms, fault_ms;
     uint32_t first_blob; /* it takes the blobs in order from here, and round */
+    uint64_t join_ms, fault_ms;
 };
 
 struct swarm_setup {

@@ -69,7 +69,7 @@ static void a_scene_that_has_left_every_cache_costs_one_more_copy(void **state)
         members[index] = index < 100 ? (struct swarm_member){.fault = SWARM_EVICTS, .fault_ms = 30000}
                                      : (struct swarm_member){.join_ms = 30000};
     }
-    expect(run(members, RT_COUNT_OF(members), 50), 3, 30 + 4 * COPY_S, "members", RT_COUNT_OF(members));
+    expect(run(members, RT_COUNT_OF(members), 1000), 2.1, 30 + 4 * COPY_S, "members", RT_COUNT_OF(members));
 }
 
 static uint32_t below(unsigned short seed[3], uint32_t limit)
