@@ -2,6 +2,14 @@
 
 #include "common/base/memory.h"
 
+/* A run of samples is stratified, so the scatter of runs tells a pixel's error far better than that of samples. They
+ * are few, though, so a share of the samples' variance is added. */
+enum { RUN_SAMPLES = 8 };
+#define SAMPLE_VARIANCE_SHARE 0.0625
+/* A pixel with fewer samples must beat the target by the root of their ratio. Its count then follows its deviation
+ * rather than its variance, which leaves a frame the least error for its time. */
+#define TRUSTED_SAMPLES 256.0
+
 static inline double slot_brightness(const struct batch *batch, enum plane plane, uint32_t slot)
 {
     return (double)batch->planes[plane][slot] + batch->planes[plane + 1][slot] + batch->planes[plane + 2][slot];
@@ -12,16 +20,22 @@ static inline double brightness_of(const struct pixel_total *total, enum plane p
     return total->planes[plane] + total->planes[plane + 1] + total->planes[plane + 2];
 }
 
-static void add_squares(struct pixel_total *total, const struct batch *batch, uint32_t first_slot, uint32_t count)
+static void add_run(struct pixel_total *total, const struct batch *batch, uint32_t first_slot, uint32_t count)
 {
+    double brightness_sum = 0, lack_sum = 0;
     for (uint32_t slot = first_slot; slot < first_slot + count; slot++) {
         double brightness = slot_brightness(batch, PLANE_COLOR, slot);
-        total->brightness_squares += brightness * brightness;
+        brightness_sum += brightness;
+        total->brightness_squares.of_samples += brightness * brightness;
         if (batch_uses(batch, PLANE_CAUGHT)) {
             double lack = slot_brightness(batch, PLANE_UNSHADOWED, slot) - slot_brightness(batch, PLANE_SHADOWED, slot);
-            total->shadow_squares += lack * lack;
+            lack_sum += lack;
+            total->shadow_squares.of_samples += lack * lack;
         }
     }
+    total->brightness_squares.of_runs += brightness_sum * brightness_sum / count;
+    total->shadow_squares.of_runs += lack_sum * lack_sum / count;
+    total->run_count++;
 }
 
 void total_add(struct pixel_total *total, const struct batch *batch, uint32_t first_slot, uint32_t count,
@@ -46,27 +60,31 @@ void total_add(struct pixel_total *total, const struct batch *batch, uint32_t fi
         total->planes[plane] = sum;
     }
     if (first_pass) {
-        total->brightness_squares = total->shadow_squares = 0;
+        total->brightness_squares = total->shadow_squares = (struct squares){0};
+        total->run_count = 0;
     }
     if (first_pass && batch_uses(batch, PLANE_ID)) {
         total->planes[PLANE_ID] = batch->planes[PLANE_ID][first_slot];
     }
-    if (batch->rig.camera->sampling.noise_target > 0) {
-        add_squares(total, batch, first_slot, count);
+    for (uint32_t done = 0; batch->rig.camera->sampling.noise_target > 0 && done < count; done += RUN_SAMPLES) {
+        add_run(total, batch, first_slot + done, RT_MIN(count - done, RUN_SAMPLES));
     }
 }
 
-static bool error_is_within(double sum, double squares, uint32_t count, double allowed)
+static bool error_is_within(double sum, struct squares squares, uint32_t count, uint32_t run_count, double allowed)
 {
-    double mean = sum / count;
-    return squares / count - mean * mean <= allowed * allowed * (count - 1);
+    double of_mean = sum * sum / count;
+    double variance = (squares.of_runs - of_mean) / (run_count - 1) +
+                      SAMPLE_VARIANCE_SHARE * (squares.of_samples - of_mean) / (count - 1);
+    return variance <= allowed * allowed * count * RT_MIN(count / TRUSTED_SAMPLES, 1);
 }
 
 bool total_is_settled(const struct pixel_total *total, const struct batch *batch, uint32_t sample_count)
 {
     float target = batch->rig.camera->sampling.noise_target;
     double brightness = brightness_of(total, PLANE_COLOR);
-    if (!error_is_within(brightness, total->brightness_squares, sample_count, target * (brightness / sample_count))) {
+    if (!error_is_within(brightness, total->brightness_squares, sample_count, total->run_count,
+                         target * (brightness / sample_count))) {
         return false;
     }
     if (!batch_uses(batch, PLANE_CAUGHT)) {
@@ -74,7 +92,7 @@ bool total_is_settled(const struct pixel_total *total, const struct batch *batch
     }
     double unshadowed = brightness_of(total, PLANE_UNSHADOWED);
     return error_is_within(unshadowed - brightness_of(total, PLANE_SHADOWED), total->shadow_squares, sample_count,
-                           target * (unshadowed / sample_count));
+                           total->run_count, target * (unshadowed / sample_count));
 }
 
 static inline void write_means(const struct pixel_total *total, enum plane plane, double count,

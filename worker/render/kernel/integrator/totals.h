@@ -4,8 +4,14 @@
 #include "worker/render/kernel/integrator/batch.h"
 #include "worker/render/kernel/integrator/tally.h"
 
+/* Sums of the squares of samples, and of the means of runs of them times the runs' lengths. */
+struct squares {
+    double of_samples, of_runs;
+};
+
 struct pixel_total {
-    double brightness_squares, shadow_squares;
+    struct squares brightness_squares, shadow_squares;
+    uint32_t run_count;
     double planes[PLANE_COUNT]; /* only those in the batch's use */
 };
 
