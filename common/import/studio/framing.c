@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { LONG_SIDE = 1024, SAMPLE_COUNT = 64, BOUNCE_COUNT = 8, FIRST_ROULETTE_BOUNCE = 3 };
+enum { LONG_SIDE = 1024, SAMPLES_MAX = 128, BOUNCE_COUNT = 8, FIRST_ROULETTE_BOUNCE = 3 };
 /* Past this many placed vertices, framing goes by boxes. */
 enum { FRAMED_VERTICES_MAX = 50000000 };
 
@@ -15,6 +15,7 @@ enum { FRAMED_VERTICES_MAX = 50000000 };
 /* Narrow enough that the floor fills the picture from the default elevation. */
 #define FRAME_FOV_DEGREES 28
 #define FRAME_FILL 0.92
+#define NOISE_TARGET 0.06F
 
 /* A flat model is seen from higher up. */
 enum { ELEVATION_USUAL, ELEVATION_HIGH, ELEVATION_COUNT };
@@ -31,7 +32,7 @@ bool stage_camera(struct rt_camera *out, struct rt_vec3 position, struct rt_vec3
 {
     *out = (struct rt_camera){
         .view.position = position,
-        .sampling.count = SAMPLE_COUNT,
+        .sampling = {.count = SAMPLES_MAX, .noise_target = NOISE_TARGET},
         .transport = {.integrator = RT_INTEGRATOR_PATH,
                       .depth_max = BOUNCE_COUNT,
                       .path_options = RT_PATH_IMPORTANCE | RT_PATH_NEXT_EVENT | RT_PATH_MIS | RT_PATH_ROULETTE,

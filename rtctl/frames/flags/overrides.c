@@ -29,6 +29,10 @@ bool override_scene(struct rt_scene *scene, const struct frame_options *options,
     bool is_made_for_paths = false;
     for (uint32_t index = 0; index < scene->camera_count; index++) {
         is_made_for_paths |= scene->cameras[index].transport.integrator == RT_INTEGRATOR_PATH;
+        /* A count that the user gives is exact, unless the user or the scene's author also gave a target. */
+        if (setting.is_staged && options->samples) {
+            scene->cameras[index].sampling.noise_target = 0;
+        }
     }
     /* Whitted's materials return pi times the light that falls on them, which shows beside a sky that is seen too. */
     if ((options->integrator == RT_INTEGRATOR_PATH || options->surroundings.environment) && !is_made_for_paths) {

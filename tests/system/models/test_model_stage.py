@@ -115,3 +115,14 @@ def test_a_sequence_is_exposed_for_its_brightest_lamp_and_stays_dark_without_it(
     assert rtctl("render", "in", "--resolution", "8x8", "--samples", 4, "-o", "out").stderr.count("exposed at") == 1
     bright, dim, dark = (np.asarray(Image.open(tmp_path / f"out/fade_{number}.png"))[4, 4, 0] for number in (1, 2, 3))
     assert bright > 180 and 40 < dim < 100 and dark == 0
+
+
+def test_a_model_is_sampled_by_its_noise_unless_a_count_is_given(tmp_path, rtctl):
+    model = write(tmp_path / "a.obj", box((1, 2, 1.5)))
+
+    def floats(*flags):
+        rtctl("render", model, "-o", "out", "--resolution", "16x12", "--format", "pfm", *flags)
+        return (tmp_path / "out/a.pfm").read_bytes()
+
+    assert floats() == floats("--samples", 128, "--noise", 0.06) != floats("--samples", 128)
+    assert floats("--samples", 128) == floats("--noise", 0)

@@ -45,6 +45,20 @@ LANE_INLINE void add_row(float *line, const struct texel_map *map, size_t row, f
     }
 }
 
+/* An environment has no curve. */
+static void add_any_row(float *line, const struct texel_map *map, size_t row, float weight)
+{
+    if (map->coding == CODING_RGB_FLOAT) {
+        add_row(line, map, row, weight, CODING_RGB_FLOAT);
+    } else if (map->coding == CODING_RGBA_FLOAT) {
+        add_row(line, map, row, weight, CODING_RGBA_FLOAT);
+    } else if (map->coding == CODING_SHORTS) {
+        add_row(line, map, row, weight, CODING_SHORTS);
+    } else {
+        add_row(line, map, row, weight, CODING_BYTES);
+    }
+}
+
 /* What one texel of a line adds to one cell. */
 struct tap {
     uint32_t column, x;
@@ -76,7 +90,7 @@ static struct sky_table *table_of(const struct environment *environment, struct 
         struct cell band = cell_of(row, rows, map->height);
         memset(line, 0, map->width * sizeof *line);
         for (int32_t y = band.first; y <= band.last; y++) {
-            FOR_CONSTANT_CODING(map->coding, add_row, line, map, wrap_texel(map, 1, y), cell_weight(&band, y) / 4);
+            add_any_row(line, map, wrap_texel(map, 1, y), cell_weight(&band, y) / 4);
         }
         for (const struct tap *tap = taps; tap < taps + tap_count; tap++) {
             cells[(size_t)row * columns + tap->column] += tap->weight * RT_MIN(line[tap->x], 1e36F);

@@ -61,7 +61,10 @@ static void grow(struct light_tree *tree, uint32_t index, int32_t parent, const 
     if (bunch->count == 1 && parent >= 0) {
         return;
     }
-    struct bunch children[LIGHT_FAN] = {*bunch};
+    struct bunch children[LIGHT_FAN];
+    for (int child = 0; child < LIGHT_FAN; child++) {
+        children[child] = *bunch;
+    }
     int count = 1;
     for (; count < LIGHT_FAN && (uint32_t)count < bunch->count; count++) {
         /* Halves stay side by side, so that near random numbers choose near lights. */

@@ -282,6 +282,22 @@ static void noise_target_stops_pixels_once_they_are_under_it(void **state)
     assert_near(studio_mean(studio), mean, 0.03 * mean);
 }
 
+/* Its samples differ widely, but stratified they agree: judged one by one, they would go on to 100. */
+static void noise_target_sees_what_stratification_gains(void **state)
+{
+    struct studio *studio = *state;
+    add_plane(studio, matte(1), GREY(0), rt_vec3(0, 0, 1));
+    add_light(studio, RT_LIGHT_ENVIRONMENT, GREY(0), 1);
+    studio_trace_paths(studio, 0, 1, 64);
+    double after_64 = studio_mean(studio);
+    studio->camera.sampling.count = 32;
+    double after_32 = studio_mean(studio);
+    studio->camera.sampling.count = 1024;
+    studio->camera.sampling.noise_target = 0.058F;
+    assert_true(after_32 != after_64);
+    assert_near(studio_mean(studio), after_64, 0);
+}
+
 static void a_light_on_the_surface_makes_no_bad_pixel(void **state)
 {
     struct studio *studio = *state;
@@ -311,6 +327,7 @@ int main(void)
         studio_test(a_thousand_lamps_add_up_with_one_shadow_ray),
         studio_test(error_falls_at_least_with_the_root_of_the_samples),
         studio_test(noise_target_stops_pixels_once_they_are_under_it),
+        studio_test(noise_target_sees_what_stratification_gains),
         studio_test(a_light_on_the_surface_makes_no_bad_pixel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
