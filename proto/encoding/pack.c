@@ -2,7 +2,6 @@
 
 #include "common/base/memory.h"
 
-#include <math.h>
 #include <msgpack.h>
 #include <string.h>
 
@@ -34,11 +33,6 @@ void pack_int(struct rt_buffer *out, int64_t value)
 void pack_bool(struct rt_buffer *out, bool value)
 {
     (value ? msgpack_pack_true : msgpack_pack_false)(PACKER(out));
-}
-
-void pack_double(struct rt_buffer *out, double value)
-{
-    msgpack_pack_double(PACKER(out), value);
 }
 
 void pack_text(struct rt_buffer *out, const char *text)
@@ -198,12 +192,6 @@ bool unpack_bool(struct unpack_list *list)
 {
     const msgpack_object_union *value = take(list, MSGPACK_OBJECT_BOOLEAN);
     return value && value->boolean;
-}
-
-double unpack_double(struct unpack_list *list)
-{
-    const msgpack_object_union *value = take(list, MSGPACK_OBJECT_FLOAT64);
-    return value && require(list, isfinite(value->f64), "a number is not finite") ? value->f64 : 0;
 }
 
 void unpack_text(struct unpack_list *list, char *out, size_t capacity)

@@ -22,7 +22,6 @@ void pack_list(struct rt_buffer *out, size_t count);
 void pack_uint(struct rt_buffer *out, uint64_t value);
 void pack_int(struct rt_buffer *out, int64_t value);
 void pack_bool(struct rt_buffer *out, bool value);
-void pack_double(struct rt_buffer *out, double value);
 /* NULL counts as the empty text. */
 void pack_text(struct rt_buffer *out, const char *text);
 void pack_bytes(struct rt_buffer *out, const void *data, size_t size);
@@ -56,8 +55,6 @@ struct unpack_list unpack_list(struct unpack_list *list);
 uint64_t unpack_uint(struct unpack_list *list, uint64_t max);
 int64_t unpack_int(struct unpack_list *list, int64_t min, int64_t max);
 bool unpack_bool(struct unpack_list *list);
-/* Finite. */
-double unpack_double(struct unpack_list *list);
 /* Copies and terminates. Text that does not fit, or holds a zero byte, is an error. */
 void unpack_text(struct unpack_list *list, char *out, size_t capacity);
 struct byte_span unpack_bytes(struct unpack_list *list);

@@ -111,10 +111,3 @@ void key_token(const struct key *key, char out[KEY_TOKEN_BYTES])
     }
     memcpy(out, hash_to_text(&token).text, KEY_TOKEN_BYTES);
 }
-
-bool key_token_matches(const struct key *key, const char *token)
-{
-    char expected[KEY_TOKEN_BYTES];
-    key_token(key, expected);
-    return strlen(token) == KEY_TOKEN_BYTES - 1 && CRYPTO_memcmp(token, expected, KEY_TOKEN_BYTES) == 0;
-}

@@ -19,5 +19,3 @@ bool key_generate(const char *path, struct rt_error *err);
 bool key_load(struct key *out, const char *path, struct rt_error *err);
 /* The status port's token, as text. It does not reveal the key. */
 void key_token(const struct key *key, char out[KEY_TOKEN_BYTES]);
-/* Takes the same time wherever the two differ. */
-bool key_token_matches(const struct key *key, const char *token);

@@ -85,11 +85,6 @@ static void the_token_is_a_fixed_function_of_the_key(void **state)
     char token[KEY_TOKEN_BYTES];
     key_token(&key, token);
     assert_string_equal(token, "345b45116a6d784dc1fd5ec0d37514aa44582cfc8a9a774083d3ebf9125919a5");
-    assert_true(key_token_matches(&key, token));
-    assert_false(key_token_matches(&key, DIGITS));
-    assert_false(key_token_matches(&key, ""));
-    token[KEY_TOKEN_BYTES - 2] = 0;
-    assert_false(key_token_matches(&key, token));
 }
 
 int main(void)

@@ -19,12 +19,11 @@ static struct rt_buffer every_kind_of_value(void)
     struct rt_buffer out = {0};
     static const uint8_t bulk[70000] = {1, 2, 3};
     struct hash hash = hash_of("abc", 3);
-    pack_list(&out, 9);
+    pack_list(&out, 8);
     pack_uint(&out, UINT64_MAX);
     pack_int(&out, INT64_MIN);
     pack_int(&out, 300);
     pack_bool(&out, true);
-    pack_double(&out, 0.1);
     pack_text(&out, "a text that is too long for the shortest form");
     pack_hash(&out, &hash);
     pack_list(&out, 17);
@@ -45,7 +44,6 @@ static void values_come_back_as_they_went_in(void **state)
     assert_true(unpack_int(&fields, INT64_MIN, 0) == INT64_MIN);
     assert_int_equal(unpack_int(&fields, -300, 300), 300);
     assert_true(unpack_bool(&fields));
-    assert_true(unpack_double(&fields) == 0.1);
     char text[46];
     unpack_text(&fields, text, sizeof text);
     assert_string_equal(text, "a text that is too long for the shortest form");
