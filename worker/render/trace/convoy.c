@@ -230,13 +230,14 @@ LANE_INLINE bool meet_pairs(struct convoy *convoy, const float *words, size_t co
 LANE_INLINE void meet_spheres(struct convoy *convoy, const float *words, size_t count, unsigned packets,
                               enum query query)
 {
+    vfloat inverse_squares[GROUP_PACKETS];
     FOR_EACH_LANE(p, packets) {
-        vfloat inverse_length_squared = inverse_square(convoy->rays[p].direction);
-        for (const float *at = words; at < words + count; at++) {
-            struct sphere sphere = {
-                {at[0], at[count], at[2 * count]}, at[SPHERE_RADIUS * count], word_at(at, ITEM_OWNER * count)};
-            offer_sphere(convoy->world, &convoy->rays[p], &convoy->hits[p], inverse_length_squared, sphere, query);
-        }
+        inverse_squares[p] = inverse_square(convoy->rays[p].direction);
+    }
+    for (const float *at = words; at < words + count; at++) {
+        struct sphere sphere = {
+            {at[0], at[count], at[2 * count]}, at[SPHERE_RADIUS * count], word_at(at, ITEM_OWNER * count)};
+        offer_sphere(convoy->world, convoy->rays, convoy->hits, packets, inverse_squares, sphere, query);
     }
 }
 

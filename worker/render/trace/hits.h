@@ -36,14 +36,21 @@ LANE_INLINE void offer_shape(const struct world *world, const struct ray_packet 
     offer_hit(world, rays, best, &hit, query);
 }
 
-LANE_INLINE void offer_sphere(const struct world *world, const struct ray_packet *rays, struct best_packet *best,
-                              vfloat inverse_length_squared, struct sphere sphere, enum query query)
+/* All packets approach the sphere before any asks whether it came near, so that no branch waits for a long chain. */
+LANE_INLINE void offer_sphere(const struct world *world, const struct ray_packet *rays, struct best_packet *hits,
+                              unsigned packets, const vfloat *inverse_squares, struct sphere sphere, enum query query)
 {
-    struct line line = {v3_sub(rays->origin, v3_splat(sphere.center)), rays->direction};
-    struct approach approach = approach_sphere(line, inverse_length_squared, vsplat(sphere.radius));
-    if (vany(vge(approach.half_chord_squared, vsplat(0)))) {
+    struct approach approaches[GROUP_PACKETS];
+    unsigned near = 0;
+    FOR_EACH_LANE(p, packets) {
+        struct line line = {v3_sub(rays[p].origin, v3_splat(sphere.center)), rays[p].direction};
+        approaches[p] = approach_sphere(line, inverse_squares[p], vsplat(sphere.radius));
+        near |= (unsigned)vany(vge(approaches[p].half_chord_squared, vsplat(0))) << p;
+    }
+    FOR_EACH_LANE(p, near) {
         for (int side = 0; side < sides_to_offer(sphere.owner, query); side++) {
-            offer_shape(world, rays, best, end_ahead(approach_span(approach), side), sphere.owner, visplat(0), query);
+            vfloat t = end_ahead(approach_span(approaches[p]), side);
+            offer_shape(world, &rays[p], &hits[p], t, sphere.owner, visplat(0), query);
         }
     }
 }

@@ -3,32 +3,59 @@
 #include "worker/render/trace/convoy.h"
 #include "worker/render/trace/scatter.h"
 
+/* Returns a bit for each packet that has a ray to trace. */
+LANE_INLINE unsigned start_hits(const struct ray_packet *rays, int packet_count, struct best_packet *hits,
+                                enum query query)
+{
+    unsigned packets = 0;
+    for (int p = 0; p < packet_count; p++) {
+        vfloat reach = hits[p].rank = vselect(rays[p].active, rays[p].t_max, vsplat(-1));
+        hits[p].object = visplat(-1);
+        hits[p].part = visplat(0);
+        hits[p].veiled = 0;
+        if (wants_closest(query)) {
+            hits[p].t = reach;
+            hits[p].u = hits[p].v = vsplat(0);
+        }
+        packets |= (unsigned)vany(vgt(reach, vsplat(0))) << p;
+    }
+    return packets;
+}
+
+LANE_INLINE void meet_loose_shapes(const struct world *world, const struct ray_packet *rays, struct best_packet *hits,
+                                   unsigned packets, enum query query)
+{
+    vfloat inverse_squares[GROUP_PACKETS];
+    FOR_EACH_LANE(p, world->loose_sphere_count ? packets : 0) {
+        inverse_squares[p] = inverse_square(rays[p].direction);
+    }
+    for (const struct plane *plane = world->planes; plane < world->planes + world->plane_count; plane++) {
+        FOR_EACH_LANE(p, packets) {
+            offer_shape(world, &rays[p], &hits[p], plane_distance(plane, &rays[p]), plane->owner, visplat(0), query);
+        }
+    }
+    for (uint32_t index = 0; index < world->loose_sphere_count; index++) {
+        offer_sphere(world, rays, hits, packets, inverse_squares, world->loose_spheres[index], query);
+    }
+}
+
 /* Planes and loose spheres come first, so that their hits shorten the rays for the tree. */
 LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays, int packet_count,
                        enum ray_spread spread, struct best_packet *hits, enum query query)
 {
-    unsigned packets = 0;
-    for (int p = 0; p < packet_count; p++) {
-        vfloat reach = vselect(rays[p].active, rays[p].t_max, vsplat(-1));
-        struct best_packet best = {.rank = reach, .t = reach, .object = visplat(-1)};
-        for (const struct plane *plane = world->planes; plane < world->planes + world->plane_count; plane++) {
-            offer_shape(world, &rays[p], &best, plane_distance(plane, &rays[p]), plane->owner, visplat(0), query);
-        }
-        for (uint32_t index = 0; index < world->loose_sphere_count; index++) {
-            offer_sphere(world, &rays[p], &best, inverse_square(rays[p].direction), world->loose_spheres[index], query);
-        }
-        hits[p].rank = best.rank;
-        hits[p].object = best.object;
-        hits[p].part = best.part;
-        hits[p].veiled = best.veiled;
+    unsigned packets = start_hits(rays, packet_count, hits, query);
+    meet_loose_shapes(world, rays, hits, packets, query);
+    if (!world->tree.item_count) {
+        return;
+    }
+    FOR_EACH_LANE(p, wants_closest(query) || world->plane_count ? packets : 0) {
         if (wants_closest(query)) {
             hits[p].slack = slack_of(rays[p].origin);
-            hits[p].t = best.t;
-            hits[p].u = hits[p].v = vsplat(0);
+        } else {
+            packets &= ~((unsigned)!vany(vgt(hits[p].rank, vsplat(0))) << p);
         }
-        packets |= (unsigned)vany(vgt(best.rank, vsplat(0))) << p;
     }
-    if (packets && world->tree.item_count) {
+    if (packets) {
         bool apart = spread == RAYS_SCATTERED && world->item_count > SMALL_WORLD_ITEMS;
         if (apart || !convoy_trace(world, rays, hits, packets, spread, query)) {
             scatter_trace(world, rays, hits, packets, link_to(LINK_NODE, 0, 1), query);
@@ -46,7 +73,9 @@ void trace_closest(const struct world *world, const struct ray_packet *rays, int
         trace(world, rays, packet_count, spread, best, QUERY_CLOSEST);
     }
     for (int p = 0; p < packet_count; p++) {
-        undo_turn(best[p].part, &best[p].u, &best[p].v);
+        if (world->tree.item_count) {
+            undo_turn(best[p].part, &best[p].u, &best[p].v);
+        }
         hits[p] = (struct hit_packet){best[p].object, best[p].part >> CODE_TURN_BITS, best[p].t, best[p].u, best[p].v};
     }
 }

@@ -41,9 +41,28 @@ LANE_INLINE vfloat highlight_cosine(const struct course *course, struct vvec3 li
     return vclamp(cosine, 0, 1);
 }
 
-/* For the given lanes, in which the light is a unit vector with cos_light > 0. */
-LANE_INLINE struct bsdf_value course_evaluate(const struct course *course, struct vvec3 light, vfloat cos_light,
-                                              vmask lanes)
+LANE_INLINE vmask is_raised(const struct course *course)
+{
+    return vnot(veq(course->surface->finish.exponent, vsplat(1)));
+}
+
+/* Raising a highlight is the longest chain in shading, so a caller with many packets takes them through these two steps
+ * in turn. The first says whether the second is needed. */
+LANE_INLINE bool course_start_highlight(const struct course *course, struct vvec3 light, vfloat cos_light, vmask lanes,
+                                        vfloat *highlight)
+{
+    vmask shiny = lanes & course->shiny;
+    *highlight = vany(shiny) ? highlight_cosine(course, light, cos_light, shiny) : vsplat(0);
+    return vany(shiny & is_raised(course));
+}
+
+LANE_INLINE void course_raise_highlight(const struct course *course, vfloat *highlight)
+{
+    *highlight = vselect(is_raised(course), vpow(*highlight, course->surface->finish.exponent), *highlight);
+}
+
+LANE_INLINE struct bsdf_value course_evaluate_with(const struct course *course, struct vvec3 light, vfloat cos_light,
+                                                   vmask lanes, vfloat highlight)
 {
     struct bsdf_value reflection = {
         .value = v3_scale(course->diffuse, cos_light),
@@ -52,12 +71,6 @@ LANE_INLINE struct bsdf_value course_evaluate(const struct course *course, struc
     };
     vmask shiny = lanes & course->shiny;
     if (vany(shiny)) {
-        vfloat exponent = course->surface->finish.exponent,
-               highlight = highlight_cosine(course, light, cos_light, shiny);
-        vmask raised = shiny & vnot(veq(exponent, vsplat(1)));
-        if (vany(raised)) {
-            highlight = vselect(raised, vpow(highlight, exponent), highlight);
-        }
         vfloat weighted =
             vonly(shiny & vnot(course->torrance), vselect(course->modified, highlight * cos_light, highlight));
         reflection.value = v3_add_scaled(reflection.value, course->specular, weighted);
@@ -68,4 +81,15 @@ LANE_INLINE struct bsdf_value course_evaluate(const struct course *course, struc
         }
     }
     return reflection;
+}
+
+/* For the given lanes, in which the light is a unit vector with cos_light > 0. */
+LANE_INLINE struct bsdf_value course_evaluate(const struct course *course, struct vvec3 light, vfloat cos_light,
+                                              vmask lanes)
+{
+    vfloat highlight;
+    if (course_start_highlight(course, light, cos_light, lanes, &highlight)) {
+        course_raise_highlight(course, &highlight);
+    }
+    return course_evaluate_with(course, light, cos_light, lanes, highlight);
 }

@@ -53,6 +53,11 @@ LANE_INLINE struct vvec3 load3(const struct batch *batch, enum plane plane, uint
 
 LANE_INLINE void add3(struct batch *batch, enum plane plane, const vint *slots, vmask lanes, const struct vvec3 *gain)
 {
+    uint32_t first = (uint32_t)(*slots)[0];
+    if (vbits(lanes & vieq(*slots, vlane_index() + (int32_t)first)) == ALL_LANES) {
+        store3(batch, plane, first, v3_add(load3(batch, plane, first), *gain));
+        return;
+    }
     FOR_EACH_LANE(lane, vbits(lanes & vnot(veq(vabs(gain->x) + vabs(gain->y) + vabs(gain->z), vsplat(0))))) {
         int32_t slot = (*slots)[lane];
         batch->planes[plane][slot] += gain->x[lane];
@@ -147,8 +152,8 @@ static void trace_camera_rays(struct batch *batch, const struct batch_plan *plan
         group->paths[packet].slot = vlane_index() + (int32_t)slot;
     }
     camera_start_paths(&batch->rig, samples, group->paths, packet_count);
-    for (int packet = 0; group->rules->path_words > PATH_WORDS_WITH_CONE && packet < packet_count; packet++) {
-        path_start_rest(&group->paths[packet]);
+    for (int packet = 0; group->rules->path_words > PATH_WORDS_PLAIN && packet < packet_count; packet++) {
+        path_start_rest(&group->paths[packet], group->rules->path_words);
     }
     integrator_step(group, count, &batch->queue);
     for (int packet = 0; packet < packet_count; packet++) {

@@ -179,25 +179,37 @@ static void write_pixel(struct scratch *scratch, uint32_t total_index, uint32_t 
     }
 }
 
+/* In the order of a block whose width is a multiple of 4, each four pixels lie side by side. */
+LANE_INLINE void store_runs(const struct scratch *scratch, uint32_t first, uint32_t count, uint32_t run,
+                            const struct rt_tile *tile, const struct tile_planes *planes)
+{
+    uint32_t places[BLOCK_PIXELS];
+    for (uint32_t index = 0; index < count; index += run) {
+        places[index / run] = (uint32_t)place_in_tile(tile, scratch->pixels[first + index]);
+    }
+    int plane = 0;
+    for (enum rt_channel channel = 0; channel <= RT_CHANNEL_ID; channel++) {
+        for (uint32_t part = 0; part < rt_channel_plane_count(channel); part++, plane++) {
+            float *out = planes->first[channel] ? planes->first[channel] + part * planes->plane_size : NULL;
+            for (uint32_t index = 0; out && index < count; index += run) {
+                memcpy(&out[places[index / run]], &scratch->batch.planes[plane][index], run * sizeof *out);
+            }
+        }
+    }
+}
+
 /* A lone sample is its pixel, so it needs no total. For the planes up to PLANE_ID. */
 static void render_single_samples(struct scratch *scratch, const struct rt_tile *tile, const struct tile_planes *planes)
 {
     struct batch *batch = &scratch->batch;
     uint32_t batch_pixels = BATCH_SAMPLES / batch->rig.camera->transport.splitting;
     for (uint32_t first = 0; first < scratch->pixel_count; first += batch_pixels) {
-        uint32_t count = RT_MIN(batch_pixels, scratch->pixel_count - first), places[BLOCK_PIXELS];
+        uint32_t count = RT_MIN(batch_pixels, scratch->pixel_count - first);
         render_samples(batch, &scratch->pixels[first], count, 0, 1);
-        for (uint32_t index = 0; index < count; index++) {
-            places[index] = (uint32_t)place_in_tile(tile, scratch->pixels[first + index]);
-        }
-        int plane = 0;
-        for (enum rt_channel channel = 0; channel <= RT_CHANNEL_ID; channel++) {
-            for (uint32_t part = 0; part < rt_channel_plane_count(channel); part++, plane++) {
-                float *out = planes->first[channel] ? planes->first[channel] + part * planes->plane_size : NULL;
-                for (uint32_t index = 0; out && index < count; index++) {
-                    out[places[index]] = batch->planes[plane][index];
-                }
-            }
+        if ((scratch->order_width | batch_pixels) % 4 == 0) {
+            store_runs(scratch, first, count, 4, tile, planes);
+        } else {
+            store_runs(scratch, first, count, 1, tile, planes);
         }
     }
 }
@@ -261,7 +273,7 @@ static void start_batch(struct batch *batch, const struct rules *rules, const st
     batch->group.ray_count = 0;
     batch->group.cancelled = false;
     for (int packet = 0; packet < GROUP_PACKETS; packet++) {
-        path_start_rest(&batch->group.paths[packet]);
+        path_start_rest(&batch->group.paths[packet], PATH_WORDS);
     }
 }
 

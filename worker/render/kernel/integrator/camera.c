@@ -118,8 +118,10 @@ LANE_INLINE void aim_through_pixel(const struct camera_rig *rig, struct eye eye,
     paths->origin = eye.position;
     paths->direction = eye.forward;
     *moved = v3_add_scaled(v3_add_scaled(*moved, eye.right, x), eye.up, y);
-    paths->cone_width = vsplat(view->is_orthographic ? rig->footprint : rig->footprint * view->clip_near);
-    paths->cone_spread = vsplat(view->is_orthographic ? 0 : rig->footprint);
+    if (rig->needs_cone) {
+        paths->cone_width = vsplat(view->is_orthographic ? rig->footprint : rig->footprint * view->clip_near);
+        paths->cone_spread = vsplat(view->is_orthographic ? 0 : rig->footprint);
+    }
 }
 
 LANE_INLINE void pass_lens(const struct rt_view *view, struct eye eye, struct path_packet *paths)

@@ -18,7 +18,7 @@ struct camera_rig {
     const struct rt_pan *pan; /* or NULL */
     float x_step, y_step;     /* a pixel's size at distance 1 */
     float footprint;          /* a sample's share of that, so that textures sharpen as the picture converges */
-    bool needs_time;
+    bool needs_time, needs_cone;
 };
 
 static inline struct camera_rig camera_rig_of(const struct rt_camera *camera, const struct stage *stage)
@@ -32,6 +32,7 @@ static inline struct camera_rig camera_rig_of(const struct rt_camera *camera, co
         .x_step = x_step,
         .y_step = y_step,
         .footprint = fminf(fabsf(x_step), fabsf(y_step)) / sqrtf((float)camera->sampling.count),
+        .needs_cone = stage->texturing.has_levels,
         .needs_time = stage->pan || rt_scene_is_swept(stage->scene) ||
                       (camera->sampling.shutter != RT_SHUTTER_STILL && (stage->moves || !rt_is_zero(view->motion))),
     };

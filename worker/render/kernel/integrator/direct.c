@@ -12,7 +12,8 @@ enum { CANDIDATES = 2 };
 
 LANE_INLINE struct receiver receiver_of(const struct group *group, const struct shadows *shadows, int packet)
 {
-    return (struct receiver){&group->surfaces[packet].position, &shadows->starts[packet], &shadows->rays[packet].time};
+    return (struct receiver){&group->surfaces[packet].position, shadows_origin(shadows, packet),
+                             &shadows->rays[packet].time};
 }
 
 /* Returns the lanes in which the sample gives anything. */
@@ -46,6 +47,35 @@ LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int pac
     ray->t_max = sample->distance;
 }
 
+/* What `aim` does, in short steps, for a scene of the course's materials whose lights no bounce shares. */
+static void aim_by_course(const struct group *group, struct shadows *shadows, unsigned packets,
+                          const struct light_sample *samples)
+{
+    vfloat cosines[GROUP_PACKETS], highlights[GROUP_PACKETS];
+    unsigned raised = 0;
+    FOR_EACH_LANE(packet, packets) {
+        const struct bsdf *bsdf = &group->bsdfs[packet];
+        const struct light_sample *sample = &samples[packet];
+        struct ray_packet *ray = &shadows->rays[packet];
+        vfloat cosine = cosines[packet] = v3_dot(bsdf->surface->normal, sample->direction);
+        vmask lanes = ray->active =
+            bsdf->takes_light & vabove_zero(cosine) & vabove_zero(v3_magnitude(sample->irradiance));
+        ray->direction = sample->aim;
+        ray->t_max = sample->distance;
+        raised |= (unsigned)course_start_highlight(&bsdf->course, sample->direction, cosine, lanes, &highlights[packet])
+                  << packet;
+    }
+    FOR_EACH_LANE(packet, raised) {
+        course_raise_highlight(&group->bsdfs[packet].course, &highlights[packet]);
+    }
+    FOR_EACH_LANE(packet, packets) {
+        struct bsdf_value scattered =
+            course_evaluate_with(&group->bsdfs[packet].course, samples[packet].direction, cosines[packet],
+                                 shadows->rays[packet].active, highlights[packet]);
+        shadows->gains[packet] = v3_mul(samples[packet].irradiance, scattered.value);
+    }
+}
+
 /* The lanes that sample a branch of the light tree, and what makes up for those that do not. */
 struct turn {
     vmask lanes;
@@ -60,7 +90,7 @@ static struct turn turn_for(const struct group *group, const struct shadows *sha
     if (!(rules->guide->dim_level > 0)) {
         return (struct turn){bsdf->takes_light, vsplat(1)};
     }
-    struct lit_point point = {&shadows->starts[packet], &group->stances[packet], NULL};
+    struct lit_point point = {shadows_origin(shadows, packet), &group->stances[packet], NULL};
     vfloat most = light_tree_estimate(&rules->stage->lighting.tree, branch, point) * bsdf_peak(bsdf) *
                   v3_magnitude(group->paths[packet].weight);
     vfloat rate = vmax(vmin(most * (1 / (PI * FAINT_SHARE * rules->guide->dim_level)), vsplat(1)), vsplat(RATE_MIN));
@@ -76,17 +106,26 @@ static void aim_at_source(const struct group *group, struct shadows *shadows, un
 {
     const struct stage *stage = group->rules->stage;
     const struct source *source = &stage->lighting.sources[source_index];
-    struct draw draws[GROUP_PACKETS];
+    struct light_request requests[GROUP_PACKETS];
     struct light_sample samples[GROUP_PACKETS];
+    if (!packets) {
+        return;
+    }
     FOR_EACH_LANE(packet, source_has_extent(source) ? packets : 0) {
-        draws[packet] = draw_pair(group->paths[packet].sampler, DRAW_LIGHTS + source_index);
+        requests[packet].draw = draw_pair(group->paths[packet].sampler, DRAW_LIGHTS + source_index);
     }
     FOR_EACH_LANE(packet, packets) {
-        struct receiver receiver = receiver_of(group, shadows, (int)packet);
-        source_sample(stage, source, &receiver, &draws[packet], &samples[packet]);
+        requests[packet].receiver = receiver_of(group, shadows, (int)packet);
     }
-    FOR_EACH_LANE(packet, packets) {
-        aim(group, shadows, (int)packet, &samples[packet]);
+    source_sample_packets(stage, source, packets, requests, samples);
+    if (group->rules->mis || stage->traits & TRAIT_LAYERED) {
+        FOR_EACH_LANE(packet, packets) {
+            aim(group, shadows, (int)packet, &samples[packet]);
+        }
+    } else {
+        aim_by_course(group, shadows, packets, samples);
+    }
+    FOR_EACH_LANE(packet, group->is_bare ? packets : 0) {
         shadows->sources[packet] = visplat((int32_t)source_index);
     }
 }
@@ -154,7 +193,7 @@ static void aim_at_sky(const struct group *group, struct shadows *shadows, int p
 {
     struct light_sample sample;
     sky_sample(&group->rules->sky, &group->surfaces[packet].normal, &group->stances[packet],
-               draw_pair(group->paths[packet].sampler, DRAW_ENVIRONMENT), &sample);
+               draw_pair(group->paths[packet].sampler, DRAW_ENVIRONMENT), group->bsdfs[packet].takes_light, &sample);
     aim(group, shadows, packet, &sample);
     shadows->sources[packet] = visplat(-1);
 }

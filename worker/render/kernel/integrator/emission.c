@@ -24,7 +24,7 @@ struct vvec3 emission_of_misses(const struct rules *rules, const struct path_pac
     vmask shared = misses & bounced_after_sampling(rules, paths);
     vfloat density = vsplat(0);
     struct vvec3 radiance = sky_radiance(&rules->sky, &paths->direction, paths->bounce_cosine, &paths->bounce_stance,
-                                         vany(shared) ? &density : NULL);
+                                         misses, vany(shared) ? &density : NULL);
     return v3_only(misses, v3_scale(radiance, vselect(shared, bounce_share(rules, paths, density), vsplat(1))));
 }
 

@@ -100,11 +100,14 @@ LANE_INLINE void follow(const struct group *group, int packet, const struct bsdf
         child->state = viselect(through, child->state | PATH_BEGAN_THROUGH, child->state);
     }
     child->medium = sample->medium;
+    if (rules->path_words == PATH_WORDS_PLAIN) {
+        return;
+    }
     child->bounce_density = sample->density;
     child->bounce_cosine = vonly(rough, v3_dot(sample->direction, surface->normal));
     child->bounce_stance = group->stances[packet];
     child->bounce_gleam = group->gleams[packet];
-    if (rules->path_words > PATH_WORDS_PLAIN) {
+    if (rules->path_words > PATH_WORDS_WITH_BOUNCE) {
         child->cone_width = surface->footprint;
         child->cone_spread = parent->cone_spread + vonly(rough, vmin(CONE_SHARE / vsqrt(sample->density), vsplat(1)));
     }

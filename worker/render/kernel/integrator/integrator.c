@@ -15,7 +15,7 @@
 /* An eighth of a grey level of a white surface. */
 #define FAINT_WEIGHT_DROPPED 0x1p-11F
 
-static int path_words_of(const struct stage *stage, bool needs_history)
+static int path_words_of(const struct stage *stage, bool bounces, bool needs_history)
 {
     if (stage->solids.count) {
         return PATH_WORDS;
@@ -26,7 +26,10 @@ static int path_words_of(const struct stage *stage, bool needs_history)
     if (needs_history) {
         return PATH_WORDS_WITH_HISTORY;
     }
-    return stage->texturing.has_levels ? PATH_WORDS_WITH_CONE : PATH_WORDS_PLAIN;
+    if (stage->texturing.has_levels) {
+        return PATH_WORDS_WITH_CONE;
+    }
+    return bounces || stage->traits & TRAIT_LAYERED ? PATH_WORDS_WITH_BOUNCE : PATH_WORDS_PLAIN;
 }
 
 struct rules rules_of(const struct stage *stage, const struct rt_camera *camera, const struct guide *guide)
@@ -53,7 +56,7 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
         .limits = limits,
         .clamps = path && (transport->direct_clamp > 0 || transport->indirect_clamp > 0),
         .blurs = blurs,
-        .path_words = path_words_of(stage, limits || blurs),
+        .path_words = path_words_of(stage, path, limits || blurs),
         .depth_max = limits     ? RT_DEPTH_MAX + 1
                      : roulette ? RT_DEPTH_MAX
                                 : (int32_t)transport->depth_max,
@@ -207,14 +210,16 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
             fork_show_background(group, (int)packet);
         }
     }
-    FOR_EACH_LANE(packet, group->hit_packets) {
+    bool goes_on = rules->bounces || rules->stage->traits & (TRAIT_SPECULAR | TRAIT_LAYERED);
+    FOR_EACH_LANE(packet, goes_on ? group->hit_packets : 0) {
         if (rules->bounces) {
             bounce_paths(group, (int)packet, queue);
         } else if (vany(bsdf_forks(&group->bsdfs[packet]) | group_buried(group, (int)packet))) {
             fork_paths(group, (int)packet, queue);
         }
     }
-    for (int packet = 0; packet < group->packet_count; packet++) {
+    bool has_weights = group->spread != RAYS_FROM_CAMERA || rules->stage->solids.count;
+    for (int packet = 0; has_weights && packet < group->packet_count; packet++) {
         group->radiance[packet] = v3_mul(group->radiance[packet], group->paths[packet].weight);
     }
     for (int packet = 0; group->trails && packet < group->packet_count; packet++) {

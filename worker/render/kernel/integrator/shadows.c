@@ -9,21 +9,23 @@
 unsigned shadows_start(struct shadows *shadows, const struct group *group)
 {
     unsigned lit_packets = 0;
+    FOR_EACH_LANE(packet, group->hit_packets) {
+        lit_packets |= (unsigned)vany(group->bsdfs[packet].takes_light) << packet;
+    }
     for (int packet = 0; packet < group->packet_count; packet++) {
+        shadows->rays[packet].active = vmask_if(false);
+        shadows->rays[packet].t_max = vsplat(0);
+    }
+    shadows->moves_starts = group->rules->stage->traits & (TRAIT_CURVED | TRAIT_TRANSMITS | TRAIT_TRANSLUCENT);
+    FOR_EACH_LANE(packet, lit_packets) {
         struct ray_packet *ray = &shadows->rays[packet];
-
-        ray->active = vmask_if(false);
-        ray->origin = group->rays[packet].origin;
-        ray->direction = group->rays[packet].direction;
-        ray->t_max = vsplat(0);
+        ray->origin = v3_add(group->surfaces[packet].position, group->surfaces[packet].lift);
+        ray->direction = v3_all(vsplat(1));
         ray->time = group->rays[packet].time;
         ray->passes = visplat(RT_OBJECT_NO_SHADOW);
         ray->seed = group->rays[packet].seed ^ 0x55555555;
-        if (group->hit_packets >> packet & 1 && vany(group->bsdfs[packet].takes_light)) {
-            ray->origin = shadows->starts[packet] =
-                v3_add(group->surfaces[packet].position, group->surfaces[packet].lift);
-
-            lit_packets |= 1U << packet;
+        if (shadows->moves_starts) {
+            shadows->starts[packet] = ray->origin;
         }
     }
     return lit_packets;
@@ -86,7 +88,7 @@ void shadows_cast(struct shadows *shadows, struct group *group, enum ray_spread 
     for (int packet = 0; packet < group->packet_count; packet++) {
         struct ray_packet *ray = &shadows->rays[packet];
         ray_count += (unsigned)__builtin_popcount(vbits(ray->active));
-        if (stage->traits & (TRAIT_CURVED | TRAIT_TRANSMITS | TRAIT_TRANSLUCENT) && vany(ray->active)) {
+        if (shadows->moves_starts && vany(ray->active)) {
             move_starts(shadows, group, packet);
         }
     }
@@ -99,7 +101,7 @@ void shadows_cast(struct shadows *shadows, struct group *group, enum ray_spread 
     trace_any(stage->world, shadows->rays, group->packet_count, spread, blocked, has_panes ? veiled : NULL);
     group->ray_count += ray_count;
     for (int packet = 0; packet < group->packet_count; packet++) {
-        if (group->is_bare) {
+        if (group->is_bare && vany(blocked[packet])) {
             blocked[packet] = catcher_blocks(group, &shadows->rays[packet], &shadows->sources[packet], blocked[packet]);
         }
         vmask arrives = shadows->rays[packet].active & vnot(blocked[packet]);

@@ -6,10 +6,16 @@
 /* One shadow ray a lane, and what it brings if nothing is in its way. */
 struct shadows {
     struct ray_packet rays[GROUP_PACKETS];
-    struct vvec3 starts[GROUP_PACKETS]; /* from which lights are aimed at */
+    struct vvec3 starts[GROUP_PACKETS]; /* from which lights are aimed at, if the rays may start elsewhere */
     struct vvec3 gains[GROUP_PACKETS];
-    vint sources[GROUP_PACKETS]; /* at which they are aimed; -1 for the sky */
+    vint sources[GROUP_PACKETS]; /* at which they are aimed; -1 for the sky. For the bare scene */
+    bool moves_starts;
 };
+
+LANE_INLINE const struct vvec3 *shadows_origin(const struct shadows *shadows, int packet)
+{
+    return shadows->moves_starts ? &shadows->starts[packet] : &shadows->rays[packet].origin;
+}
 
 #define shadows_start ISA_NAME(shadows_start)
 #define shadows_cast ISA_NAME(shadows_cast)

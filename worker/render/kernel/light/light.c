@@ -193,6 +193,30 @@ void source_sample(const struct stage *stage, const struct source *source, const
     sample_picks(stage, &picks, receiver, draw, sample);
 }
 
+/* With the traits as a constant, the loop is short enough for the processor to overlap the packets. */
+LANE_INLINE void sample_plain(const struct stage *stage, const struct source *source, int32_t traits, unsigned packets,
+                              const struct light_request *requests, struct light_sample *samples)
+{
+    struct picks picks = {.are_one = true, .first = source, .any_traits = traits};
+    FOR_EACH_LANE(packet, packets) {
+        sample_picks(stage, &picks, &requests[packet].receiver, &requests[packet].draw, &samples[packet]);
+    }
+}
+
+void source_sample_packets(const struct stage *stage, const struct source *source, unsigned packets,
+                           const struct light_request *requests, struct light_sample *samples)
+{
+    if (source->traits == SOURCE_POINT) {
+        sample_plain(stage, source, SOURCE_POINT, packets, requests, samples);
+    } else if (source->traits == (SOURCE_POINT | SOURCE_SQUARE)) {
+        sample_plain(stage, source, SOURCE_POINT | SOURCE_SQUARE, packets, requests, samples);
+    } else {
+        FOR_EACH_LANE(packet, packets) {
+            source_sample(stage, source, &requests[packet].receiver, &requests[packet].draw, &samples[packet]);
+        }
+    }
+}
+
 void sources_sample(const struct stage *stage, const vint *indices, vmask lanes, const struct receiver *receiver,
                     const struct draw *draw, struct light_sample *sample)
 {

@@ -11,6 +11,11 @@ struct receiver {
     const vfloat *time;
 };
 
+struct light_request {
+    struct receiver receiver;
+    struct draw draw;
+};
+
 struct light_sample {
     struct vvec3 direction;  /* unit, from the position */
     struct vvec3 irradiance; /* on a surface that faces it; radiance over density for a light with an extent */
@@ -33,11 +38,15 @@ struct lamp_search {
 #define sources_sample ISA_NAME(sources_sample)
 #define lamps_seen ISA_NAME(lamps_seen)
 #define source_sample ISA_NAME(source_sample)
+#define source_sample_packets ISA_NAME(source_sample_packets)
 #define source_density ISA_NAME(source_density)
 
 /* Takes a whole source. The draw matters only if it has an extent. */
 void source_sample(const struct stage *stage, const struct source *source, const struct receiver *receiver,
                    const struct draw *draw, struct light_sample *sample);
+/* The same for the packets whose bit is set. */
+void source_sample_packets(const struct stage *stage, const struct source *source, unsigned packets,
+                           const struct light_request *requests, struct light_sample *samples);
 /* The same with a source for each of the lanes, by its index. The other lanes get no light. */
 void sources_sample(const struct stage *stage, const vint *indices, vmask lanes, const struct receiver *receiver,
                     const struct draw *draw, struct light_sample *sample);

@@ -66,15 +66,15 @@ LANE_INLINE vfloat density_at(const struct sky_table *table, vint facing, struct
            vgather(table->densities, patch);
 }
 
-LANE_INLINE struct vvec3 radiance_at(const struct environment *environment, vfloat u, vfloat v)
+LANE_INLINE struct vvec3 radiance_at(const struct environment *environment, vfloat u, vfloat v, vmask lanes)
 {
-    struct texel texel = image_filter(&environment->map, u, v, vsplat(0), vmask_if(true));
+    struct texel texel = image_filter(&environment->map, u, v, vsplat(0), lanes);
     return v3_mul(v3_splat(rt_scale(environment->light->color, undivided_scale(environment->image->format))),
                   texel.color);
 }
 
 struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, vfloat cosine, const vint *stance,
-                          vfloat *density)
+                          vmask lanes, vfloat *density)
 {
     const struct environment *environment = sky->environment;
     if (density) {
@@ -90,7 +90,7 @@ struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, 
         *density += density_at(environment->table, facing_of(environment, *stance), place) * sky->bright_share /
                     vmax(place.solid_angle, vsplat(1e-12F));
     }
-    return radiance_at(environment, place.u, place.v);
+    return radiance_at(environment, place.u, place.v, lanes);
 }
 
 struct sky_spot {
@@ -114,7 +114,7 @@ LANE_INLINE struct sky_spot bright_spot(const struct environment *environment, v
                              sector.probability * patch.probability / (shape.z * shape.w)};
 }
 
-void sky_sample(const struct sky *sky, const struct vvec3 *normal, const vint *stance, struct draw draw,
+void sky_sample(const struct sky *sky, const struct vvec3 *normal, const vint *stance, struct draw draw, vmask lanes,
                 struct light_sample *sample)
 {
     const struct environment *environment = sky->environment;
@@ -137,9 +137,9 @@ void sky_sample(const struct sky *sky, const struct vvec3 *normal, const vint *s
     }
     if (sky->bright_share == 1 && environment->light->mapping == RT_MAPPING_LATLONG) {
         sample->density = spot.density / vmax(2 * PI * PI * vsqrt(own.x * own.x + own.z * own.z), vsplat(1e-12F));
-        radiance = radiance_at(environment, spot.u, spot.v);
+        radiance = radiance_at(environment, spot.u, spot.v, lanes);
     } else {
-        radiance = sky_radiance(sky, &direction, v3_dot(direction, *normal), stance, &sample->density);
+        radiance = sky_radiance(sky, &direction, v3_dot(direction, *normal), stance, lanes, &sample->density);
     }
     sample->irradiance = v3_scale(radiance, vonly(vabove_zero(sample->density), 1.0F / sample->density));
     sample->direction = sample->aim = direction;

@@ -18,8 +18,9 @@ static inline struct sky sky_of(const struct environment *environment, bool with
 #define sky_radiance ISA_NAME(sky_radiance)
 #define sky_sample ISA_NAME(sky_sample)
 
-/* If density is not NULL, it gets that of sky_sample from a surface with that stance and cosine to the direction. */
+/* If density is not NULL, it gets that of sky_sample from a surface with that stance and cosine to the direction.
+ * Here and below, the light is that of the given lanes alone. */
 struct vvec3 sky_radiance(const struct sky *sky, const struct vvec3 *direction, vfloat cosine, const vint *stance,
-                          vfloat *density);
-void sky_sample(const struct sky *sky, const struct vvec3 *normal, const vint *stance, struct draw draw,
+                          vmask lanes, vfloat *density);
+void sky_sample(const struct sky *sky, const struct vvec3 *normal, const vint *stance, struct draw draw, vmask lanes,
                 struct light_sample *sample);

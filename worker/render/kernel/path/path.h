@@ -36,11 +36,12 @@ struct path_packet {
     vint depth;  /* bounces so far */
     vint state;  /* enum path_state */
     vint medium; /* the material of the course's glass that the ray is in, or -1 */
+
+    /* The rest is queued only in scenes that need it. */
     /* Of a bounce whose surface can also sample lights: its density, and its cosine there. Else 0. */
     vfloat bounce_density, bounce_cosine;
     vint bounce_stance, bounce_gleam; /* of that surface, as light/stance.h has them */
 
-    /* The rest is queued only in scenes that need it. */
     vfloat cone_width, cone_spread; /* the ray's footprint at its origin, and what a unit of length adds to it */
 
     vint bounces_by_kind; /* a byte each for the diffuse, the glossy and the transmitted */
@@ -52,7 +53,8 @@ struct path_packet {
 };
 
 enum {
-    PATH_WORDS_PLAIN = offsetof(struct path_packet, cone_width) / sizeof(vfloat),
+    PATH_WORDS_PLAIN = offsetof(struct path_packet, bounce_density) / sizeof(vfloat),
+    PATH_WORDS_WITH_BOUNCE = offsetof(struct path_packet, cone_width) / sizeof(vfloat),
     PATH_WORDS_WITH_CONE = offsetof(struct path_packet, bounces_by_kind) / sizeof(vfloat),
     PATH_WORDS_WITH_HISTORY = offsetof(struct path_packet, since_bounce) / sizeof(vfloat),
     PATH_WORDS_WITH_PANES = offsetof(struct path_packet, solids) / sizeof(vfloat),
@@ -63,15 +65,20 @@ enum {
 LANE_INLINE void path_start(struct path_packet *paths)
 {
     paths->weight = v3_all(vsplat(1));
-    paths->time = paths->bounce_density = paths->bounce_cosine = vsplat(0);
-    paths->depth = paths->bounce_stance = paths->bounce_gleam = visplat(0);
+    paths->time = vsplat(0);
+    paths->depth = visplat(0);
     paths->state = visplat(RT_OBJECT_NO_CAMERA | RT_OBJECT_CULL_BACK | RT_OBJECT_SINGLE_SIDED);
     paths->medium = visplat(-1);
 }
 
-/* Sets the words after the cone. */
-LANE_INLINE void path_start_rest(struct path_packet *paths)
+/* Sets the further words of a path that has so many, but for the cone. */
+LANE_INLINE void path_start_rest(struct path_packet *paths, int word_count)
 {
+    paths->bounce_density = paths->bounce_cosine = vsplat(0);
+    paths->bounce_stance = paths->bounce_gleam = visplat(0);
+    if (word_count <= PATH_WORDS_WITH_CONE) {
+        return;
+    }
     paths->bounces_by_kind = visplat(0);
     paths->least_density = vsplat(INFINITY);
     paths->since_bounce = paths->wavelength = vsplat(0);

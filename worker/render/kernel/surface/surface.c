@@ -159,7 +159,9 @@ LANE_INLINE void add_objects(const struct stage *stage, const struct path_packet
 {
     vfloat t = vonly(surface->hit, hits->t);
     surface->position = v3_add_scaled(paths->origin, paths->direction, t);
-    surface->footprint = paths->cone_width + paths->cone_spread * t;
+    if (stage->texturing.has_levels) {
+        surface->footprint = paths->cone_width + paths->cone_spread * t;
+    }
     struct object_hits on = {
         .stage = stage,
         .scene = stage->scene,

@@ -36,7 +36,7 @@ struct surface_packet {
     struct vvec3 lift;   /* reflected and shadow rays start at position + lift, refracted ones at position - lift */
     struct vvec3 glow;   /* emission or an unlit colour */
     struct vvec3 ambient;
-    vfloat footprint; /* the width of the path's cone here */
+    vfloat footprint; /* the width of the path's cone here, if a texture has levels */
     struct finish finish;
     vint material;
     vint traits; /* enum surface_trait bits */

@@ -58,6 +58,12 @@ LANE_INLINE void fetch_lanes(const struct texel_map *map, const struct squares *
     FOR_EACH_LANE(lane, blends ? 0 : at->lanes) {
         quads[lane] = texel_at(map->levels[0], at->y.first[lane] + at->x.first[lane], map->curve, coding);
     }
+    /* A sky's texels are seldom in a cache, and the loop below is too long for their waits to overlap. */
+    FOR_EACH_LANE(lane, blends && coding == CODING_RGB_FLOAT ? at->lanes : 0) {
+        const float(*texels)[3] = map->levels[at->level[lane]];
+        __builtin_prefetch(texels[at->y.first[lane] + at->x.first[lane]]);
+        __builtin_prefetch(texels[at->y.second[lane] + at->x.first[lane]]);
+    }
     FOR_EACH_LANE(lane, blends ? at->lanes : 0) {
         struct texel_square square = {at->y.first[lane],  at->y.second[lane], at->x.first[lane],
                                       at->x.second[lane], at->x.blend[lane],  at->y.blend[lane]};

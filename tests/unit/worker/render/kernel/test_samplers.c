@@ -35,14 +35,14 @@ static struct vvec3 draw_sky(const struct sampled *sampled, struct draw draw)
 {
     struct light_sample sample;
     struct vvec3 normal = v3_splat(rt_vec3(0, 0, 1));
-    sky_sample(&sampled->sky, &normal, &sampled->stance, draw, &sample);
+    sky_sample(&sampled->sky, &normal, &sampled->stance, draw, vmask_if(true), &sample);
     return sample.direction;
 }
 
 static vfloat sky_density(const struct sampled *sampled, struct vvec3 direction)
 {
     vfloat density;
-    sky_radiance(&sampled->sky, &direction, direction.z, &sampled->stance, &density);
+    sky_radiance(&sampled->sky, &direction, direction.z, &sampled->stance, vmask_if(true), &density);
     return density;
 }
 
