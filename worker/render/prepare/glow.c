@@ -136,17 +136,19 @@ static size_t part_bytes(uint32_t count, bool has_sides)
     return distribution_bytes(count, has_sides ? 1 + GLOW_SIDES : 1);
 }
 
-/* `outward` is 0 for a part without sides. */
-static struct glow_part part_in(void *memory, const struct glimmer *triangles, uint32_t count, int outward)
+/* `outward` is 0 for a part without sides. With no order, the triangles are all of the mesh's, however sorted. */
+static struct glow_part part_in(void *memory, const struct glimmer *triangles, uint32_t count, int outward,
+                                const uint32_t *order)
 {
     uint32_t row_count = outward ? 1 + GLOW_SIDES : 1;
-    struct glow_part part = {distribution_in(memory, count, row_count), NULL, glimmers_joined(triangles, count),
+    struct glow_part part = {distribution_in(memory, count, row_count), order, glimmers_joined(triangles, count),
                              outward != 0};
     double *weights = rt_alloc_bulk(count, sizeof *weights);
     for (uint32_t row = 0; row < row_count; row++) {
         for (uint32_t entry = 0; entry < count; entry++) {
             struct rt_vec3 outer = rt_scale(triangles[entry].axis, (float)outward);
-            weights[entry] = triangles[entry].flux * (row ? seen_share(row - 1, outer) : 1);
+            weights[order ? entry : triangles[entry].index] =
+                triangles[entry].flux * (row ? seen_share(row - 1, outer) : 1);
         }
         distribution_set_row(&part.triangles, row, weights);
     }
@@ -175,8 +177,7 @@ static void add_parts(struct mesh_glow *glow, const struct cuts *cuts, const str
     char *memory = (char *)(order + triangle_count);
     for (uint32_t part = 0; part < cuts->count; part++) {
         uint32_t first = cuts->starts[part], count = cuts->starts[part + 1] - first;
-        glow->parts[part] = part_in(memory, triangles + first, count, outward);
-        glow->parts[part].order = order + first;
+        glow->parts[part] = part_in(memory, triangles + first, count, outward, order + first);
         memory += part_bytes(count, outward);
         for (uint32_t entry = 0; entry < count; entry++) {
             order[first + entry] = triangles[first + entry].index;
@@ -188,20 +189,18 @@ static void add_parts(struct mesh_glow *glow, const struct cuts *cuts, const str
 static struct mesh_glow *mesh_glow_new(const struct rt_mesh *mesh, const struct laid_texture *texture)
 {
     uint32_t count = mesh->triangle_count;
-    struct glimmer *triangles = sketch_triangles(mesh, texture), *sorted = rt_alloc_bulk(count, sizeof *sorted);
-    memcpy(sorted, triangles, count * sizeof *sorted);
+    struct glimmer *triangles = sketch_triangles(mesh, texture);
     struct cuts cuts = {0};
-    cut_into_parts(&cuts, sorted, 0, count, PARTS_MAX);
+    cut_into_parts(&cuts, triangles, 0, count, PARTS_MAX);
     int outward = outward_of(mesh, triangles->center), sided = count <= SIDED_TRIANGLES_MAX ? outward : 0;
     bool is_cut = cuts.count > 1;
     size_t bytes = is_cut ? parts_bytes(&cuts, sided) : 0;
     struct mesh_glow *glow = rt_alloc(1, sizeof *glow + bytes + part_bytes(count, sided && !is_cut));
     glow->outward = outward;
-    glow->whole = part_in((char *)(glow + 1) + bytes, triangles, count, is_cut ? 0 : sided);
+    glow->whole = part_in((char *)(glow + 1) + bytes, triangles, count, is_cut ? 0 : sided, NULL);
     if (is_cut) {
-        add_parts(glow, &cuts, sorted, sided);
+        add_parts(glow, &cuts, triangles, sided);
     }
-    free(sorted);
     free(triangles);
     return glow;
 }

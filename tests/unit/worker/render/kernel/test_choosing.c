@@ -153,6 +153,12 @@ static void a_scattered_mesh_is_cut_into_parts_and_keeps_its_light(void **state)
     assert_true(whole->glow->part_count > 1 && stage.lighting.sources[whole->first_part].traits & SOURCE_SIDED);
     stage_release(&stage);
     assert_samples_agree_with_bounces(studio);
+
+    /* Whitted samples the mesh whole. */
+    studio->scene.materials[0] = layered(0.8F, 0, 1);
+    double by_parts = studio_mean(studio);
+    studio->camera.transport.integrator = RT_INTEGRATOR_WHITTED;
+    assert_near(studio_mean(studio) / by_parts, 1, 0.03);
 }
 
 /* Spread evenly over the six faces, a sample's relative variance would be 5. */
