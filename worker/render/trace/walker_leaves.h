@@ -105,53 +105,80 @@ LANE_INLINE unsigned screen_leaf(const struct walkers *walkers, size_t ray, cons
     return bits & ((1U << count) - 1) * (1 + (1 << LEAF_ITEMS_MAX));
 }
 
-/* Takes a vector of pairs at a time, and of each pair the first triangle if both are candidates. */
-LANE_INLINE void cross_leaf(struct walkers *walkers, size_t ray, const float *leaf, unsigned candidates,
-                            enum query query)
+/* Takes a vector of pairs from the candidates, and of each pair the first triangle if both are among them. */
+LANE_INLINE struct contender cross_pairs(const struct walkers *walkers, size_t ray, const float *leaf,
+                                         unsigned *candidates, enum query query)
 {
     size_t count = link_count(walkers->links[ray]), column = walkers->columns[ray];
-    do {
-        size_t item = LANES < LEAF_ITEMS_MAX && !(candidates & (ALL_LANES | ALL_LANES << LEAF_ITEMS_MAX)) ? LANES : 0;
-        unsigned firsts = candidates >> item & ALL_LANES;
-        unsigned seconds = candidates >> LEAF_ITEMS_MAX >> item & ALL_LANES & ~firsts;
-        candidates ^= (firsts | seconds << LEAF_ITEMS_MAX) << item;
+    size_t item = LANES < LEAF_ITEMS_MAX && !(*candidates & (ALL_LANES | ALL_LANES << LEAF_ITEMS_MAX)) ? LANES : 0;
+    unsigned firsts = *candidates >> item & ALL_LANES;
+    unsigned seconds = *candidates >> LEAF_ITEMS_MAX >> item & ALL_LANES & ~firsts;
+    *candidates ^= (firsts | seconds << LEAF_ITEMS_MAX) << item;
 
-        const float *words = leaf + item;
-        struct vvec3 corners[PAIR_CORNERS];
-        struct sheared_ray sheared = sheared_at(walkers, column);
-        vmask first = vmask_of(firsts);
-        shear_pairs(walkers, column, words, count, corners);
-        struct crossing crossing = cross_pair(&sheared, corners, first);
-        unsigned inside = (firsts | seconds) & vbits(crossing.inside);
-        FOR_EACH_LANE(lane, inside & vbits(crossing.doubtful)) {
-            const struct instance *instance = walkers->instances[ray];
-            struct line line = line_of(walkers->rays, ray);
-            line = column == ray ? line : line_into(instance, line, vsplat(walkers->rays->time[ray]));
-            crossing.t[lane] =
-                distance_by_plane(words + lane, count, firsts >> lane & 1, &line, lane, crossing.doubt[lane]);
-        }
-        vint owners = (vint)vload(words + ITEM_OWNER * count) | (int32_t)walkers->instances[ray]->owner;
-        vint parts = turned_part((vint)vload(words + ITEM_CODE * count), first);
-        struct contender hit =
-            triangle_contender(&sheared, &crossing, owners, parts, vmask_of(inside),
-                               visplat(walkers->rays->passes[ray]), vsplat(walkers->rays->slack[ray]), true, query);
-        offer(walkers, ray, &hit, query);
-    } while (candidates);
+    const float *words = leaf + item;
+    struct vvec3 corners[PAIR_CORNERS];
+    struct sheared_ray sheared = sheared_at(walkers, column);
+    vmask first = vmask_of(firsts);
+    shear_pairs(walkers, column, words, count, corners);
+    struct crossing crossing = cross_pair(&sheared, corners, first);
+    unsigned inside = (firsts | seconds) & vbits(crossing.inside);
+    FOR_EACH_LANE(lane, inside & vbits(crossing.doubtful)) {
+        const struct instance *instance = walkers->instances[ray];
+        struct line line = line_of(walkers->rays, ray);
+        line = column == ray ? line : line_into(instance, line, vsplat(walkers->rays->time[ray]));
+        crossing.t[lane] =
+            distance_by_plane(words + lane, count, firsts >> lane & 1, &line, lane, crossing.doubt[lane]);
+    }
+    vint owners = (vint)vload(words + ITEM_OWNER * count) | (int32_t)walkers->instances[ray]->owner;
+    vint parts = turned_part((vint)vload(words + ITEM_CODE * count), first);
+    return triangle_contender(&sheared, &crossing, owners, parts, vmask_of(inside), visplat(walkers->rays->passes[ray]),
+                              vsplat(walkers->rays->slack[ray]), true, query);
 }
 
+static __attribute__((noinline)) void cross_leaf(struct walkers *walkers, size_t ray, const float *leaf,
+                                                 unsigned candidates, enum query query)
+{
+    while (candidates) {
+        struct contender hit = cross_pairs(walkers, ray, leaf, &candidates, query);
+        offer(walkers, ray, &hit, query);
+    }
+}
+
+/* Without a branch. */
+LANE_INLINE void pop_if(struct walkers *walkers, size_t ray, uint32_t passes)
+{
+    uint32_t link = walkers->links[ray];
+    walkers->links[ray] = link ^ ((link ^ walkers->stack_links[walkers->tops[ray] - 1]) & -passes);
+    walkers->tops[ray] -= passes;
+}
+
+/* Each loop sorts out the rays for the next, so that no branch waits for the end of a triangle's test. */
 LANE_INLINE void step_at_pairs(struct walkers *walkers, uint64_t rays, enum query query)
 {
     unsigned candidates[GROUP_RAYS];
-    uint64_t crossing = 0;
+    uint64_t crossing = 0, contending = 0;
     FOR_EACH_RAY(ray, rays) {
         candidates[ray] = screen_leaf(walkers, ray, leaf_of(walkers, ray));
-        uint32_t passes = candidates[ray] == 0, link = walkers->links[ray];
-        crossing |= (uint64_t)!passes << ray;
-        walkers->links[ray] = link ^ ((link ^ walkers->stack_links[walkers->tops[ray] - 1]) & -passes);
-        walkers->tops[ray] -= passes;
+        crossing |= (uint64_t)(candidates[ray] != 0) << ray;
+        pop_if(walkers, ray, candidates[ray] == 0);
     }
+    struct contender hits[GROUP_RAYS], *end = hits;
     FOR_EACH_RAY(ray, crossing) {
-        cross_leaf(walkers, ray, leaf_of(walkers, ray), candidates[ray], query);
+        *end = cross_pairs(walkers, ray, leaf_of(walkers, ray), &candidates[ray], query);
+        vmask may_win = end->valid & vgt(end->t, vsplat(0)) & vle(end->rank, vsplat(walkers->rank[ray]));
+        bool contends = vbits(may_win) | candidates[ray];
+        contending |= (uint64_t)contends << ray;
+        end += contends;
+        pop_if(walkers, ray, !contends);
+    }
+    const struct contender *hit = hits;
+    FOR_EACH_RAY(ray, contending) {
+        struct contender own = *hit++;
+        own.line = NULL; /* as it is already, but a constant prunes the code for other shapes */
+        offer(walkers, ray, &own, query);
+        if (candidates[ray]) {
+            cross_leaf(walkers, ray, leaf_of(walkers, ray), candidates[ray], query);
+        }
         pop(walkers, ray);
     }
 }
