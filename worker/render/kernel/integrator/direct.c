@@ -7,7 +7,7 @@
 enum { CANDIDATES = 2 };
 
 /* Light is faint if it may add less than this share of a dim pixel. Even the faintest is sampled at the second rate. */
-#define FAINT_SHARE 0.1F
+#define FAINT_SHARE 0.4F
 #define RATE_MIN 0x1p-6F
 
 LANE_INLINE struct receiver receiver_of(const struct group *group, const struct shadows *shadows, int packet)
@@ -164,10 +164,13 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
     vfloat total = vsplat(0);
     struct turn turn = turn_for(group, shadows, packet, stage->lighting.tree.lone_count);
     shadows->sources[packet] = visplat(-1);
-    for (uint32_t candidate = 0; candidate < CANDIDATES && vany(turn.lanes); candidate++) {
+    /* One candidate will do for faint light. */
+    vmask resamples = veq(turn.boost, vsplat(1));
+    for (uint32_t candidate = 0; candidate < CANDIDATES && vany(turn.lanes); candidate++, turn.lanes &= resamples) {
         struct draw draw = draw_pair(sampler, DRAW_MANY_LIGHTS + 2 * candidate);
         /* Each candidate comes from its own part of the list. */
         vuint spread_bits = draw.u / CANDIDATES + candidate * (uint32_t)((1ULL << 32) / CANDIDATES);
+        spread_bits = (vuint)viselect(resamples, (vint)spread_bits, (vint)draw.u);
         struct choice pick;
         light_tree_choose(&stage->lighting.tree,
                           (struct lit_point){receiver.start, &group->stances[packet], &group->gleams[packet]},
@@ -186,7 +189,7 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
         shadows->sources[packet] = viselect(keep, pick.index, shadows->sources[packet]);
     }
     ray->active = vabove_zero(total);
-    shadows->gains[packet] = v3_scale(kept_hue, total * turn.boost * (1.0F / CANDIDATES));
+    shadows->gains[packet] = v3_scale(kept_hue, total * vselect(resamples, vsplat(1.0F / CANDIDATES), turn.boost));
 }
 
 static void aim_at_sky(const struct group *group, struct shadows *shadows, int packet)

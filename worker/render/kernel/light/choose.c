@@ -186,8 +186,16 @@ vfloat light_tree_chance(const struct light_tree *tree, struct lit_point point, 
 vfloat light_tree_estimate(const struct light_tree *tree, uint32_t branch, struct lit_point point)
 {
     struct outlook from = outlook_of(point);
+    const struct light_branch *whole = &tree->branches[branch];
+    struct sketch sketch = sketch_of_one(whole);
+    struct vvec3 way = v3_sub(v3_splat(whole->center), from.position);
+    vfloat estimate = weight_of(&sketch, &from, tree->is_aimed);
+    /* From nearby, one member may outshine what the sketch of them all says. */
+    vmask is_near = vlt(v3_dot(way, way), vsplat(2 * whole->radius * whole->radius));
+    if (whole->link < 0 || !vany(is_near)) {
+        return estimate;
+    }
     struct fan fan;
-    open_one(tree, branch < tree->lone_count ? (int32_t)(branch << LIGHT_FAN_BITS) : tree->branches[branch].link, &from,
-             &fan);
-    return fan.total;
+    open_one(tree, whole->link, &from, &fan);
+    return vselect(is_near, fan.total, estimate);
 }
