@@ -159,6 +159,23 @@ static void sizes_that_double_keep_the_tree_shallow(void **state)
     }
 }
 
+static void a_floor_under_many_small_things_stays_at_the_root(void **state)
+{
+    struct fixture *fixture = *state;
+    uint64_t seed = 1;
+    add_mesh(&fixture->scene, soup_mesh(&seed, 10000, 0.01F));
+    add_mesh(&fixture->scene, floor_mesh(50, -0.9F));
+    add_mesh(&fixture->scene, soup_mesh(&seed, 10000, 0.01F));
+    const struct tree *tree = &build(fixture)->tree;
+    assert_int_equal(items_in_leaves(tree), 20001);
+    for (const struct node *node = tree->nodes + 1; node < tree->nodes + tree->node_count; node++) {
+        for (int child = 0; child < NODE_WIDTH; child++) {
+            assert_true(node->bounds[0][1][child] < 2);
+        }
+    }
+    assert_int_equal(hit_of(fixture, rt_vec3(30, 1, 0), rt_vec3(30, 0, 0)).object, 1);
+}
+
 static void spheres_with_one_centre_are_all_kept(void **state)
 {
     struct fixture *fixture = *state;
@@ -229,10 +246,14 @@ static void a_cancelled_build_leaves_nothing_behind(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WORLD_TEST(a_large_scene_is_the_same_on_any_threads), WORLD_TEST(a_pile_of_triangles_becomes_its_first),
-        WORLD_TEST(a_pile_of_objects_becomes_its_first),      WORLD_TEST(sizes_that_double_keep_the_tree_shallow),
-        WORLD_TEST(spheres_with_one_centre_are_all_kept),     WORLD_TEST(live_worlds_share_a_meshs_tree),
+        WORLD_TEST(a_large_scene_is_the_same_on_any_threads),
+        WORLD_TEST(a_pile_of_triangles_becomes_its_first),
+        WORLD_TEST(a_pile_of_objects_becomes_its_first),
+        WORLD_TEST(sizes_that_double_keep_the_tree_shallow),
+        WORLD_TEST(spheres_with_one_centre_are_all_kept),
+        WORLD_TEST(live_worlds_share_a_meshs_tree),
         WORLD_TEST(a_cancelled_build_leaves_nothing_behind),
+        WORLD_TEST(a_floor_under_many_small_things_stays_at_the_root),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
