@@ -27,5 +27,5 @@ def test_it_renders_without_warnings_and_converts_to_the_same_pixels(tmp_path, r
 
 
 def test_the_index_lists_every_example():
-    listed = re.findall(r"^\| \[`(.+?)`\]\(\1\)", (SCENES / "README.md").read_text(), re.MULTILINE)
+    listed = re.findall(r"\[`(.+?)`\]\(\1\)", (SCENES / "README.md").read_text(), re.MULTILINE)
     assert sorted(listed) == sorted(path.name for path in EXAMPLES)

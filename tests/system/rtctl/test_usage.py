@@ -114,7 +114,9 @@ def test_bash_completes(tmp_path, line, offered):
 
 def test_render_loads_no_library_that_only_others_need(rtctl, scene):
     trace = rtctl("render", scene, env={"LD_DEBUG": "files"}).stderr
-    assert "libc.so" in trace and not re.findall(r"lib(stdc\+\+|OpenEXR|draco|tiff|webp)", trace)
+    loaded = set(re.findall(r"lib(stdc\+\+|OpenEXR|draco|tiff|webp)", trace))
+    # A sanitized program links libstdc++ itself, or it could not catch what a module throws.
+    assert "libc.so" in trace and loaded <= ({"stdc++"} if programs.sanitizers() else set())
 
 
 def test_keygen_and_token_need_no_master(rtctl, tmp_path):
