@@ -225,6 +225,6 @@ bool read_flag(struct reading *reading, const struct element *element, bool fall
 
 float read_angle(struct reading *reading, const struct element *element)
 {
-    double degrees;
+    double degrees = 0;
     return read_numbers(reading, element, &degrees, 1) ? (float)(degrees * (RT_PI / 180)) : 0;
 }

@@ -184,7 +184,11 @@ static void on_open(struct connection *connection)
 {
     struct load_worker *worker = connection_context(connection);
     struct message message = {.kind = MESSAGE_HELLO,
-                              .hello = {MESSAGE_PROTOCOL_VERSION, ROLE_WORKER, RT_RENDERER_REVISION, 1, "", "none", 0}};
+                              .hello = {.protocol_version = MESSAGE_PROTOCOL_VERSION,
+                                        .role = ROLE_WORKER,
+                                        .renderer_revision = RT_RENDERER_REVISION,
+                                        .thread_count = 1,
+                                        .isa = "none"}};
     snprintf(message.hello.name, sizeof message.hello.name, "load-%u", worker->number);
     worker->connection = connection;
     say(worker, &message);

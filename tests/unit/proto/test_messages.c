@@ -26,10 +26,10 @@ static void assert_travels_as(struct message message, const char *expected, size
 static void messages_keep_their_bytes(void **state)
 {
     (void)state;
-    assert_travels_as((struct message){.kind = MESSAGE_HELLO, .hello = {2, ROLE_WORKER, 2, 8, "w", "avx2", 9}},
+    assert_travels_as((struct message){.kind = MESSAGE_HELLO, .hello = {2, ROLE_WORKER, 2, 8, "w", "avx2", 9, false}},
                       BYTES("\x99\x00\x02\x00\x02\x08\xa1w\xa4"
                             "avx2\x09\x00"));
-    assert_travels_as((struct message){.kind = MESSAGE_WELCOME, .welcome = {"s", "r"}},
+    assert_travels_as((struct message){.kind = MESSAGE_WELCOME, .welcome = {"s", "r", false}},
                       BYTES("\x94\x02\xa1s\xa1r\x00"));
     assert_travels_as((struct message){.kind = MESSAGE_SHARE, .sharing.port = 7401}, BYTES("\x92\x1d\xcd\x1c\xe9"));
     assert_travels_as((struct message){.kind = MESSAGE_WARNING, .warning = "odd"}, BYTES("\x92\x19\xa3odd"));

@@ -16,8 +16,8 @@ struct sim_worker_spec {
     bool is_small;   /* it runs out of memory on large jobs */
     bool is_cramped; /* its cache has no room for a bulky job, which it finds out in that job's setup time */
     bool is_fragile; /* loading a heavy job kills it whole, and it is back after restart_ms */
-    double restart_ms;
     bool can_denoise;
+    double restart_ms;
 };
 
 struct sim_job_spec {

@@ -15,7 +15,7 @@ LANE_INLINE vint divide(vint dividend, uint32_t divisor)
 
 LANE_INLINE struct sample_packet samples_at(const struct batch_plan *plan, uint32_t splitting, uint32_t first_slot)
 {
-    vint pixel, path = visplat(0);
+    vint pixel, path;
     if (plan->paths_per_pixel == 1) {
         pixel = (vint)vload(&plan->pixels[first_slot]);
         path = (vlane_index() + (int32_t)first_slot) * (int32_t)plan->counts_on;

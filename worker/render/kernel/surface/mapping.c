@@ -83,7 +83,7 @@ static void paint_slots(struct chart *chart, uint32_t slots, struct surface_pack
     struct texel texel = {0};
     FOR_EACH_LANE(slot, slots) {
         const struct laid_texture *texture = hits_texture(chart->on, slot);
-        if (texture != last) {
+        if (!last || texture != last) {
             texel = chart_texel(chart, texture);
             last = texture;
         }

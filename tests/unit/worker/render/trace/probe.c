@@ -34,7 +34,7 @@ struct probe_hit *probe_every_way(const struct rt_scene *scene, const struct wor
     struct probe_hit *expected = rt_alloc(ray_count, sizeof *expected), *hits = rt_alloc(ray_count, sizeof *hits);
     probe_portable(&(struct probe_request){scene, world, rays, ray_count, 0, 1}, expected);
     for (enum render_isa isa = RENDER_ISA_AVX512; isa <= RENDER_ISA_PORTABLE; isa++) {
-        for (int way = 0; way <= PROBE_SPREADS && render_isa_available(isa); way++) {
+        for (int way = 0; way <= PROBE_SPREADS && probes[isa] && render_isa_available(isa); way++) {
             struct probe_request request = {
                 scene, world, rays, ray_count, way % PROBE_SPREADS, way < PROBE_SPREADS ? PROBE_GROUP_RAYS : 21};
             char name[80];
