@@ -138,7 +138,8 @@ LANE_INLINE vmask bsdf_faces(const struct bsdf *bsdf, vfloat cosine)
 /* For lanes that face the light, which is a unit vector with that cosine. Sharp lobes give nothing. */
 LANE_INLINE struct bsdf_value bsdf_evaluate(const struct bsdf *bsdf, struct vvec3 light, vfloat cosine, vmask lanes)
 {
-    if (!bsdf->has_layers || !vany(lanes & bsdf->is_layered)) {
+    /* The course's half is prepared only if some lane has it. */
+    if (!bsdf->has_layers || (vany(bsdf->is_course) && !vany(lanes & bsdf->is_layered))) {
         return course_evaluate(&bsdf->course, light, cosine, lanes);
     }
     vmask layered = lanes & bsdf->is_layered, course = lanes & bsdf->is_course;
