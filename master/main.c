@@ -1,6 +1,7 @@
 #include "common/base/cpus.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/base/module.h"
 #include "common/cli/duration.h"
 #include "common/cli/manual.h"
 #include "common/cli/options.h"
@@ -223,8 +224,16 @@ static bool announce(const struct daemon *daemon, const struct settings *setting
     return ok;
 }
 
+/* Before an upgrade can replace their files. One that cannot be loaded says so when an image needs it. */
+static void load_image_modules(void)
+{
+    rt_module_load("exr", &(struct rt_error){0});
+    rt_module_load("png", &(struct rt_error){0});
+}
+
 static bool start(struct daemon *daemon, struct settings *settings, struct rt_error *err)
 {
+    load_image_modules();
     if (settings->key_file) {
         if (!key_load(&daemon->key, settings->key_file, err)) {
             return false;

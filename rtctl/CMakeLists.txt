@@ -1,6 +1,7 @@
 # Each folder calls only those after it.
 rt_library(rt_ctl FOLDERS commands check farm frames local video files terminal
-           LINKS rt_cli rt_export rt_import rt_render rt_denoise rt_proto PACKAGES libcjson)
+           LINKS rt_cli rt_export rt_import rt_render rt_denoise rt_proto_core rt_crypto_loaded
+           PACKAGES libcjson)
 # Only its header is used: a shared library would add to the start-up time of every render.
 pkg_check_modules(xxhash REQUIRED QUIET libxxhash)
 target_include_directories(rt_ctl SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})

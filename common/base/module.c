@@ -1,22 +1,45 @@
 #include "common/base/module.h"
 
-#include "common/base/file.h"
 #include "common/base/memory.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-char *rt_module_path(const char *name, struct rt_error *err)
+static char program_folder[PATH_MAX];
+static int program_errno;
+
+/* Unlike realpath, readlink also answers for a program whose file an upgrade has replaced. */
+static void find_program_folder(void)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    if (!program) {
-        rt_fail_errno(err, "cannot find rtfarm's %s module: /proc/self/exe", name);
+    if (readlink("/proc/self/exe", program_folder, sizeof program_folder - 1) < 0) {
+        program_errno = errno;
+    } else {
+        *strrchr(program_folder, '/') = 0;
+    }
+}
+
+char *rt_program_sibling(const char *name, struct rt_error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_program_folder);
+    if (program_errno) {
+        errno = program_errno;
+        rt_fail_errno(err, "cannot find rtfarm's own files: /proc/self/exe");
         return NULL;
     }
-    /* Beside the program's folder, so that a build tree and a moved install work alike. */
-    char *folder = rt_path_folder(program), *path = rt_format("%s/../lib/rtfarm/%s", folder, name);
+    return rt_format("%s/%s", program_folder, name);
+}
+
+/* Beside the program's folder, so that a build tree and a moved install work alike. */
+char *rt_module_path(const char *name, struct rt_error *err)
+{
+    char *folder = rt_program_sibling("../lib/rtfarm", err), *path = folder ? rt_format("%s/%s", folder, name) : NULL;
     free(folder);
-    free(program);
     return path;
 }
 

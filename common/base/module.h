@@ -7,7 +7,8 @@
 
 #include "common/base/error.h"
 
-/* The table of the module of that name, or NULL. It is never unloaded. Any thread. */
+/* The table of the module of that name, or NULL. Once loaded it stays, whatever becomes of its file. Any thread. */
 const void *rt_module_load(const char *name, struct rt_error *err);
-/* Of a file in the modules' folder. The caller frees it. */
+/* The path of a file in the program's own folder, or in the modules'. The caller frees it. */
+char *rt_program_sibling(const char *name, struct rt_error *err);
 char *rt_module_path(const char *name, struct rt_error *err);

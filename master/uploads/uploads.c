@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/base/memory.h"
+#include "common/base/module.h"
 #include "master/store/json.h"
 #include "master/store/uploads.h"
 #include "master/uploads/intake.h"
@@ -53,17 +54,8 @@ static void on_tick(uv_timer_t *ticker)
     }
 }
 
-static char *find_rtctl(void)
-{
-    char *program = realpath("/proc/self/exe", NULL), *folder = rt_path_folder(program ? program : "");
-    char *path = rt_format("%s/rtctl", folder);
-    free(folder);
-    free(program);
-    return path;
-}
-
 /* The reader checks the kernel again, and never runs unconfined. This only spares users a useless upload. */
-static bool check_can_read(const struct uploads *uploads, struct rt_error *err)
+static bool find_reader(struct uploads *uploads, struct rt_error *err)
 {
     if (!uploads->options.disk_bytes) {
         return rt_fail(err, RT_REFUSED, "it was started with --upload-space 0");
@@ -74,7 +66,9 @@ static bool check_can_read(const struct uploads *uploads, struct rt_error *err)
                        "the kernel's security modules, and a container that lets its calls through",
                        strerror(errno));
     }
-    return access(uploads->rtctl_path, X_OK) == 0 || rt_fail_errno(err, "it needs %s", uploads->rtctl_path);
+    uploads->rtctl_path = rt_program_sibling("rtctl", err);
+    return uploads->rtctl_path &&
+           (access(uploads->rtctl_path, X_OK) == 0 || rt_fail_errno(err, "it needs %s", uploads->rtctl_path));
 }
 
 struct uploads *uploads_start(struct master *master, struct upload_options options)
@@ -82,10 +76,9 @@ struct uploads *uploads_start(struct master *master, struct upload_options optio
     struct uploads *uploads = rt_alloc(1, sizeof *uploads);
     *uploads = (struct uploads){.master = master,
                                 .options = options,
-                                .rtctl_path = find_rtctl(),
                                 .disk_queue = work_queue_new(master->loop, DISK_THREAD_COUNT),
                                 .reader_queue = work_queue_new(master->loop, UPLOAD_READERS_MAX)};
-    if (!check_can_read(uploads, &uploads->refusal)) {
+    if (!find_reader(uploads, &uploads->refusal)) {
         rt_wrap(&uploads->refusal, "this master takes jobs only from rtctl submit");
         rt_log(options.disk_bytes ? RT_LOG_WARNING : RT_LOG_INFO, "%s", uploads->refusal.message);
     }

@@ -1,12 +1,8 @@
-/* OpenSSL's plain SHA-256 calls are deprecated in favour of EVP, whose start-up costs a short command milliseconds. */
-#define OPENSSL_SUPPRESS_DEPRECATED
-
 #include "proto/encoding/hash.h"
 
 #include "common/base/memory.h"
+#include "proto/crypto/crypto.h"
 
-#include <openssl/crypto.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,19 +14,19 @@ struct hasher {
 struct hasher *hasher_new(void)
 {
     struct hasher *hasher = rt_alloc(1, sizeof *hasher);
-    SHA256_Init(&hasher->state);
+    crypto_library()->sha256_init(&hasher->state);
     return hasher;
 }
 
 void hasher_add(struct hasher *hasher, const void *data, size_t size)
 {
-    SHA256_Update(&hasher->state, data, size);
+    crypto_library()->sha256_update(&hasher->state, data, size);
 }
 
 struct hash hasher_finish(struct hasher *hasher)
 {
     struct hash hash;
-    SHA256_Final(hash.bytes, &hasher->state);
+    crypto_library()->sha256_final(hash.bytes, &hasher->state);
     return hash;
 }
 
@@ -42,7 +38,7 @@ void hasher_free(struct hasher *hasher)
 struct hash hash_of(const void *data, size_t size)
 {
     struct hasher hasher;
-    SHA256_Init(&hasher.state);
+    crypto_library()->sha256_init(&hasher.state);
     hasher_add(&hasher, data, size);
     return hasher_finish(&hasher);
 }
@@ -68,5 +64,11 @@ struct hash_text hash_to_text(const struct hash *hash)
 
 bool hash_from_text(struct hash *out, const char *text)
 {
-    return strlen(text) == HASH_TEXT_BYTES - 1 && OPENSSL_hexstr2buf_ex(out->bytes, HASH_BYTES, NULL, text, 0) == 1;
+    if (strspn(text, "0123456789abcdefABCDEF") != HASH_TEXT_BYTES - 1 || text[HASH_TEXT_BYTES - 1]) {
+        return false;
+    }
+    for (size_t index = 0; index < HASH_BYTES; index++) {
+        out->bytes[index] = (uint8_t)strtoul((char[]){text[2 * index], text[2 * index + 1], 0}, NULL, 16);
+    }
+    return true;
 }

@@ -1,7 +1,7 @@
 #include "proto/net/channel.h"
 
 #include "common/base/memory.h"
-#include "proto/net/tls.h"
+#include "proto/crypto/crypto.h"
 
 #include <assert.h>
 #include <string.h>
@@ -16,7 +16,9 @@ void channel_init(struct channel *channel, const struct key *key)
 
 void channel_release(struct channel *channel)
 {
-    tls_free(channel->tls);
+    if (channel->tls) {
+        crypto_library()->tls->end(channel->tls);
+    }
     rt_buffer_release(&channel->greeting);
     rt_buffer_release(&channel->inbox.bytes);
     rt_buffer_release(&channel->outbox);
@@ -28,11 +30,18 @@ static void greet(struct channel *channel, const char *greeting)
     rt_buffer_append(&channel->outbox, greeting, GREETING_BYTES);
 }
 
+static bool start_tls(struct channel *channel, struct rt_error *err)
+{
+    _Static_assert((int)KEY_BYTES == TLS_SECRET_BYTES, "the key is the pre-shared secret");
+    channel->tls = crypto_library()->tls->start(channel->key.secret, channel->is_dialler, err);
+    return channel->tls != NULL;
+}
+
 bool channel_dial(struct channel *channel, struct rt_error *err)
 {
     channel->is_dialler = true;
     if (channel->has_key) {
-        return (channel->tls = tls_new(&channel->key, true, err)) != NULL;
+        return start_tls(channel, err);
     }
     greet(channel, GREETING_PLAIN);
     return true;
@@ -81,14 +90,14 @@ static bool receive_greeting(struct channel *channel, const uint8_t *data, size_
     return channel->is_open;
 }
 
-static bool begin_tls(struct channel *channel, struct rt_error *err)
+static bool accept_tls(struct channel *channel, struct rt_error *err)
 {
     if (!channel->has_key) {
         greet(channel, GREETING_PLAIN);
         return rt_fail(err, RT_REFUSED, "it uses a key, and this side was started without --key-file");
     }
     channel->peer_uses_tls = true;
-    return channel->tls || (channel->tls = tls_new(&channel->key, false, err));
+    return channel->tls || start_tls(channel, err);
 }
 
 bool channel_receive(struct channel *channel, const uint8_t *data, size_t size, struct rt_error *err)
@@ -98,12 +107,13 @@ bool channel_receive(struct channel *channel, const uint8_t *data, size_t size, 
     }
     /* The first byte tells TLS from a plain greeting. */
     bool is_first = !channel->peer_uses_tls && !channel->greeting.size;
-    if (is_first && (*data == TLS_HANDSHAKE_BYTE || *data == TLS_ALERT_BYTE) && !begin_tls(channel, err)) {
+    if (is_first && (*data == TLS_HANDSHAKE_BYTE || *data == TLS_ALERT_BYTE) && !accept_tls(channel, err)) {
         return false;
     }
     if (channel->peer_uses_tls) {
-        bool ok = tls_receive(channel->tls, data, size, &channel->inbox.bytes, err);
-        channel->is_open = tls_is_established(channel->tls);
+        const struct tls_functions *tls = crypto_library()->tls;
+        bool ok = tls->receive(channel->tls, data, size, rt_buffer_sink(&channel->inbox.bytes), err);
+        channel->is_open = tls->is_established(channel->tls);
         return ok;
     }
     if (!channel->is_open) {
@@ -123,7 +133,7 @@ void channel_take_output(struct channel *channel, struct rt_buffer *wire)
 {
     assert(!wire->size);
     if (channel->tls) {
-        tls_send(channel->tls, channel->outbox.data, channel->outbox.size, wire);
+        crypto_library()->tls->send(channel->tls, channel->outbox.data, channel->outbox.size, rt_buffer_sink(wire));
         rt_buffer_truncate(&channel->outbox, 0);
     } else {
         struct rt_buffer spare = *wire;

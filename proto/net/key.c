@@ -4,12 +4,11 @@
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
+#include "proto/crypto/crypto.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <openssl/crypto.h>
-#include <openssl/hmac.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,8 +104,7 @@ bool key_load(struct key *out, const char *path, struct rt_error *err)
 void key_token(const struct key *key, char out[KEY_TOKEN_BYTES])
 {
     struct hash token;
-    if (!HMAC(EVP_sha256(), key->secret, KEY_BYTES, (const uint8_t *)TOKEN_LABEL, strlen(TOKEN_LABEL), token.bytes,
-              NULL)) {
+    if (!crypto_library()->hmac_sha256(key->secret, KEY_BYTES, TOKEN_LABEL, token.bytes)) {
         rt_out_of_memory(HASH_BYTES);
     }
     memcpy(out, hash_to_text(&token).text, KEY_TOKEN_BYTES);

@@ -1,5 +1,6 @@
 /* rtctl keygen and token. Neither talks to the master. */
 #include "common/base/log.h"
+#include "proto/crypto/crypto.h"
 #include "rtctl/commands/command.h"
 #include "rtctl/farm/options.h"
 
@@ -89,7 +90,7 @@ static bool run_token(int argc, char **argv, struct rt_error *err)
         }
     }
     struct key key;
-    if (!key_load(&key, farm_key_path(), err)) {
+    if (!crypto_load(err) || !key_load(&key, farm_key_path(), err)) {
         return false;
     }
     char text[KEY_TOKEN_BYTES];

@@ -4,6 +4,7 @@
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/base/random.h"
+#include "proto/crypto/crypto.h"
 #include "rtctl/farm/job.h"
 #include "rtctl/farm/options.h"
 
@@ -59,6 +60,9 @@ static const struct connection_events events = {.on_open = on_open, .on_frame = 
 
 static bool start_loop(struct client *client, struct rt_error *err)
 {
+    if (!crypto_load(err)) {
+        return false;
+    }
     int status = uv_loop_init(&client->loop);
     if (status != 0) {
         return rt_fail(err, RT_IO, "cannot start the event loop: %s", uv_strerror(status));

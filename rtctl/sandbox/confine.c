@@ -4,7 +4,6 @@
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/base/module.h"
-#include "proto/encoding/hash.h"
 #include "rtctl/sandbox/modules/seccomp.h"
 
 #include <dirent.h>
@@ -38,9 +37,8 @@ static void on_out_of_memory(size_t wanted_bytes)
 /* A module that cannot be loaded says so when a scene needs it. */
 static void load_libraries(void)
 {
-    char *program = realpath("/proc/self/exe", NULL), *folder = rt_path_folder(program ? program : "");
-    char *path = rt_format("%s/../lib/rtfarm", folder);
-    DIR *listing = opendir(path);
+    char *path = rt_module_path("", &(struct rt_error){0});
+    DIR *listing = path ? opendir(path) : NULL;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const char *extension = rt_path_extension(entry->d_name);
         if (strcmp(extension, ".so") == 0) {
@@ -53,9 +51,6 @@ static void load_libraries(void)
         closedir(listing);
     }
     free(path);
-    free(folder);
-    free(program);
-    hash_of("", 0); /* OpenSSL reads its configuration at its first use. */
 }
 
 static bool lower_limit(int resource, uint64_t value)

@@ -2,11 +2,12 @@
 
 #include "common/base/file.h"
 #include "common/base/memory.h"
+#include "common/base/module.h"
+#include "common/import/gltf/modules/base64.h"
 #include "common/import/limits.h"
 #include "common/import/model/model.h"
 
 #include <ctype.h>
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,27 +35,6 @@ const char *gltf_uri_file_name(struct gltf *gltf, const char *uri)
     return (const char *)unescaped(gltf, strncasecmp(uri, "file://", 7) == 0 ? uri + 7 : uri).data;
 }
 
-static bool decode_base64(const char *text, size_t length, uint8_t *out, size_t *size)
-{
-    enum { PIECE_BYTES = 1 << 20 };
-    EVP_ENCODE_CTX *context = EVP_ENCODE_CTX_new();
-    if (!context) {
-        rt_out_of_memory(0);
-    }
-    EVP_DecodeInit(context);
-    int made = 0;
-    bool ok = true;
-    for (size_t at = 0; ok && at < length; at += PIECE_BYTES) {
-        ok = EVP_DecodeUpdate(context, out + *size, &made, (const uint8_t *)text + at,
-                              (int)RT_MIN(length - at, PIECE_BYTES)) >= 0;
-        *size += made;
-    }
-    ok = ok && EVP_DecodeFinal(context, out + *size, &made) >= 0;
-    *size += made;
-    EVP_ENCODE_CTX_free(context);
-    return ok;
-}
-
 struct gltf_bytes gltf_data_uri_bytes(struct gltf *gltf, const cJSON *uri)
 {
     const char *text = uri->valuestring, *comma = strchr(text, ',');
@@ -65,10 +45,15 @@ struct gltf_bytes gltf_data_uri_bytes(struct gltf *gltf, const cJSON *uri)
     if (comma - text < 7 || strncasecmp(comma - 7, ";base64", 7) != 0) {
         return unescaped(gltf, comma + 1);
     }
+    const struct base64_module *base64 = rt_module_load("base64", gltf->err);
+    if (!base64) {
+        gltf_blame(gltf, uri);
+        return NO_BYTES;
+    }
     const char *coded = strchr(comma, '%') ? (const char *)unescaped(gltf, comma + 1).data : comma + 1;
     size_t length = strlen(coded), size = 0;
     uint8_t *bytes = gltf_keep(gltf, rt_alloc_bulk(length / 4 * 3 + 3, 1));
-    if (!decode_base64(coded, length, bytes, &size)) {
+    if (!base64->decode(coded, length, bytes, &size)) {
         gltf_fail(gltf, uri, "its data is not valid base64, or is cut off");
         return NO_BYTES;
     }

@@ -112,11 +112,21 @@ def test_bash_completes(tmp_path, line, offered):
     assert complete(line, tmp_path) == offered
 
 
-def test_render_loads_no_library_that_only_others_need(rtctl, scene):
-    trace = rtctl("render", scene, env={"LD_DEBUG": "files"}).stderr
-    loaded = set(re.findall(r"lib(stdc\+\+|OpenEXR|draco|tiff|webp)", trace))
+def libraries_loaded(rtctl, *arguments, **env):
+    trace = rtctl(*arguments, env={"LD_DEBUG": "files", **env}).stderr
+    assert "libc.so" in trace
     # A sanitized program links libstdc++ itself, or it could not catch what a module throws.
-    assert "libc.so" in trace and loaded <= ({"stdc++"} if programs.sanitizers() else set())
+    return set(re.findall(r"lib(stdc\+\+|OpenEXR|draco|tiff|webp|ssl|crypto)", trace)) - (
+        {"stdc++"} if programs.sanitizers() else set())
+
+
+def test_render_loads_no_library_that_only_others_need(rtctl, scene):
+    rtctl("keygen", "farm.key")
+    assert not libraries_loaded(rtctl, "render", scene, RTFARM_KEY_FILE="farm.key")
+    assert not libraries_loaded(rtctl, "render", scene, "--skip-existing")
+    assert not libraries_loaded(rtctl, "render", programs.ROOT / "scenes/assets/rocket.glb", "--resolution", "8x8")
+    assert not libraries_loaded(rtctl, "check", scene)
+    assert libraries_loaded(rtctl, "token", RTFARM_KEY_FILE="farm.key") == {"ssl", "crypto"}
 
 
 def test_keygen_and_token_need_no_master(rtctl, tmp_path):

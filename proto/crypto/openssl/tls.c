@@ -1,10 +1,11 @@
-#include "proto/net/tls.h"
+#include "proto/crypto/openssl/tls.h"
 
 #include "common/base/memory.h"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { RECORD_BYTES = 16384 };
@@ -14,7 +15,7 @@ static const uint8_t SUITE_ID[] = {0x13, 0x01};
 
 struct tls {
     SSL *ssl;
-    struct key key;
+    uint8_t secret[TLS_SECRET_BYTES];
     bool established;
 };
 
@@ -24,7 +25,7 @@ static SSL_SESSION *session_new(SSL *ssl)
 {
     const struct tls *tls = SSL_get_app_data(ssl);
     SSL_SESSION *session = SSL_SESSION_new();
-    if (!session || !SSL_SESSION_set1_master_key(session, tls->key.secret, KEY_BYTES) ||
+    if (!session || !SSL_SESSION_set1_master_key(session, tls->secret, sizeof tls->secret) ||
         !SSL_SESSION_set_cipher(session, SSL_CIPHER_find(ssl, SUITE_ID)) ||
         !SSL_SESSION_set_protocol_version(session, TLS1_3_VERSION)) {
         SSL_SESSION_free(session);
@@ -69,21 +70,23 @@ static const char *last_reason(void)
     return reason ? reason : "no reason given";
 }
 
-struct tls *tls_new(const struct key *key, bool is_client, struct rt_error *err)
+static struct tls *start(const uint8_t secret[TLS_SECRET_BYTES], bool is_client, struct rt_error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_shared_context);
     SSL *ssl = shared_context ? SSL_new(shared_context) : NULL;
     BIO *incoming = BIO_new(BIO_s_mem()), *outgoing = BIO_new(BIO_s_mem());
-    if (!ssl || !incoming || !outgoing) {
+    struct tls *tls = calloc(1, sizeof *tls);
+    if (!ssl || !incoming || !outgoing || !tls) {
         rt_fail(err, RT_IO, "cannot set up TLS: %s", last_reason());
         BIO_free(incoming);
         BIO_free(outgoing);
         SSL_free(ssl);
+        free(tls);
         return NULL;
     }
-    struct tls *tls = rt_alloc(1, sizeof *tls);
-    *tls = (struct tls){.ssl = ssl, .key = *key};
+    tls->ssl = ssl;
+    memcpy(tls->secret, secret, sizeof tls->secret);
     SSL_set_bio(ssl, incoming, outgoing);
     SSL_set_app_data(ssl, tls);
     if (is_client) {
@@ -97,15 +100,13 @@ struct tls *tls_new(const struct key *key, bool is_client, struct rt_error *err)
     return tls;
 }
 
-void tls_free(struct tls *tls)
+static void end(struct tls *tls)
 {
-    if (tls) {
-        SSL_free(tls->ssl);
-        free(tls);
-    }
+    SSL_free(tls->ssl);
+    free(tls);
 }
 
-bool tls_is_established(const struct tls *tls)
+static bool is_established(const struct tls *tls)
 {
     return tls->established;
 }
@@ -131,7 +132,7 @@ static bool shake_hands(struct tls *tls, struct rt_error *err)
     return tls->established || refuse(err);
 }
 
-static bool decrypt(struct tls *tls, struct rt_buffer *plain, struct rt_error *err)
+static bool decrypt(struct tls *tls, struct rt_sink plain, struct rt_error *err)
 {
     for (;;) {
         uint8_t record[RECORD_BYTES];
@@ -144,34 +145,38 @@ static bool decrypt(struct tls *tls, struct rt_buffer *plain, struct rt_error *e
             }
             return status == SSL_ERROR_WANT_READ || rt_fail(err, RT_PROTOCOL, "broken TLS stream: %s", last_reason());
         }
-        rt_buffer_append(plain, record, (size_t)count);
+        rt_sink_append(&plain, record, (size_t)count);
     }
 }
 
-bool tls_receive(struct tls *tls, const void *data, size_t size, struct rt_buffer *plain, struct rt_error *err)
+static bool receive(struct tls *tls, const void *data, size_t size, struct rt_sink plain, struct rt_error *err)
 {
     if (size && BIO_write(SSL_get_rbio(tls->ssl), data, (int)size) != (int)size) {
-        rt_out_of_memory(size);
+        return rt_fail(err, RT_NO_MEMORY, "out of memory for a TLS record");
     }
     return (tls->established || shake_hands(tls, err)) && (!tls->established || decrypt(tls, plain, err));
 }
 
-static void take_waiting(struct tls *tls, struct rt_buffer *wire)
+static void take_waiting(struct tls *tls, struct rt_sink *wire)
 {
     BIO *outgoing = SSL_get_wbio(tls->ssl);
-    size_t size = BIO_ctrl_pending(outgoing);
-    if (size) {
-        BIO_read(outgoing, rt_buffer_extend(wire, size), (int)size);
+    char *bytes;
+    long size = BIO_get_mem_data(outgoing, &bytes);
+    if (size > 0) {
+        rt_sink_append(wire, bytes, (size_t)size);
+        (void)BIO_reset(outgoing);
     }
 }
 
-void tls_send(struct tls *tls, const void *data, size_t size, struct rt_buffer *wire)
+static void send_encrypted(struct tls *tls, const void *data, size_t size, struct rt_sink wire)
 {
-    take_waiting(tls, wire);
-    /* A record at a time keeps the memory BIO small. A write fails only on a stream that tls_receive has refused. */
+    take_waiting(tls, &wire);
+    /* A record at a time keeps the memory BIO small. A write fails only on a stream that receive has refused. */
     for (size_t done = 0; done < size && tls->established; done += RECORD_BYTES) {
         ERR_clear_error();
         SSL_write(tls->ssl, (const uint8_t *)data + done, (int)RT_MIN(size - done, RECORD_BYTES));
-        take_waiting(tls, wire);
+        take_waiting(tls, &wire);
     }
 }
+
+const struct tls_functions TLS_FUNCTIONS = {start, end, is_established, receive, send_encrypted};
