@@ -8,7 +8,11 @@
  *             u32 length of the name, u32 length of the pixels, the worker's name, the pixels from tile_encode
  *
  * A file with any other header counts as empty. It ends before the first record that is cut off or fails its CRC. A
- * later record of a tile replaces an earlier one. Pixels are checked against tile_checksum when they are decoded. */
+ * later record of a tile replaces an earlier one. Pixels are checked against tile_checksum when they are decoded.
+ * Coarse tiles are numbered after the frame's own, and denoised pieces after those.
+ *
+ * A tile is appended within a second, and never synced: a power cut may cost tiles, but gives no wrong pixel. The spool
+ * is deleted once the frame's images are synced and recorded. */
 #pragma once
 
 #include "common/base/list.h"

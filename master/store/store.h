@@ -1,4 +1,15 @@
-/* master/store/store.h: the state folder: jobs in SQLite, and the files beside it. docs/protocol.md has the format.
+/* master/store/store.h: the state folder: jobs in SQLite, and the files beside it.
+ *
+ *     jobs.db, jobs.db-wal     the tables of schema.c
+ *     blobs/HASH               meshes and textures that are too large to be rows
+ *     images/JOB/NAME          finished images
+ *     spools/JOB-FRAME         the tiles of an unfinished frame (spool.h), by its index from 0
+ *     spools/JOB-FRAME.tries   its size counts a large frame's interrupted assemblies
+ *     uploads/SHA256[.part]    files that came over HTTP (uploads.h)
+ *     incoming/, trash/        blobs that are arriving, and deletions under way
+ *
+ * At the start, each missing step of schema.c runs in one transaction with its PRAGMA user_version, so a kill loses
+ * nothing. Job ids are never reused, and one whose folder exists in images/ is skipped.
  *
  * Every call that takes the store may block, and only one thread at a time may make one. */
 #pragma once

@@ -1,14 +1,20 @@
 /* proto/messages/messages.h: all that workers and clients say to the master, and it to them.
  *
- * One message is one frame of a connection: a msgpack array of its kind and then its fields, in the order declared
- * here. A reader ignores fields past those it knows. docs/protocol.md has the sequences in full.
+ * One message is one frame of a connection (proto/net/connection.h): a msgpack array of its kind and then its fields,
+ * in the order declared here. A reader ignores fields past those it knows. A hash is a SHA-256 in a bin.
  *
- * Everyone   HELLO -> WELCOME, or BYE. The peer need not wait for WELCOME before it goes on.
+ * A connection is closed on a message of over 64 MiB from the master, 257 KiB from a client, or 64 KiB and a tile from
+ * a worker, and on one that passes a limit below. So is one that takes 10 s over its handshake or its HELLO, or that
+ * reads nothing for 30 s.
+ *
+ * Everyone   HELLO -> WELCOME, or BYE. The peer need not wait for WELCOME before it goes on. Another protocol version,
+ *            or a worker's other renderer revision, gets a BYE with both numbers.
  *            The master sends PING when it has been quiet for MESSAGE_PING_MS, so MESSAGE_SILENCE_MS without a byte
  *            means that it is gone. It says BYE before it closes a connection for cause.
  * A file     FILE, then CHUNKs that add up to its size (none if it is empty). One file at a time in each direction;
- *            other messages may come between the chunks.
- * Worker     <- LEASE, several ahead, to be worked in order.  -> a TILE for each index, then LEASE_END.
+ *            other messages may come between the chunks, so a heartbeat never waits for a mesh.
+ * Worker     <- LEASE, two to four ahead, to be worked in order.  -> a TILE for each index, then LEASE_END.
+ *            Tiles that take under 250 ms share a write: they wait that long at most, or for 60 KiB or another message.
  *            <- REVOKE: drop that lease at once, even in mid-tile.  -> LEASE_END, unless it was sent already.
  *            <- DENOISE, a lease of one patch (common/denoise/patches.h), then a TILE for each that touches its
  *               surroundings, row by row.  -> a PIECE for each of the patch's, row by row, then LEASE_END.

@@ -30,5 +30,8 @@ extern const char *const ALPHA_MODES[], *const TEXTURE_WRAPS[], *const TEXTURE_P
 /* By its word in any letter case; or NULL. */
 const struct texture_use *texture_use_of(const char *word);
 
-/* A mesh file is these bytes, and then a mesh as common/scene/stored_assets.h reads it. */
+/* A mesh file is these bytes, and then a mesh as common/scene/stored_assets.h reads it. That is little-endian 32-bit
+ * values: the counts of vertices and triangles, a set of bits, the positions, the arrays that the bits name, and three
+ * vertex numbers from 0 for each triangle. Bit 0 is normals, 1 is u v, 2 is four sRGB bytes, 3 is tangents, 4 is tints,
+ * and 5 to 11 are further u v sets. */
 #define MESH_FILE_MAGIC "rtmesh1\n"
