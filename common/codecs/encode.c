@@ -23,6 +23,15 @@ enum {
     HDR_SIZE_DIGITS = 12
 };
 
+void *rt_alloc_picture(size_t bytes)
+{
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    if (bytes < HUGE_PAGE_BYTES / 4) {
+        return rt_alloc_bulk(bytes, 1);
+    }
+    return rt_alloc_bulk((bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
+}
+
 /* Takes the text. */
 static void append_text(struct rt_sink *sink, char *text)
 {
@@ -83,7 +92,7 @@ static void append_png_pixels(const struct rt_picture_rows *picture, size_t samp
 {
     size_t pixel_bytes = picture->component_count * sample_bytes, row_size = 1 + picture->width * pixel_bytes;
     uint32_t row_count = RT_MIN(RT_MAX(PNG_STRIP_BYTES / row_size, 1), picture->height);
-    uint8_t *strip = rt_alloc_bulk(row_count, row_size);
+    uint8_t *strip = rt_alloc_picture(row_count * row_size);
     struct rt_bands *bands = rt_bands_new(row_size, pool);
     struct rt_buffer stream = {0};
     for (uint32_t top = 0; top < picture->height; top += row_count) {

@@ -13,6 +13,9 @@ struct rt_picture {
     uint8_t *bytes;           /* row by row from the top */
 };
 
+/* Not zeroed. A picture of some size gets whole huge pages: one fault then does the work of 512. */
+void *rt_alloc_picture(size_t bytes);
+
 /* A picture that need not be in memory all at once. */
 struct rt_picture_rows {
     uint32_t width, height, component_count;

@@ -1,3 +1,4 @@
+#include "common/codecs/encode.h"
 #include "common/film/layers.h"
 #include "common/film/pixels.h"
 #include "common/film/state.h"

@@ -38,13 +38,3 @@ static inline double rt_wide_luminance(double red, double green, double blue)
 {
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
 }
-
-/* Not zeroed. A picture of some size gets whole huge pages: one fault then does the work of 512. */
-static inline void *rt_alloc_picture(size_t bytes)
-{
-    enum { HUGE_PAGE_BYTES = 2 << 20 };
-    if (bytes < HUGE_PAGE_BYTES / 4) {
-        return rt_alloc_bulk(bytes, 1);
-    }
-    return rt_alloc_bulk((bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
-}

@@ -8,23 +8,37 @@
 #include <string.h>
 
 struct flag_search {
-    struct suggestion suggestion;
+    const char *typed;
     bool known, takes_value;
 };
 
+/* getopt accepts any start of a name. */
 static void compare_flag(void *context, const struct argp_option *option)
 {
     struct flag_search *search = context;
-    const char *typed = search->suggestion.typed;
-    if (!option->name) {
-        return;
-    }
-    /* getopt accepts any start of a name. */
-    if (strncmp(option->name, typed, strlen(typed)) == 0) {
+    if (option->name && strncmp(option->name, search->typed, strlen(search->typed)) == 0) {
         search->known = true;
         search->takes_value |= option->arg != NULL;
     }
-    suggestion_offer(&search->suggestion, option->name);
+}
+
+static void offer_flag(void *suggestion, const struct argp_option *option)
+{
+    if (option->name) {
+        suggestion_offer(suggestion, option->name);
+    }
+}
+
+/* The search is slow enough to show in a short render, so only a mistake pays for it. */
+static void refuse_if_mistyped(const struct argp *argp, const char *title, const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+    suggestion_offer(&suggestion, "help");
+    rt_for_each_option(argp, offer_flag, &suggestion);
+    if (suggestion.best) {
+        rt_log_error("'%s' has no option --%s; did you mean --%s?", title, name, suggestion.best);
+        exit(argp_err_exit_status);
+    }
 }
 
 /* argp would refuse a mistyped flag too, but without saying what was meant. Nor does it know -h. */
@@ -39,12 +53,11 @@ static void screen_flags(const struct argp *argp, int argc, char **argv)
         }
         char name[64];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(argv[index] + 2, "="), argv[index] + 2);
-        struct flag_search search = {.suggestion.typed = name};
+        struct flag_search search = {.typed = name};
         compare_flag(&search, &(struct argp_option){.name = "help"});
         rt_for_each_option(argp, compare_flag, &search);
-        if (!search.known && search.suggestion.best) {
-            rt_log_error("'%s' has no option --%s; did you mean --%s?", argv[0], name, search.suggestion.best);
-            exit(argp_err_exit_status);
+        if (!search.known) {
+            refuse_if_mistyped(argp, argv[0], name);
         }
         index += search.takes_value && !strchr(argv[index], '=');
     }
