@@ -71,14 +71,13 @@ bool rt_invert(struct rt_transform *out, const struct rt_transform *transform)
     return finite;
 }
 
+/* With few branches, since building a tree asks once for each triangle. */
 bool rt_is_identity(const struct rt_transform *transform)
 {
-    for (int entry = 0; entry < 12; entry++) {
-        if (transform->m[entry / 4][entry % 4] != (entry / 4 == entry % 4 ? 1.0F : 0.0F)) {
-            return false;
-        }
-    }
-    return true;
+    typedef float row __attribute__((vector_size(16), aligned(4), may_alias));
+    const row *rows = (const row *)transform->m;
+    __auto_type same = (rows[0] == (row){1, 0, 0, 0}) & (rows[1] == (row){0, 1, 0, 0}) & (rows[2] == (row){0, 0, 1, 0});
+    return same[0] & same[1] & same[2] & same[3];
 }
 
 struct rt_box rt_transform_box(const struct rt_transform *transform, struct rt_box box)
