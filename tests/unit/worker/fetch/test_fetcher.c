@@ -5,7 +5,8 @@
 #include "tests/unit/worker/manifest.h"
 #include "worker/fetch/fetcher.h"
 
-enum { MANY_MESHES = 40000 };
+/* Each is a file. Work is counted and not timed, so these are enough to show any growth that is not linear. */
+enum { MANY_MESHES = 3000 };
 
 struct rig {
     uv_loop_t loop;
@@ -94,7 +95,7 @@ static void serve(struct rig *rig, size_t withheld_bytes)
     struct hash hash = ((const struct hash *)rig->requests.data)[rig->served_count++];
     uint32_t number = rt_map_find(&rig->mesh_numbers, &hash, HASH_BYTES);
     uint32_t *mesh = number == RT_NONE ? NULL : new_mesh(rig, number);
-    struct byte_span bytes = {mesh ? (uint8_t *)mesh : rig->manifest.data, mesh ? rig->mesh_bytes : rig->manifest.size};
+    struct rt_bytes bytes = {mesh ? (uint8_t *)mesh : rig->manifest.data, mesh ? rig->mesh_bytes : rig->manifest.size};
     deliver(rig, &(struct message){.kind = MESSAGE_FILE, .file = {.hash = hash, .size = bytes.size}});
     for (size_t at = 0; at < bytes.size - withheld_bytes; at += MESSAGE_CHUNK_BYTES_MAX) {
         size_t size = RT_MIN(bytes.size - withheld_bytes - at, MESSAGE_CHUNK_BYTES_MAX);
