@@ -12,12 +12,6 @@
 /* An attenuation colour of black would absorb without end. */
 #define TRANSMITTANCE_MIN 1e-6
 
-static void *copy_of(const void *items, size_t count, size_t item_bytes)
-{
-    void *copy = rt_alloc(count, item_bytes);
-    return count ? memcpy(copy, items, count * item_bytes) : copy;
-}
-
 static void zoom(struct rt_view *view, double half_height)
 {
     double factor = 2 * half_height / fabs((double)view->y_top - view->y_bottom);
@@ -138,13 +132,13 @@ void rt_posture_init(struct rt_posture *posture, const struct rt_scene *scene, s
         .scene = scene,
         .world_from_node = rt_alloc(animation->node_count + 1, sizeof *posture->world_from_node),
         .is_visible = rt_alloc(animation->node_count + 1, sizeof *posture->is_visible),
-        .weights = copy_of(animation->weights, animation->weight_count, sizeof *animation->weights),
+        .weights = rt_copy(animation->weights, animation->weight_count, sizeof *animation->weights),
         .time_s = moment.time_s,
         .tracks = rt_alloc(animation->track_count, sizeof(void *)),
         .node_may_move = rt_alloc(animation->node_count + 1, sizeof *posture->node_may_move),
         .moving_nodes = rt_alloc(animation->node_count, sizeof *posture->moving_nodes),
-        .nodes = copy_of(animation->nodes, animation->node_count, sizeof *posture->nodes),
-        .formulas = copy_of(animation->formulas, animation->formula_count, sizeof *posture->formulas),
+        .nodes = rt_copy(animation->nodes, animation->node_count, sizeof *posture->nodes),
+        .formulas = rt_copy(animation->formulas, animation->formula_count, sizeof *posture->formulas),
         .formula_is_driven = rt_alloc(animation->formula_count, sizeof *posture->formula_is_driven),
     };
     list_tracks(posture, moment.playing);

@@ -13,6 +13,12 @@ struct rt_buffer {
     size_t size, capacity;
 };
 
+/* Borrowed, with no alignment and no terminator. */
+struct rt_bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
 /* Adds size unset bytes and returns where they start. */
 uint8_t *rt_buffer_extend(struct rt_buffer *buffer, size_t size);
 void rt_buffer_append(struct rt_buffer *buffer, const void *data, size_t size);

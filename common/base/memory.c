@@ -80,6 +80,12 @@ void *rt_grow(void *items, size_t *capacity, size_t needed_count, size_t item_by
     return rt_realloc(items, *capacity, item_bytes);
 }
 
+void *rt_copy(const void *items, size_t count, size_t item_bytes)
+{
+    void *copy = rt_realloc(NULL, count, item_bytes);
+    return count ? memcpy(copy, items, count * item_bytes) : copy;
+}
+
 char *rt_strdup(const char *text)
 {
     return require(strdup(text), strlen(text));

@@ -20,6 +20,8 @@ void *rt_alloc_bulk(size_t count, size_t item_bytes) RT_RETURNS_MEMORY;
 void *rt_realloc(void *items, size_t count, size_t item_bytes) RT_RETURNS_MEMORY;
 /* Returns the array, grown geometrically if need be to hold needed_count items. */
 void *rt_grow(void *items, size_t *capacity, size_t needed_count, size_t item_bytes) RT_RETURNS_MEMORY;
+/* The items may be NULL if there are none. */
+void *rt_copy(const void *items, size_t count, size_t item_bytes) RT_RETURNS_MEMORY;
 char *rt_strdup(const char *text) RT_RETURNS_MEMORY;
 char *rt_format(const char *format, ...) RT_PRINTF(1, 2) RT_RETURNS_MEMORY;
 

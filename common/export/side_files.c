@@ -5,7 +5,10 @@
 #include "common/export/parts.h"
 #include "common/scene/records.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+enum { NAME_BYTES = 48 };
 
 bool export_side_file(const struct exporter *exporter, const char *name, const struct rt_buffer *content,
                       struct rt_error *err)
@@ -22,23 +25,6 @@ void export_side_path(struct exporter *exporter, const char *key, const char *na
     char *path = rt_format("%s/%s", rt_path_last_part(exporter->side_folder), name);
     layout_text(&exporter->json, key, path);
     free(path);
-}
-
-/* Takes the name and the content. */
-static bool write_side_file(const struct exporter *exporter, char *name, struct rt_buffer *content,
-                            struct rt_error *err)
-{
-    bool ok = export_side_file(exporter, name, content, err);
-    free(name);
-    rt_buffer_release(content);
-    return ok;
-}
-
-/* Returns the name. */
-static char *refer_to(struct exporter *exporter, const char *key, char *name)
-{
-    export_side_path(exporter, key, name);
-    return name;
 }
 
 static void encode_ply(const struct rt_mesh *mesh, struct rt_buffer *out)
@@ -79,31 +65,24 @@ bool export_mesh_is_plain(const struct rt_mesh *mesh)
     return is_plain;
 }
 
-static void append(void *buffer, const void *data, size_t size)
-{
-    rt_buffer_append(buffer, data, size);
-}
-
 bool export_mesh_file(struct exporter *exporter, uint32_t index, struct rt_error *err)
 {
     const struct rt_mesh *mesh = exporter->scene->meshes[index];
     struct rt_buffer content = {0};
-    char *name;
-    if (export_mesh_is_plain(mesh)) {
+    bool is_plain = export_mesh_is_plain(mesh);
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "mesh_%u.%s", index + 1, is_plain ? "ply" : "rtmesh");
+    export_side_path(exporter, is_plain ? "_plyFile" : "_meshFile", name);
+    if (is_plain) {
         encode_ply(mesh, &content);
-        name = refer_to(exporter, "_plyFile", rt_format("mesh_%u.ply", index + 1));
         layout_flag(&exporter->json, "_vertexColors", mesh->colors);
     } else {
         rt_buffer_printf(&content, MESH_FILE_MAGIC);
-        rt_mesh_feed(mesh, (struct rt_feed){append, &content});
-        name = refer_to(exporter, "_meshFile", rt_format("mesh_%u.rtmesh", index + 1));
+        rt_mesh_feed(mesh, rt_buffer_feed(&content));
     }
-    return write_side_file(exporter, name, &content, err);
-}
-
-static bool has_floats(const struct rt_image *image)
-{
-    return image->format == RT_TEXELS_RGB_FLOAT || image->format == RT_TEXELS_RGBA_FLOAT;
+    bool ok = export_side_file(exporter, name, &content, err);
+    rt_buffer_release(&content);
+    return ok;
 }
 
 static size_t component_count(const struct rt_image *image)
@@ -136,42 +115,53 @@ static bool encode_exr(const struct rt_image *image, struct rt_buffer *out, stru
     return rt_exr_write(&source, &sink, err);
 }
 
-/* Takes the name. */
-static bool write_image(const struct exporter *exporter, const struct rt_image *image, char *name, struct rt_error *err)
+static bool encode_image(const struct rt_image *image, struct rt_buffer *out, struct rt_error *err)
+{
+    if (rt_image_has_floats(image)) {
+        return encode_exr(image, out, err);
+    }
+    struct rt_picture picture = {image->width, image->height, 4, image->texels};
+    if (image->format == RT_TEXELS_RGBA16) {
+        rt_encode_deep_png(&picture, out);
+    } else {
+        rt_encode_picture(&picture, RT_FORMAT_PNG, out);
+    }
+    return true;
+}
+
+static bool write_image(const struct exporter *exporter, uint32_t index, const char *name, struct rt_error *err)
 {
     struct rt_buffer content = {0};
-    if (!has_floats(image)) {
-        struct rt_picture picture = {image->width, image->height, 4, image->texels};
-        if (image->format == RT_TEXELS_RGBA16) {
-            rt_encode_deep_png(&picture, &content);
-        } else {
-            rt_encode_picture(&picture, RT_FORMAT_PNG, &content);
-        }
-    } else if (!encode_exr(image, &content, err)) {
-        rt_buffer_release(&content);
-        free(name);
-        return false;
-    }
-    return write_side_file(exporter, name, &content, err);
+    bool ok =
+        encode_image(exporter->scene->images[index], &content, err) && export_side_file(exporter, name, &content, err);
+    rt_buffer_release(&content);
+    return ok;
+}
+
+static const char *extension_of(const struct exporter *exporter, uint32_t image_index)
+{
+    return rt_image_has_floats(exporter->scene->images[image_index]) ? "exr" : "png";
 }
 
 bool export_image_file(struct exporter *exporter, uint32_t index, struct rt_error *err)
 {
-    const struct rt_image *image = exporter->scene->images[index];
-    char *name = rt_format("image_%u.%s", index + 1, has_floats(image) ? "exr" : "png");
-    return write_image(exporter, image, refer_to(exporter, "_data", name), err);
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "image_%u.%s", index + 1, extension_of(exporter, index));
+    export_side_path(exporter, "_data", name);
+    return write_image(exporter, index, name, err);
 }
 
 /* A reader goes by an image's content, so tiles of other formats may share the first one's extension. */
 bool export_tile_files(struct exporter *exporter, uint32_t texture_index, struct rt_error *err)
 {
-    const struct rt_scene *scene = exporter->scene;
-    const struct rt_texture *tile = &scene->textures[texture_index];
-    const char *extension = has_floats(scene->images[tile->image_index]) ? "exr" : "png";
-    free(refer_to(exporter, "_data", rt_format("tiles_%u.<UDIM>.%s", texture_index + 1, extension)));
-    for (; tile; tile = tile->next_tile ? &scene->textures[tile->next_tile] : NULL) {
-        char *name = rt_format("tiles_%u.%u.%s", texture_index + 1, tile->udim_tile, extension);
-        if (!write_image(exporter, scene->images[tile->image_index], name, err)) {
+    const struct rt_texture *textures = exporter->scene->textures, *tile = &textures[texture_index];
+    const char *extension = extension_of(exporter, tile->image_index);
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "tiles_%u.<UDIM>.%s", texture_index + 1, extension);
+    export_side_path(exporter, "_data", name);
+    for (; tile; tile = tile->next_tile ? &textures[tile->next_tile] : NULL) {
+        snprintf(name, sizeof name, "tiles_%u.%u.%s", texture_index + 1, tile->udim_tile, extension);
+        if (!write_image(exporter, tile->image_index, name, err)) {
             return false;
         }
     }

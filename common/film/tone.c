@@ -107,7 +107,7 @@ static const float *run_of(const struct rt_output *output, uint32_t lut)
 static void prepare_color(struct rt_tone *tone, const struct rt_banded *frame, struct rt_pool *pool)
 {
     const struct rt_tonemap *map = &tone->map;
-    tone->gain = rt_exposure_gain(map->exposure);
+    tone->gain = rt_exposure_gain(map->exposure + map->shown_exposure);
     tone->truncates = !tone->rounds && (map->kind == RT_TONE_BYTES || (map->kind == RT_TONE_LINEAR && map->gamma == 1));
     if (tone->truncates) {
         tone->gain *= map->kind == RT_TONE_LINEAR ? 255 : 1;

@@ -140,3 +140,8 @@ void rt_image_rest(const struct rt_image *image)
         madvise(image->texels, rt_image_bytes(image), MADV_DONTNEED);
     }
 }
+
+bool rt_image_has_floats(const struct rt_image *image)
+{
+    return image->format == RT_TEXELS_RGB_FLOAT || image->format == RT_TEXELS_RGBA_FLOAT;
+}

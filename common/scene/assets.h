@@ -70,3 +70,4 @@ struct rt_image *rt_image_new(void);
 struct rt_image *rt_image_hold(struct rt_image *image);
 void rt_image_drop(struct rt_image *image);
 size_t rt_image_bytes(const struct rt_image *image);
+bool rt_image_has_floats(const struct rt_image *image);

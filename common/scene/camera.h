@@ -35,6 +35,7 @@ struct rt_camera {
     /* While the shutter is open, a camera that follows no node turns this far about up_hint, through that point. */
     float orbit_degrees;
     struct rt_vec3 orbit_pivot;
+    uint32_t is_draft; /* 1 if it only stands in for a frame, whose files it must not replace */
     uint32_t output_count;
     struct rt_output outputs[RT_OUTPUTS_MAX];
 };

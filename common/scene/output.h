@@ -50,8 +50,9 @@ enum rt_tone_operator {
 
 /* How colour becomes bytes. Float formats take only the exposure. */
 struct rt_tonemap {
-    uint32_t kind;  /* enum rt_tone_operator */
-    float exposure; /* stops */
+    uint32_t kind;        /* enum rt_tone_operator */
+    float exposure;       /* stops */
+    float shown_exposure; /* further stops, which a float file takes only when it is shown */
     float key, burn_percent, saturation;
     float gamma;                          /* 0 for the sRGB curve */
     float fixed_log_average, fixed_white; /* if the first is above 0, they stand in for the frame's own */

@@ -210,6 +210,7 @@ static const struct rt_field CAMERA_FIELDS[] = {
     CHOICE(69, range.number_at_zero, "frame at time 0", RT_FRAME_NUMBER_MAX),
     NUMBER(80, orbit_degrees, "turn while the shutter is open", 0),
     NUMBER(81, orbit_pivot, "pivot", 0),
+    CHOICE(82, is_draft, "draft", 1),
 };
 const struct rt_record_kind RT_CAMERA_RECORD = KIND("camera", CAMERA_FIELDS);
 #undef RECORD
@@ -232,6 +233,7 @@ static const struct rt_field OUTPUT_FIELDS[] = {
     CHOICE(13, bit_depth, "bit depth", 16),
     CHOICE(14, tonemap.view_lut, "LUT", RT_LUT_NUMBERS_MAX),
     CHOICE(15, tonemap.look_lut, "LUT", RT_LUT_NUMBERS_MAX),
+    NUMBER(16, tonemap.shown_exposure, "exposure", 0),
     CHOICE(20, denoised, "denoising", 1),
 };
 const struct rt_record_kind RT_OUTPUT_RECORD = KIND("output", OUTPUT_FIELDS);

@@ -63,6 +63,9 @@ struct rt_feed {
     void *context;
 };
 
+/* One that appends to the buffer. */
+struct rt_feed rt_buffer_feed(struct rt_buffer *buffer);
+
 /* The settings and tables. The caller feeds the meshes and images, so that it can do those of many frames once. */
 void rt_scene_feed(const struct rt_scene *scene, struct rt_feed feed);
 void rt_record_feed(const struct rt_record_kind *kind, const void *record, struct rt_feed feed);

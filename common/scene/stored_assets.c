@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-static void take(struct rt_stored_bytes *bytes, void *out, size_t size)
+static void take(struct rt_bytes *bytes, void *out, size_t size)
 {
     memcpy(out, bytes->data, size);
     bytes->data += size;
     bytes->size -= size;
 }
 
-static void *take_array(struct rt_stored_bytes *bytes, size_t count, size_t item_bytes)
+static void *take_array(struct rt_bytes *bytes, size_t count, size_t item_bytes)
 {
     /* Vector alignment would waste much on a scene of many tiny meshes. */
     void *items = count * item_bytes < 4096 ? rt_alloc(count, item_bytes) : rt_alloc_bulk(count, item_bytes);
@@ -20,7 +20,7 @@ static void *take_array(struct rt_stored_bytes *bytes, size_t count, size_t item
     return items;
 }
 
-static bool require_bytes(const struct rt_stored_bytes *bytes, uint64_t size, struct rt_error *err)
+static bool require_bytes(const struct rt_bytes *bytes, uint64_t size, struct rt_error *err)
 {
     return size <= bytes->size || rt_fail(err, RT_PROTOCOL, "a mesh or image is cut short");
 }
@@ -39,7 +39,7 @@ static uint64_t mesh_array_bytes(struct rt_mesh_header header)
     return header.vertex_count * vertex_bytes + (uint64_t)header.triangle_count * sizeof(uint32_t[3]);
 }
 
-struct rt_mesh *rt_mesh_take(struct rt_stored_bytes *bytes, struct rt_error *err)
+struct rt_mesh *rt_mesh_take(struct rt_bytes *bytes, struct rt_error *err)
 {
     struct rt_mesh_header header;
     if (!require_bytes(bytes, sizeof header, err)) {
@@ -69,7 +69,7 @@ struct rt_mesh *rt_mesh_take(struct rt_stored_bytes *bytes, struct rt_error *err
     return mesh;
 }
 
-struct rt_image *rt_image_take(struct rt_stored_bytes *bytes, struct rt_error *err)
+struct rt_image *rt_image_take(struct rt_bytes *bytes, struct rt_error *err)
 {
     struct rt_image_header header;
     if (!require_bytes(bytes, sizeof header, err)) {

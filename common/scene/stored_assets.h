@@ -4,7 +4,7 @@
  * image  its header, then texels */
 #pragma once
 
-#include "common/base/error.h"
+#include "common/base/buffer.h"
 #include "common/scene/assets.h"
 
 struct rt_mesh_header {
@@ -16,12 +16,6 @@ struct rt_image_header {
     uint32_t width, height, format;
 };
 
-/* With no alignment. */
-struct rt_stored_bytes {
-    const uint8_t *data;
-    size_t size;
-};
-
 /* Each takes one validated asset off the front of the bytes, or returns NULL. */
-struct rt_mesh *rt_mesh_take(struct rt_stored_bytes *bytes, struct rt_error *err);
-struct rt_image *rt_image_take(struct rt_stored_bytes *bytes, struct rt_error *err);
+struct rt_mesh *rt_mesh_take(struct rt_bytes *bytes, struct rt_error *err);
+struct rt_image *rt_image_take(struct rt_bytes *bytes, struct rt_error *err);

@@ -73,6 +73,16 @@ void rt_scene_feed(const struct rt_scene *scene, struct rt_feed feed)
     }
 }
 
+static void append(void *buffer, const void *data, size_t size)
+{
+    rt_buffer_append(buffer, data, size);
+}
+
+struct rt_feed rt_buffer_feed(struct rt_buffer *buffer)
+{
+    return (struct rt_feed){append, buffer};
+}
+
 void rt_mesh_feed(const struct rt_mesh *mesh, struct rt_feed feed)
 {
     uint32_t header[3] = {mesh->vertex_count, mesh->triangle_count, 0};

@@ -72,8 +72,7 @@ bool rt_mesh_validate(const struct rt_mesh *mesh, struct rt_error *err)
 
 static bool texels_are_finite(const struct rt_image *image)
 {
-    bool has_floats = image->format == RT_TEXELS_RGB_FLOAT || image->format == RT_TEXELS_RGBA_FLOAT;
-    size_t count = has_floats ? rt_image_bytes(image) / sizeof(float) : 0;
+    size_t count = rt_image_has_floats(image) ? rt_image_bytes(image) / sizeof(float) : 0;
     return first_not_finite(image->texels, count) == count;
 }
 

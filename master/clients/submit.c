@@ -225,7 +225,7 @@ static bool gather_small_blob(struct submit *submit, struct rt_error *err)
     return gather(submit, &submit->staging.small_blobs, blob, sizeof *blob + ref.size);
 }
 
-static bool receive_chunk(struct submit *submit, struct byte_span chunk, struct rt_error *err)
+static bool receive_chunk(struct submit *submit, struct rt_bytes chunk, struct rt_error *err)
 {
     uint64_t left_bytes = submit->upload.ref.size - submit->upload.written_bytes - submit->unwritten.size;
     if (chunk.size > left_bytes) {
@@ -326,7 +326,7 @@ bool submit_receive(struct submit *submit, const struct message *message, struct
     if (message->kind == MESSAGE_FILE && !submit->in_file) {
         submit->upload = (struct upload){.ref = {message->file.hash, message->file.size},
                                          .serial = ++submit->master->last_upload_serial};
-        return receive_chunk(submit, (struct byte_span){0}, err);
+        return receive_chunk(submit, (struct rt_bytes){0}, err);
     }
     if (message->kind == MESSAGE_CHUNK && submit->in_file) {
         return receive_chunk(submit, message->chunk, err);

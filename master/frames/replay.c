@@ -44,7 +44,7 @@ void layout_file_record(const struct frame_layout *layout, struct spool_record r
 }
 
 bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
-                   struct byte_span pixels, struct rt_tile *out, struct rt_error *err)
+                   struct rt_bytes pixels, struct rt_tile *out, struct rt_error *err)
 {
     *out = layout_tile(layout, tile_index);
     return tile_decode(codec, pixels.data, pixels.size, out, err) &&

@@ -29,7 +29,7 @@ struct rt_tile layout_tile(const struct frame_layout *layout, uint32_t tile_inde
 size_t layout_tile_bytes(const struct frame_layout *layout, uint32_t tile_index);
 /* The values lie in the codec. */
 bool replay_decode(struct tile_codec *codec, const struct frame_layout *layout, uint32_t tile_index, uint32_t checksum,
-                   struct byte_span pixels, struct rt_tile *out, struct rt_error *err);
+                   struct rt_bytes pixels, struct rt_tile *out, struct rt_error *err);
 
 /* The peak memory of a frame's way from its spool to its files: its band, its tile tables and each thread's tile. */
 uint64_t replay_bytes(const struct rt_camera *camera, uint32_t tile_side, unsigned thread_count);

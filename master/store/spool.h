@@ -36,7 +36,7 @@ struct spool {
 struct spool_record {
     uint32_t tile_index, checksum, cost_us;
     char worker_name[RT_NAME_BYTES];
-    struct byte_span pixels;
+    struct rt_bytes pixels;
     uint64_t offset, next_offset;
 };
 

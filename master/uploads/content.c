@@ -36,11 +36,6 @@ uint64_t content_received(const struct store *store, const struct blob_ref *cont
     return size < content->size ? size : content->size - 1;
 }
 
-static void add_to_hash(void *hasher, const void *data, size_t size)
-{
-    hasher_add(hasher, data, size);
-}
-
 /* A file without it is deleted. */
 static bool has_hash(const char *path, const struct blob_ref *content)
 {
@@ -48,10 +43,8 @@ static bool has_hash(const char *path, const struct blob_ref *content)
     if (fd < 0) {
         return false;
     }
-    struct hasher *hasher = hasher_new();
-    bool was_read = rt_read_in_pieces(fd, content->size, add_to_hash, hasher) && read(fd, &(char){0}, 1) == 0;
-    struct hash actual = hasher_finish(hasher);
-    hasher_free(hasher);
+    struct hash actual;
+    bool was_read = hash_of_file(&actual, fd, content->size) && read(fd, &(char){0}, 1) == 0;
     close(fd);
     bool matches = was_read && hash_equal(&actual, &content->hash);
     if (!matches) {

@@ -28,7 +28,7 @@ static bool greet(struct reader_link *link, const struct message *message, struc
     return true;
 }
 
-static bool take_findings(struct reader_link *link, struct byte_span json, struct rt_error *err)
+static bool take_findings(struct reader_link *link, struct rt_bytes json, struct rt_error *err)
 {
     static const char *const keys[] = {"scenes", "choices", "environments", "warnings", "report", NULL};
     struct rt_buffer text = {0};
@@ -58,7 +58,7 @@ static void read_frame(void *context)
 static void on_frame_read(void *context)
 {
     struct reader_link *link = context;
-    struct byte_span camera = {link->frame.camera.data, link->frame.camera.size};
+    struct rt_bytes camera = {link->frame.camera.data, link->frame.camera.size};
     if (link->ok) {
         peer_send(link->peer, &(struct message){.kind = MESSAGE_FRAME, .frame = {link->frame.scene, camera}});
     } else {

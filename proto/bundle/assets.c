@@ -9,11 +9,6 @@
 
 enum { PACKED_IMAGE_BYTES_MIN = 16 << 10 };
 
-static void append(void *buffer, const void *data, size_t size)
-{
-    rt_buffer_append(buffer, data, size);
-}
-
 static size_t mesh_raw_size(const void *asset)
 {
     return sizeof(struct rt_mesh_header) + rt_mesh_bytes(asset);
@@ -22,10 +17,10 @@ static size_t mesh_raw_size(const void *asset)
 static void mesh_encode(const void *asset, struct rt_pool *pool, struct rt_buffer *out)
 {
     (void)pool;
-    rt_mesh_feed(asset, (struct rt_feed){append, out});
+    rt_mesh_feed(asset, rt_buffer_feed(out));
 }
 
-static void *mesh_decode(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
+static void *mesh_decode(struct rt_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
 {
     (void)pool;
     return rt_mesh_take(bytes, err);
@@ -56,14 +51,14 @@ static size_t image_raw_size(const void *asset)
 static void image_encode(const void *asset, struct rt_pool *pool, struct rt_buffer *out)
 {
     if (rt_image_bytes(asset) < PACKED_IMAGE_BYTES_MIN) {
-        rt_image_feed(asset, (struct rt_feed){append, out});
+        rt_image_feed(asset, rt_buffer_feed(out));
     } else {
         packed_image_encode(asset, pool, out);
     }
     rt_image_rest(asset);
 }
 
-static void *image_decode(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
+static void *image_decode(struct rt_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
 {
     return packed_image_is_next(bytes) ? packed_image_take(bytes, pool, err) : rt_image_take(bytes, err);
 }

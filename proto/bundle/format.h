@@ -30,8 +30,8 @@ enum { SECTION_SETTINGS = RT_TABLE_COUNT, SECTION_MESHES, SECTION_IMAGES, SECTIO
 
 struct part {
     uint32_t section;
-    struct blob_ref ref;    /* of the bytes, wherever they are */
-    struct byte_span bytes; /* in the manifest; NULL if they are a blob */
+    struct rt_bytes bytes; /* in the manifest, or NULL */
+    struct blob_ref blob;  /* that holds them otherwise */
 };
 
 struct manifest {
@@ -47,11 +47,11 @@ void manifest_unpack_parts(struct manifest *manifest, uint32_t section, struct u
 /* Reads the version that starts a manifest or a camera. 0 if it is from a later release. */
 uint32_t bundle_unpack_version(struct unpack_list *fields, struct rt_error *err);
 /* Opens stored records of any version. bundle_decode_rows then fills that many, as this release has them. */
-bool bundle_open_rows(struct rt_rows *out, uint32_t version, const struct rt_record_kind *kind, struct byte_span bytes,
+bool bundle_open_rows(struct rt_rows *out, uint32_t version, const struct rt_record_kind *kind, struct rt_bytes bytes,
                       struct rt_error *err);
 bool bundle_decode_rows(uint32_t version, const struct rt_record_kind *kind, const struct rt_rows *rows, void *records,
                         struct rt_error *err);
-bool bundle_decode_record(uint32_t version, const struct rt_record_kind *kind, struct byte_span bytes, void *record,
+bool bundle_decode_record(uint32_t version, const struct rt_record_kind *kind, struct rt_bytes bytes, void *record,
                           struct rt_error *err);
 
 /* Meshes and images, handled alike. */
@@ -59,7 +59,7 @@ struct asset_kind {
     size_t (*raw_size)(const void *asset);
     void (*encode)(const void *asset, struct rt_pool *pool, struct rt_buffer *out);
     /* Takes one validated asset off the front of the bytes, or returns NULL. */
-    void *(*decode)(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err);
+    void *(*decode)(struct rt_bytes *bytes, struct rt_pool *pool, struct rt_error *err);
     void (*hold)(void *asset);
     void (*drop)(void *asset);
     bool (*is_shared)(const void *asset);

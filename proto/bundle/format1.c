@@ -45,7 +45,7 @@ void format1_unpack_sections(struct manifest *manifest, struct unpack_list *fiel
     }
 }
 
-bool format1_open_rows(struct rt_rows *out, const struct rt_record_kind *kind, struct byte_span bytes,
+bool format1_open_rows(struct rt_rows *out, const struct rt_record_kind *kind, struct rt_bytes bytes,
                        struct rt_error *err)
 {
     const struct layout *layout = LAYOUTS;

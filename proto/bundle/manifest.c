@@ -26,13 +26,12 @@ void manifest_unpack_parts(struct manifest *manifest, uint32_t section, struct u
         struct part part = {.section = section};
         if (unpack_next_is_list(parts)) {
             struct unpack_list pair = unpack_list(parts);
-            part.ref.hash = unpack_hash(&pair);
-            part.ref.size = unpack_uint(&pair, BLOB_BYTES_MAX);
+            part.blob.hash = unpack_hash(&pair);
+            part.blob.size = unpack_uint(&pair, BLOB_BYTES_MAX);
         } else {
             part.bytes = unpack_bytes(parts);
-            part.ref = (struct blob_ref){hash_of(part.bytes.data, part.bytes.size), part.bytes.size};
         }
-        if (!part.ref.size) {
+        if (!part.blob.size && !part.bytes.size) {
             unpack_reject(parts, "a part is empty");
         }
         manifest->parts = rt_grow(manifest->parts, &manifest->part_capacity, manifest->part_count + 1, sizeof part);
@@ -96,7 +95,7 @@ bool bundle_list_blobs(const void *manifest, size_t size, struct blob_ref **refs
     size_t found_count = 0;
     for (size_t index = 0; ok && index < parsed.part_count; index++) {
         if (!parsed.parts[index].bytes.data) {
-            found[found_count++] = parsed.parts[index].ref;
+            found[found_count++] = parsed.parts[index].blob;
         }
     }
     free(parsed.parts);
@@ -118,7 +117,7 @@ bool bundle_list_blobs(const void *manifest, size_t size, struct blob_ref **refs
     return ok;
 }
 
-bool bundle_open_rows(struct rt_rows *out, uint32_t version, const struct rt_record_kind *kind, struct byte_span bytes,
+bool bundle_open_rows(struct rt_rows *out, uint32_t version, const struct rt_record_kind *kind, struct rt_bytes bytes,
                       struct rt_error *err)
 {
     return version == 1 ? format1_open_rows(out, kind, bytes, err) : rt_rows_open(out, bytes.data, bytes.size, err);
@@ -134,7 +133,7 @@ bool bundle_decode_rows(uint32_t version, const struct rt_record_kind *kind, con
     return ok;
 }
 
-bool bundle_decode_record(uint32_t version, const struct rt_record_kind *kind, struct byte_span bytes, void *record,
+bool bundle_decode_record(uint32_t version, const struct rt_record_kind *kind, struct rt_bytes bytes, void *record,
                           struct rt_error *err)
 {
     struct rt_rows rows;

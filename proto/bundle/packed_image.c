@@ -181,7 +181,7 @@ void packed_image_encode(const struct rt_image *image, struct rt_pool *pool, str
     bands_release(&packing.bands);
 }
 
-bool packed_image_is_next(const struct rt_stored_bytes *bytes)
+bool packed_image_is_next(const struct rt_bytes *bytes)
 {
     struct rt_image_header header = {0};
     memcpy(&header, bytes->data, RT_MIN(bytes->size, sizeof header));
@@ -190,25 +190,25 @@ bool packed_image_is_next(const struct rt_stored_bytes *bytes)
 
 struct unpacking {
     struct bands bands;
-    struct rt_stored_bytes *stored; /* of each band */
+    struct rt_bytes *stored; /* of each band */
     atomic_bool is_damaged;
 };
 
-static bool take_bytes(struct rt_stored_bytes *bytes, size_t size, struct rt_stored_bytes *out, struct rt_error *err)
+static bool take_bytes(struct rt_bytes *bytes, size_t size, struct rt_bytes *out, struct rt_error *err)
 {
-    *out = (struct rt_stored_bytes){bytes->data, RT_MIN(size, bytes->size)};
-    *bytes = (struct rt_stored_bytes){bytes->data + out->size, bytes->size - out->size};
+    *out = (struct rt_bytes){bytes->data, RT_MIN(size, bytes->size)};
+    *bytes = (struct rt_bytes){bytes->data + out->size, bytes->size - out->size};
     return out->size == size || rt_fail(err, RT_PROTOCOL, "an image is cut short");
 }
 
-static bool find_bands(struct unpacking *unpacking, struct rt_stored_bytes *bytes, struct rt_error *err)
+static bool find_bands(struct unpacking *unpacking, struct rt_bytes *bytes, struct rt_error *err)
 {
-    struct rt_stored_bytes sizes;
+    struct rt_bytes sizes;
     bool ok = take_bytes(bytes, unpacking->bands.count * sizeof(uint32_t), &sizes, err);
     for (size_t index = 0; ok && index < unpacking->bands.count; index++) {
         uint32_t size;
         memcpy(&size, sizes.data + index * sizeof size, sizeof size);
-        struct rt_stored_bytes *band = &unpacking->stored[index];
+        struct rt_bytes *band = &unpacking->stored[index];
         size_t raw_size = band_bytes(&unpacking->bands, index);
         ok = take_bytes(bytes, size, band, err) &&
              (size == raw_size || (size < raw_size && ZSTD_getFrameContentSize(band->data, size) == raw_size) ||
@@ -221,7 +221,7 @@ static void unpack_band(void *context, size_t index, unsigned thread_index)
 {
     struct unpacking *unpacking = context;
     const struct bands *bands = &unpacking->bands;
-    struct rt_stored_bytes band = unpacking->stored[index];
+    struct rt_bytes band = unpacking->stored[index];
     size_t raw_size = band_bytes(bands, index);
     if (band.size == raw_size) {
         memcpy(band_texels(bands, index), band.data, raw_size);
@@ -235,11 +235,11 @@ static void unpack_band(void *context, size_t index, unsigned thread_index)
     FOR_FORMAT(bands->image->format, restore, band_texels(bands, index), coder->planes, raw_size / bands->texel_bytes);
 }
 
-struct rt_image *packed_image_take(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
+struct rt_image *packed_image_take(struct rt_bytes *bytes, struct rt_pool *pool, struct rt_error *err)
 {
     struct rt_image_header header;
     memcpy(&header, bytes->data, sizeof header);
-    *bytes = (struct rt_stored_bytes){bytes->data + sizeof header, bytes->size - sizeof header};
+    *bytes = (struct rt_bytes){bytes->data + sizeof header, bytes->size - sizeof header};
     uint64_t texel_count = (uint64_t)header.width * header.height;
     if ((header.format ^ PACKED_IMAGE) > RT_TEXELS_RGBA_FLOAT) {
         rt_fail(err, RT_PROTOCOL, "an image has a texel format that this release does not know");

@@ -18,6 +18,6 @@ enum { PACKED_IMAGE = 0x100, PACKED_BAND_TEXELS = 1 << 17 };
 
 /* Appends the image. The pool may be NULL, and never changes the bytes. */
 void packed_image_encode(const struct rt_image *image, struct rt_pool *pool, struct rt_buffer *out);
-bool packed_image_is_next(const struct rt_stored_bytes *bytes);
+bool packed_image_is_next(const struct rt_bytes *bytes);
 /* As rt_image_take, where packed_image_is_next. Every size is checked before any memory is taken for texels. */
-struct rt_image *packed_image_take(struct rt_stored_bytes *bytes, struct rt_pool *pool, struct rt_error *err);
+struct rt_image *packed_image_take(struct rt_bytes *bytes, struct rt_pool *pool, struct rt_error *err);

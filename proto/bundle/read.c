@@ -78,34 +78,38 @@ void bundle_loader_free(struct bundle_loader *loader)
 
 /* A blob is read into the storage. */
 static bool read_part(struct bundle_loader *loader, const struct part *part, struct rt_buffer *storage,
-                      struct byte_span *out, struct rt_error *err)
+                      struct rt_bytes *out, struct rt_error *err)
 {
     *out = part->bytes;
     if (out->data) {
         return true;
     }
-    if (!loader->get_blob(loader->context, &part->ref, storage, err)) {
+    if (!loader->get_blob(loader->context, &part->blob, storage, err)) {
         return false;
     }
-    *out = (struct byte_span){storage->data, storage->size};
-    return out->size == part->ref.size ||
+    *out = (struct rt_bytes){storage->data, storage->size};
+    return out->size == part->blob.size ||
            rt_fail(err, RT_PROTOCOL, "a blob is not of the size that its manifest gives");
+}
+
+static struct hash part_hash(const struct part *part)
+{
+    return part->bytes.data ? hash_of(part->bytes.data, part->bytes.size) : part->blob.hash;
 }
 
 static struct asset_group *find_or_read_group(struct bundle_loader *loader, const struct part *part,
                                               struct rt_error *err)
 {
-    struct group_key key = {part->ref.hash, part->section == SECTION_MESHES ? &MESH_ASSETS : &IMAGE_ASSETS};
+    struct group_key key = {part_hash(part), part->section == SECTION_MESHES ? &MESH_ASSETS : &IMAGE_ASSETS};
     struct asset_group *group = rt_map_get(&loader->groups_by_key, &key, sizeof key);
     if (group) {
         return group;
     }
     group = rt_alloc(1, sizeof *group);
-    *group = (struct asset_group){.ref = part->ref, .kind = key.kind};
+    *group = (struct asset_group){.ref.hash = key.hash, .kind = key.kind};
     struct rt_buffer storage = {0};
-    struct byte_span whole = {0};
-    bool ok = read_part(loader, part, &storage, &whole, err);
-    struct rt_stored_bytes bytes = {whole.data, whole.size};
+    struct rt_bytes bytes = {0};
+    bool ok = read_part(loader, part, &storage, &bytes, err);
     while (ok && bytes.size) {
         void *asset = group->kind->decode(&bytes, loader->pool, err);
         ok = asset != NULL;
@@ -145,7 +149,7 @@ static bool load_assets(struct bundle_loader *loader, const struct part *part, s
     return true;
 }
 
-static bool add_records(struct rt_scene *scene, enum rt_table table, uint32_t version, struct byte_span bytes,
+static bool add_records(struct rt_scene *scene, enum rt_table table, uint32_t version, struct rt_bytes bytes,
                         struct rt_error *err)
 {
     const struct rt_table_kind *kind = &RT_TABLES[table];
@@ -169,7 +173,7 @@ static bool load_part(struct bundle_loader *loader, const struct part *part, uin
     }
     bool is_table = part->section < RT_TABLE_COUNT;
     struct rt_buffer storage = {0};
-    struct byte_span bytes;
+    struct rt_bytes bytes;
     bool ok = read_part(loader, part, &storage, &bytes, err) &&
               (is_table ? add_records(scene, part->section, version, bytes, err)
                         : bundle_decode_record(version, &RT_SETTINGS_RECORD, bytes, &scene->settings, err));
@@ -257,7 +261,8 @@ bool bundle_hash_table(const void *manifest, size_t size, enum rt_table table, s
     struct hasher *hasher = hasher_new();
     for (size_t index = 0; ok && index < parsed.part_count; index++) {
         if (parsed.parts[index].section == table) {
-            hasher_add(hasher, &parsed.parts[index].ref.hash, sizeof(struct hash));
+            struct hash hash = part_hash(&parsed.parts[index]);
+            hasher_add(hasher, &hash, sizeof hash);
         }
     }
     *out = hasher_finish(hasher);

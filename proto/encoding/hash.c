@@ -1,5 +1,6 @@
 #include "proto/encoding/hash.h"
 
+#include "common/base/file.h"
 #include "common/base/memory.h"
 #include "proto/crypto/crypto.h"
 
@@ -41,6 +42,20 @@ struct hash hash_of(const void *data, size_t size)
     crypto_library()->sha256_init(&hasher.state);
     hasher_add(&hasher, data, size);
     return hasher_finish(&hasher);
+}
+
+static void add_piece(void *hasher, const void *data, size_t size)
+{
+    hasher_add(hasher, data, size);
+}
+
+bool hash_of_file(struct hash *out, int fd, uint64_t size)
+{
+    struct hasher hasher;
+    crypto_library()->sha256_init(&hasher.state);
+    bool ok = rt_read_in_pieces(fd, size, add_piece, &hasher);
+    *out = hasher_finish(&hasher);
+    return ok;
 }
 
 int hash_compare(const void *a, const void *b)

@@ -16,6 +16,8 @@ struct hash_text {
 };
 
 struct hash hash_of(const void *data, size_t size);
+/* Of so many bytes from the file's position on. False with errno set if they cannot be read. */
+bool hash_of_file(struct hash *out, int fd, uint64_t size);
 bool hash_equal(const struct hash *a, const struct hash *b);
 /* For qsort and bsearch, over hashes or structs that start with one. */
 int hash_compare(const void *a, const void *b);

@@ -204,17 +204,17 @@ void unpack_text(struct unpack_list *list, char *out, size_t capacity)
     }
 }
 
-struct byte_span unpack_bytes(struct unpack_list *list)
+struct rt_bytes unpack_bytes(struct unpack_list *list)
 {
     const msgpack_object_union *value = take(list, MSGPACK_OBJECT_BIN);
-    return value && value->bin.size ? (struct byte_span){(const uint8_t *)value->bin.ptr, value->bin.size}
-                                    : (struct byte_span){(const uint8_t *)"", 0};
+    return value && value->bin.size ? (struct rt_bytes){(const uint8_t *)value->bin.ptr, value->bin.size}
+                                    : (struct rt_bytes){(const uint8_t *)"", 0};
 }
 
 struct hash unpack_hash(struct unpack_list *list)
 {
     struct hash hash = {0};
-    struct byte_span bytes = unpack_bytes(list);
+    struct rt_bytes bytes = unpack_bytes(list);
     if (require(list, bytes.size == HASH_BYTES, "a hash has the wrong length")) {
         memcpy(hash.bytes, bytes.data, HASH_BYTES);
     }

@@ -38,12 +38,6 @@ struct unpack_list {
     uint32_t left_count; /* values not yet read; 0 in a list that was got after an error */
 };
 
-/* Points into the document, with no alignment. */
-struct byte_span {
-    const uint8_t *data;
-    size_t size;
-};
-
 /* Borrows the bytes. Always pair it with unpack_end. */
 struct unpack_list unpack_begin(struct unpacker *unpacker, const void *data, size_t size);
 /* Fails with RT_PROTOCOL if anything was wrong. Spans stay valid for as long as the document's bytes do. */
@@ -57,7 +51,7 @@ int64_t unpack_int(struct unpack_list *list, int64_t min, int64_t max);
 bool unpack_bool(struct unpack_list *list);
 /* Copies and terminates. Text that does not fit, or holds a zero byte, is an error. */
 void unpack_text(struct unpack_list *list, char *out, size_t capacity);
-struct byte_span unpack_bytes(struct unpack_list *list);
+struct rt_bytes unpack_bytes(struct unpack_list *list);
 struct hash unpack_hash(struct unpack_list *list);
 /* Whether the next value is a list, for a field that has two forms. */
 bool unpack_next_is_list(const struct unpack_list *list);

@@ -116,7 +116,7 @@ static void pack_tile_indices(struct rt_buffer *out, const struct message_lease 
 
 static void unpack_tile_indices(struct unpack_list *list, struct message_lease *lease)
 {
-    struct byte_span bytes = unpack_bytes(list);
+    struct rt_bytes bytes = unpack_bytes(list);
     if (bytes.size == 0 || bytes.size % sizeof(uint32_t) || bytes.size > sizeof lease->tile_indices ||
         lease->tile_side == 0) {
         unpack_reject(list, "a lease with no tiles, or too many");
@@ -129,9 +129,9 @@ static void unpack_tile_indices(struct unpack_list *list, struct message_lease *
     }
 }
 
-static struct byte_span unpack_bounded_bytes(struct unpack_list *list, uint64_t size_max)
+static struct rt_bytes unpack_bounded_bytes(struct unpack_list *list, uint64_t size_max)
 {
-    struct byte_span bytes = unpack_bytes(list);
+    struct rt_bytes bytes = unpack_bytes(list);
     if (bytes.size > size_max) {
         unpack_reject(list, "too many bytes in a field");
     }
@@ -140,7 +140,7 @@ static struct byte_span unpack_bounded_bytes(struct unpack_list *list, uint64_t 
 
 static struct message_hashes unpack_hashes(struct unpack_list *list)
 {
-    struct byte_span bytes = unpack_bounded_bytes(list, MESSAGE_HASHES_MAX * sizeof(struct hash));
+    struct rt_bytes bytes = unpack_bounded_bytes(list, MESSAGE_HASHES_MAX * sizeof(struct hash));
     if (bytes.size % sizeof(struct hash)) {
         unpack_reject(list, "a cut-off hash");
     }
@@ -149,7 +149,7 @@ static struct message_hashes unpack_hashes(struct unpack_list *list)
 
 static void pack_field(struct rt_buffer *out, enum field_type type, const void *value)
 {
-    const struct byte_span *bytes = value;
+    const struct rt_bytes *bytes = value;
     const struct message_hashes *hashes = value;
     switch (type) {
     case FIELD_U32:
@@ -197,7 +197,7 @@ static void unpack_field(struct unpack_list *list, const struct field *field, vo
         unpack_text(list, value, field->bound);
         break;
     case FIELD_BYTES:
-        *(struct byte_span *)value = unpack_bounded_bytes(list, field->bound);
+        *(struct rt_bytes *)value = unpack_bounded_bytes(list, field->bound);
         break;
     case FIELD_HASH:
         *(struct hash *)value = unpack_hash(list);

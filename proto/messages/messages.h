@@ -137,17 +137,17 @@ struct message_file {
 /* A lease of the coarse pass is like any other, with a smaller camera. */
 struct message_lease {
     uint64_t lease_id;
-    uint64_t job_id;         /* for the worker's log */
-    struct blob_ref scene;   /* the manifest */
-    struct byte_span camera; /* from camera_encode */
-    uint32_t tile_side;      /* see rt_tile_rect(camera.region, ...) */
+    uint64_t job_id;        /* for the worker's log */
+    struct blob_ref scene;  /* the manifest */
+    struct rt_bytes camera; /* from camera_encode */
+    uint32_t tile_side;     /* see rt_tile_rect(camera.region, ...) */
     uint32_t tile_count;
     uint32_t tile_indices[MESSAGE_LEASE_TILES_MAX];
 };
 
 struct message_denoise {
     uint64_t lease_id, job_id;
-    struct byte_span camera;
+    struct rt_bytes camera;
     uint32_t tile_side, patch_index;
 };
 
@@ -157,7 +157,7 @@ struct message_tile {
     uint32_t tile_index;
     uint32_t checksum; /* tile_checksum of the values before encoding */
     uint64_t ray_count, thread_ns;
-    struct byte_span pixels; /* from tile_encode */
+    struct rt_bytes pixels; /* from tile_encode */
 };
 
 enum lease_outcome {
@@ -204,7 +204,7 @@ struct message_sharing {
     struct blob_ref blob; /* SEEK, SOURCE, DIGESTS, SEEK_END. SOURCE_FAILED: what the source lacks, or else zeros */
     uint64_t source_id;   /* SOURCE, SOURCE_FAILED: a worker's id, or 0 for the master */
     char address[MESSAGE_ADDRESS_BYTES]; /* SOURCE: a peer's numeric HOST:PORT */
-    struct byte_span digests;            /* DIGESTS: none if the master cannot read the blob */
+    struct rt_bytes digests;             /* DIGESTS: none if the master cannot read the blob */
     uint32_t has_blob;                   /* SEEK_END */
     uint64_t received_bytes, peer_bytes; /* RECEIVED: of blobs since SHARE, in all and from peers */
 };
@@ -225,7 +225,7 @@ struct message_hashes {
 
 struct message_frame {
     struct blob_ref scene;
-    struct byte_span camera; /* its outputs name the job's images, which must all differ */
+    struct rt_bytes camera; /* its outputs name the job's images, which must all differ */
 };
 
 /* Each verb is listed with the fields that it reads and the JSON of its REPLY. master/api/control.h has the shapes. */
@@ -285,7 +285,7 @@ struct message {
         struct rt_error error; /* BYE, ERROR. RT_IO and RT_CANCELLED in a BYE are worth another try; others are not */
         struct message_welcome welcome;
         struct message_file file;
-        struct byte_span chunk;
+        struct rt_bytes chunk;
         struct message_lease lease;
         uint64_t lease_id; /* REVOKE */
         struct message_denoise denoise;
@@ -304,7 +304,7 @@ struct message {
         char warning[MESSAGE_WARNING_BYTES];
         uint64_t job_id; /* ACCEPTED */
         struct message_request request;
-        struct byte_span json; /* REPLY, PROGRESS */
+        struct rt_bytes json; /* REPLY, PROGRESS */
         struct message_fetch fetch;
         struct message_watch watch;
     };

@@ -177,7 +177,7 @@ static void deliver_frames(struct connection *connection)
         connection->on_bytes(connection, bytes);
     }
     while (connection->state == OPEN && !connection->paused) {
-        struct byte_span frame;
+        struct rt_bytes frame;
         struct rt_error err;
         if (!framing_take(&connection->channel.inbox, connection->frame_bytes_max, &frame, &err)) {
             connection_abort(connection, &err);

@@ -10,9 +10,9 @@ void framing_append(struct rt_buffer *out, const void *data, size_t size)
     rt_buffer_append(out, data, size);
 }
 
-bool framing_take(struct framing_inbox *inbox, size_t frame_bytes_max, struct byte_span *frame, struct rt_error *err)
+bool framing_take(struct framing_inbox *inbox, size_t frame_bytes_max, struct rt_bytes *frame, struct rt_error *err)
 {
-    *frame = (struct byte_span){0};
+    *frame = (struct rt_bytes){0};
     size_t waiting_size = inbox->bytes.size - inbox->taken_size;
     if (waiting_size >= FRAMING_HEADER_BYTES) {
         const uint8_t *start = inbox->bytes.data + inbox->taken_size;
@@ -24,7 +24,7 @@ bool framing_take(struct framing_inbox *inbox, size_t frame_bytes_max, struct by
                            frame_bytes_max);
         }
         if (size <= waiting_size - FRAMING_HEADER_BYTES) {
-            *frame = (struct byte_span){start + FRAMING_HEADER_BYTES, size};
+            *frame = (struct rt_bytes){start + FRAMING_HEADER_BYTES, size};
             inbox->taken_size += FRAMING_HEADER_BYTES + size;
             return true;
         }

@@ -13,4 +13,4 @@ struct framing_inbox {
 
 void framing_append(struct rt_buffer *out, const void *data, size_t size);
 /* Sets the frame's data to NULL if no whole frame is there yet. A frame lasts until the inbox is next touched. */
-bool framing_take(struct framing_inbox *inbox, size_t frame_bytes_max, struct byte_span *frame, struct rt_error *err);
+bool framing_take(struct framing_inbox *inbox, size_t frame_bytes_max, struct rt_bytes *frame, struct rt_error *err);

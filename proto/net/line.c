@@ -54,7 +54,7 @@ static void record_reason(struct line *line, const struct rt_error *reason)
 static void deliver_frames(struct line *line)
 {
     while (!line->near.closing && !line->near.paused) {
-        struct byte_span frame;
+        struct rt_bytes frame;
         struct rt_error err;
         if (!framing_take(&line->near.inbox, line->near.frame_bytes_max, &frame, &err)) {
             /* It came first in the stream, whatever has ended that since. */

@@ -203,11 +203,6 @@ static bool receive_image(struct client *client, void *context, struct rt_error 
     return true;
 }
 
-static void hash_piece(void *hasher, const void *data, size_t size)
-{
-    hasher_add(hasher, data, size);
-}
-
 static bool is_here_already(const struct destination *destination, const char *name, const cJSON *image)
 {
     char *path = destination_path(destination, rt_path_last_part(name));
@@ -219,10 +214,8 @@ static bool is_here_already(const struct destination *destination, const char *n
     if (fd < 0) {
         return false;
     }
-    struct hasher *hasher = hasher_new();
-    bool is_read = rt_read_in_pieces(fd, (uint64_t)status.st_size, hash_piece, hasher);
-    struct hash hash = hasher_finish(hasher);
-    hasher_free(hasher);
+    struct hash hash;
+    bool is_read = hash_of_file(&hash, fd, (uint64_t)status.st_size);
     close(fd);
     return is_read && json_text_is(image, "sha256", hash_to_text(&hash).text);
 }

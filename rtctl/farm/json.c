@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-cJSON *json_parse(struct byte_span text, struct rt_error *err)
+cJSON *json_parse(struct rt_bytes text, struct rt_error *err)
 {
     cJSON *value = cJSON_ParseWithLength((const char *)text.data, text.size);
     if (!value) {

@@ -5,7 +5,7 @@
 
 #include <cjson/cJSON.h>
 
-cJSON *json_parse(struct byte_span text, struct rt_error *err);
+cJSON *json_parse(struct rt_bytes text, struct rt_error *err);
 /* As text for stdout: indented on a terminal, and otherwise on one line. */
 void json_append(struct rt_buffer *page, const cJSON *value);
 

@@ -184,7 +184,7 @@ static bool send_blob(struct parcel *parcel, struct client *client, const struct
                                   !rt_read_all(parcel->spill_fd, spilled, size))) {
             return rt_fail_errno(err, "cannot read back the job's temporary file");
         }
-        struct byte_span chunk = {blob->bytes.data ? blob->bytes.data + offset : spilled, size};
+        struct rt_bytes chunk = {blob->bytes.data ? blob->bytes.data + offset : spilled, size};
         open = client_send(client, &(struct message){MESSAGE_CHUNK, .chunk = chunk});
         parcel->sent_bytes += size;
         show_upload(parcel, client, wanted_bytes);
@@ -232,7 +232,7 @@ static bool send_job(struct client *client, void *context, struct rt_error *err)
         return false;
     }
     for (const struct packed_frame *frame = parcel->frames; frame < parcel->frames + parcel->frame_count; frame++) {
-        struct byte_span camera = {parcel->cameras.data + frame->camera_offset, frame->camera_size};
+        struct rt_bytes camera = {parcel->cameras.data + frame->camera_offset, frame->camera_size};
         client_send(client, &(struct message){MESSAGE_FRAME, .frame = {frame->scene, camera}});
     }
     send_notes(parcel, client);

@@ -44,7 +44,7 @@ static void set_up(void)
 static bool get_blob(void *context, const struct blob_ref *ref, struct rt_buffer *out, struct rt_error *err)
 {
     (void)err;
-    const struct byte_span *manifest = context;
+    const struct rt_bytes *manifest = context;
     size_t size = RT_MIN(ref->size, manifest->size);
     rt_buffer_truncate(out, 0);
     rt_buffer_append(out, manifest->data + manifest->size - size, size);
@@ -70,7 +70,7 @@ static void trace(const struct rt_scene *scene, struct rt_camera camera)
     render_scene_free(prepared);
 }
 
-static void open_frame(struct byte_span encoded_camera, struct byte_span manifest)
+static void open_frame(struct rt_bytes encoded_camera, struct rt_bytes manifest)
 {
     struct rt_error err;
     struct rt_camera camera;
@@ -94,17 +94,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         set_up();
     }
     if (size && data[0] % 4 == 0) {
-        struct byte_span rest = {data + 1, size - 1};
+        struct rt_bytes rest = {data + 1, size - 1};
         open_frame(rest, rest);
         return 0;
     }
-    uint8_t *patched = memcpy(rt_alloc(valid.size, 1), valid.data, valid.size);
+    uint8_t *patched = rt_copy(valid.data, valid.size, 1);
     for (size_t at = 1; at + PATCH_BYTES <= size; at += PATCH_BYTES) {
         size_t offset = (size_t)(data[at] | data[at + 1] << 8) % valid.size;
         memcpy(patched + offset, data + at + 2, RT_MIN(sizeof(uint32_t), valid.size - offset));
     }
-    open_frame((struct byte_span){patched, valid_camera_size},
-               (struct byte_span){patched + valid_camera_size, valid.size - valid_camera_size});
+    open_frame((struct rt_bytes){patched, valid_camera_size},
+               (struct rt_bytes){patched + valid_camera_size, valid.size - valid_camera_size});
     free(patched);
     return 0;
 }

@@ -15,7 +15,7 @@ enum { IS_DIALLER = 1, HAS_KEY = 2, SHAKES_HANDS = 4, IS_ONE_FRAME = 8, PIECE_SH
 static const struct key KEY = {{1}};
 
 /* What decodes must encode to something that decodes to the same. */
-static void check_message(struct byte_span frame)
+static void check_message(struct rt_bytes frame)
 {
     static struct message first, second;
     struct rt_error err;
@@ -39,7 +39,7 @@ static bool feed(struct channel *channel, const uint8_t *data, size_t size, size
         if (!channel_receive(channel, data + at, RT_MIN(piece_size, size - at), &err)) {
             return false;
         }
-        struct byte_span frame;
+        struct rt_bytes frame;
         while (framing_take(&channel->inbox, CONNECTION_FRAME_BYTES_MAX, &frame, &err) && frame.data) {
             assert(channel->is_open);
             check_message(frame);

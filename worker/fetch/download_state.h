@@ -53,7 +53,7 @@ struct downloads {
 
 /* These take what comes of the first blob under way. */
 void downloads_begin_file(struct downloads *downloads, uint64_t size);
-void downloads_take_chunk(struct downloads *downloads, struct byte_span chunk);
+void downloads_take_chunk(struct downloads *downloads, struct rt_bytes chunk);
 
 void sources_begin(struct blob_download *download);
 /* Sends every request whose turn has come. */

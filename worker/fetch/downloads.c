@@ -148,7 +148,7 @@ static void on_piece_written(void *context)
 }
 
 /* Of the first blob under way, which its last piece takes out of the queue. */
-static void pass_on_piece(struct downloads *downloads, struct byte_span bytes)
+static void pass_on_piece(struct downloads *downloads, struct rt_bytes bytes)
 {
     struct blob_download *download = TAILQ_FIRST(&downloads->under_way);
     struct blob_piece *piece = rt_realloc(NULL, 1, sizeof *piece + bytes.size);
@@ -175,7 +175,7 @@ static void pass_on_piece(struct downloads *downloads, struct byte_span bytes)
     report_backlog(downloads);
 }
 
-void downloads_take_chunk(struct downloads *downloads, struct byte_span chunk)
+void downloads_take_chunk(struct downloads *downloads, struct rt_bytes chunk)
 {
     downloads->due_bytes -= chunk.size;
     downloads->received_bytes += chunk.size;
@@ -189,7 +189,7 @@ void downloads_begin_file(struct downloads *downloads, uint64_t size)
     downloads->due_bytes = size - RT_MIN(size, download->received_bytes);
     download->is_cut_short = size != download->ref.size || !size;
     if (!downloads->due_bytes) {
-        downloads_take_chunk(downloads, (struct byte_span){0});
+        downloads_take_chunk(downloads, (struct rt_bytes){0});
     }
 }
 
@@ -200,6 +200,6 @@ void downloads_reset(struct downloads *downloads)
     while (downloads->under_way_count) {
         /* At once, so that the next connection's scenes do not wait for it. */
         mark_ended(TAILQ_FIRST(&downloads->under_way));
-        pass_on_piece(downloads, (struct byte_span){0});
+        pass_on_piece(downloads, (struct rt_bytes){0});
     }
 }

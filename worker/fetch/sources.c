@@ -82,7 +82,7 @@ static void on_link_failed(void *context, const struct rt_error *reason)
     tell_master(downloads, MESSAGE_SOURCE_FAILED, failure);
 }
 
-static bool is_next_chunk(const struct blob_download *download, struct byte_span chunk)
+static bool is_next_chunk(const struct blob_download *download, struct rt_bytes chunk)
 {
     const uint8_t *digest = download->ref.hash.bytes;
     if (download->digests.size) {

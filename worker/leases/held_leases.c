@@ -149,7 +149,7 @@ static struct held_lease *find_ordered(struct held_leases *leases, uint64_t seri
     return lease;
 }
 
-static void on_tile(void *context, uint64_t serial, struct byte_span message)
+static void on_tile(void *context, uint64_t serial, struct rt_bytes message)
 {
     struct held_leases *leases = context;
     struct held_lease *lease = find_ordered(leases, serial);

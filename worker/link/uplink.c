@@ -186,7 +186,7 @@ void uplink_send(struct uplink *uplink, const struct message *message)
     }
 }
 
-void uplink_send_tile(struct uplink *uplink, struct byte_span message, bool is_last)
+void uplink_send_tile(struct uplink *uplink, struct rt_bytes message, bool is_last)
 {
     if (uplink->joined) {
         connection_send_batched(uplink->connection, message.data, message.size, is_last);

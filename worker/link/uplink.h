@@ -41,7 +41,7 @@ void uplink_set_paused(struct uplink *uplink, bool paused);
 /* Both do nothing unless the worker has joined. */
 void uplink_send(struct uplink *uplink, const struct message *message);
 /* Tiles share writes, as connection_send_batched says. The last of a lease waits for the lease's end. */
-void uplink_send_tile(struct uplink *uplink, struct byte_span message, bool is_last);
+void uplink_send_tile(struct uplink *uplink, struct rt_bytes message, bool is_last);
 bool uplink_is_congested(const struct uplink *uplink);
 /* Whether the master is on this machine, where compressing tiles costs more than it saves. */
 bool uplink_is_local(const struct uplink *uplink);

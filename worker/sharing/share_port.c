@@ -84,7 +84,7 @@ static void on_chunk_read(void *context)
         return;
     }
     if (guest->was_read) {
-        struct byte_span chunk = {guest->chunk.data, guest->chunk.size};
+        struct rt_bytes chunk = {guest->chunk.data, guest->chunk.size};
         send_to_peer(guest->connection, &(struct message){.kind = MESSAGE_CHUNK, .chunk = chunk});
         first_request(guest)->offset += chunk.size;
         if (first_request(guest)->offset == guest->file_bytes) {

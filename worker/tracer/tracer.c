@@ -93,11 +93,11 @@ static void kill_process(struct tracer *tracer)
     }
 }
 
-static void deliver(struct tracer *tracer, struct byte_span frame)
+static void deliver(struct tracer *tracer, struct rt_bytes frame)
 {
     struct trace_report report;
     memcpy(&report, frame.data, sizeof report);
-    struct byte_span body = {frame.data + sizeof report, frame.size - sizeof report};
+    struct rt_bytes body = {frame.data + sizeof report, frame.size - sizeof report};
     tracer->still_ms = 0;
     if (report.is_end) {
         struct trace_end end;
@@ -120,7 +120,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *bytes)
 {
     struct tracer *tracer = stream->data;
     rt_buffer_truncate(&tracer->inbox.bytes, tracer->inbox.bytes.size - bytes->len + (size_t)RT_MAX(count, 0));
-    struct byte_span frame;
+    struct rt_bytes frame;
     struct rt_error err;
     while (!tracer->closing && framing_take(&tracer->inbox, CONNECTION_FRAME_BYTES_MAX, &frame, &err) && frame.data) {
         deliver(tracer, frame);

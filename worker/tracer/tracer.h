@@ -12,7 +12,7 @@ struct tracer;
 
 struct tracer_events {
     /* An encoded TILE message, borrowed. */
-    void (*on_tile)(void *context, uint64_t serial, struct byte_span message);
+    void (*on_tile)(void *context, uint64_t serial, struct rt_bytes message);
     void (*on_end)(void *context, uint64_t serial, const struct trace_end *end);
     /* Every order that has not ended is void. The next order starts another process. */
     void (*on_death)(void *context, const struct tracer_death *death);

@@ -131,7 +131,7 @@ static void decode(void *context, size_t index, unsigned thread_index)
     if (!load->image) {
         load->image = load->path ? rt_image_load(load->path, &err)
                                  : rt_image_decode(load->request->bytes, load->request->size, &err);
-        load->failure = load->image ? NULL : memcpy(rt_alloc(1, sizeof err), &err, sizeof err);
+        load->failure = load->image ? NULL : rt_copy(&err, 1, sizeof err);
         if (load->image) {
             park_if_due(loader->source, load->image);
         }

@@ -50,7 +50,7 @@ static struct rt_mesh *decode(const uint8_t *data, size_t size, struct rt_error 
         rt_fail(err, RT_INVALID, "is not a mesh file, which starts with \"rtmesh1\"");
         return NULL;
     }
-    struct rt_stored_bytes bytes = {data + magic_bytes, size - magic_bytes};
+    struct rt_bytes bytes = {data + magic_bytes, size - magic_bytes};
     struct rt_mesh *mesh = rt_mesh_take(&bytes, err);
     if (mesh && bytes.size) {
         rt_fail(err, RT_INVALID, "has %zu bytes after its last triangle", bytes.size);

@@ -150,11 +150,6 @@ static uint32_t *read_corners(struct reading *reading, const struct element *fac
 
 enum shading { SHADING_FLAT, SHADING_SMOOTH, SHADING_AS_STORED };
 
-static void *copy_of(const void *items, size_t count, size_t item_bytes)
-{
-    return items ? memcpy(rt_alloc(count, item_bytes), items, count * item_bytes) : NULL;
-}
-
 /* Keeps every vertex in its place, so that further lists line up with them. Takes the triangles. */
 static struct rt_mesh *mesh_of_whole_lists(const struct rt_vertex_lists *lists, uint32_t (*triangles)[3], size_t count)
 {
@@ -162,9 +157,9 @@ static struct rt_mesh *mesh_of_whole_lists(const struct rt_vertex_lists *lists, 
     mesh->vertex_count = (uint32_t)lists->position_count;
     mesh->triangle_count = (uint32_t)count;
     mesh->triangles = triangles;
-    mesh->positions = copy_of(lists->positions, mesh->vertex_count, sizeof *mesh->positions);
-    mesh->normals = copy_of(lists->normals, mesh->vertex_count, sizeof *mesh->normals);
-    mesh->colors = copy_of(lists->colors, mesh->vertex_count, sizeof *mesh->colors);
+    mesh->positions = rt_copy(lists->positions, mesh->vertex_count, sizeof *mesh->positions);
+    mesh->normals = lists->normals ? rt_copy(lists->normals, mesh->vertex_count, sizeof *mesh->normals) : NULL;
+    mesh->colors = lists->colors ? rt_copy(lists->colors, mesh->vertex_count, sizeof *mesh->colors) : NULL;
     for (uint32_t index = 0; mesh->normals && index < mesh->vertex_count; index++) {
         mesh->normals[index] = rt_keep_unit(mesh->normals[index]);
     }

@@ -111,7 +111,7 @@ bool gltf_accessor_describe(struct gltf *gltf, const cJSON *link, uint32_t width
 static bool lay_on_view(struct gltf *gltf, const cJSON *user, struct gltf_accessor *accessor)
 {
     const cJSON *link = gltf_need(gltf, user, "bufferView");
-    struct gltf_bytes bytes = gltf_view_bytes(gltf, link);
+    struct rt_bytes bytes = gltf_view_bytes(gltf, link);
     const cJSON *stride = gltf_get(gltf_follow(gltf, link, &gltf->views), "byteStride");
     size_t offset = gltf_whole(gltf, gltf_get(user, "byteOffset")), size = element_bytes(accessor);
     size_t step = gltf_whole(gltf, stride);

@@ -16,7 +16,7 @@ enum gltf_mode gltf_mode_of(struct gltf *gltf, const cJSON *primitive)
 static bool unpack(struct gltf_primitive *primitive, const cJSON *extension)
 {
     struct gltf *gltf = primitive->gltf;
-    struct gltf_bytes bytes = gltf_view_bytes(gltf, gltf_need(gltf, extension, "bufferView"));
+    struct rt_bytes bytes = gltf_view_bytes(gltf, gltf_need(gltf, extension, "bufferView"));
     primitive->draco_ids = gltf_object(gltf, extension, "attributes");
     primitive->draco = gltf_spend(gltf, extension, bytes.size) ? rt_module_load("draco", gltf->err) : NULL;
     if (!primitive->draco) {

@@ -12,14 +12,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const struct gltf_bytes NO_BYTES = {0};
+static const struct rt_bytes NO_BYTES = {0};
 
 bool gltf_is_data_uri(const char *uri)
 {
     return strncasecmp(uri, "data:", 5) == 0;
 }
 
-static struct gltf_bytes unescaped(struct gltf *gltf, const char *text)
+static struct rt_bytes unescaped(struct gltf *gltf, const char *text)
 {
     uint8_t *bytes = gltf_keep(gltf, rt_alloc(strlen(text) + 1, 1)), *to = bytes;
     for (const unsigned char *from = (const unsigned char *)text; *from; to++) {
@@ -27,7 +27,7 @@ static struct gltf_bytes unescaped(struct gltf *gltf, const char *text)
         *to = is_escape ? (uint8_t)strtol((char[]){(char)from[1], (char)from[2], 0}, NULL, 16) : from[0];
         from += is_escape ? 3 : 1;
     }
-    return (struct gltf_bytes){bytes, (size_t)(to - bytes)};
+    return (struct rt_bytes){bytes, (size_t)(to - bytes)};
 }
 
 const char *gltf_uri_file_name(struct gltf *gltf, const char *uri)
@@ -35,7 +35,7 @@ const char *gltf_uri_file_name(struct gltf *gltf, const char *uri)
     return (const char *)unescaped(gltf, strncasecmp(uri, "file://", 7) == 0 ? uri + 7 : uri).data;
 }
 
-struct gltf_bytes gltf_data_uri_bytes(struct gltf *gltf, const cJSON *uri)
+struct rt_bytes gltf_data_uri_bytes(struct gltf *gltf, const cJSON *uri)
 {
     const char *text = uri->valuestring, *comma = strchr(text, ',');
     if (!comma) {
@@ -57,11 +57,11 @@ struct gltf_bytes gltf_data_uri_bytes(struct gltf *gltf, const cJSON *uri)
         gltf_fail(gltf, uri, "its data is not valid base64, or is cut off");
         return NO_BYTES;
     }
-    return (struct gltf_bytes){bytes, size};
+    return (struct rt_bytes){bytes, size};
 }
 
 /* A file that many buffers name is read, and counted towards the model's size, once. */
-static struct gltf_bytes file_bytes(struct gltf *gltf, uint32_t index, const char *path)
+static struct rt_bytes file_bytes(struct gltf *gltf, uint32_t index, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0) {
@@ -79,15 +79,15 @@ static struct gltf_bytes file_bytes(struct gltf *gltf, uint32_t index, const cha
     gltf_keep(gltf, content.data);
     gltf->allowed_bytes += (uint64_t)GLTF_GROWTH_MAX * content.size;
     *first = index;
-    return ok ? (struct gltf_bytes){content.data, content.size} : NO_BYTES;
+    return ok ? (struct rt_bytes){content.data, content.size} : NO_BYTES;
 }
 
-static struct gltf_bytes read_buffer(struct gltf *gltf, uint32_t index)
+static struct rt_bytes read_buffer(struct gltf *gltf, uint32_t index)
 {
     const cJSON *buffer = gltf->buffers.items[index];
     const char *uri = gltf_text(gltf, buffer, "uri"), *name = "its data";
     size_t length = gltf_whole(gltf, gltf_need(gltf, buffer, "byteLength"));
-    struct gltf_bytes bytes = index == 0 ? gltf->binary_chunk : NO_BYTES;
+    struct rt_bytes bytes = index == 0 ? gltf->binary_chunk : NO_BYTES;
     if (gltf->has_failed) {
         return NO_BYTES;
     }
@@ -109,7 +109,7 @@ static struct gltf_bytes read_buffer(struct gltf *gltf, uint32_t index)
     return gltf->has_failed ? NO_BYTES : bytes;
 }
 
-struct gltf_bytes gltf_buffer_range(struct gltf *gltf, const cJSON *owner)
+struct rt_bytes gltf_buffer_range(struct gltf *gltf, const cJSON *owner)
 {
     size_t offset = gltf_whole(gltf, gltf_get(owner, "byteOffset"));
     size_t length = gltf_whole(gltf, gltf_need(gltf, owner, "byteLength"));
@@ -117,15 +117,15 @@ struct gltf_bytes gltf_buffer_range(struct gltf *gltf, const cJSON *owner)
     if (index == RT_NONE) {
         return NO_BYTES;
     }
-    struct gltf_bytes *buffer = &gltf->buffer_bytes[index];
+    struct rt_bytes *buffer = &gltf->buffer_bytes[index];
     *buffer = buffer->data ? *buffer : read_buffer(gltf, index);
     if (offset + length > buffer->size) {
         gltf_fail(gltf, owner, "%zu bytes from byte %zu do not fit in its buffer", length, offset);
     }
-    return gltf->has_failed ? NO_BYTES : (struct gltf_bytes){buffer->data + offset, length};
+    return gltf->has_failed ? NO_BYTES : (struct rt_bytes){buffer->data + offset, length};
 }
 
-struct gltf_bytes gltf_view_bytes(struct gltf *gltf, const cJSON *link)
+struct rt_bytes gltf_view_bytes(struct gltf *gltf, const cJSON *link)
 {
     uint32_t index = gltf_index(gltf, link, &gltf->views);
     if (index == RT_NONE) {

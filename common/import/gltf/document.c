@@ -94,7 +94,7 @@ static const char *split_glb(struct gltf *gltf)
     } else if (json_end > end || memcmp(bytes + GLB_HEADER_BYTES + 4, "JSON", 4) != 0) {
         gltf_fail(gltf, NULL, "byte %d: expected a JSON chunk that fits in the file", GLB_HEADER_BYTES);
     } else if (start <= end && memcmp(bytes + chunk + 4, "BIN", 4) == 0) {
-        gltf->binary_chunk = (struct gltf_bytes){(const uint8_t *)bytes + start, word_at(bytes, chunk)};
+        gltf->binary_chunk = (struct rt_bytes){(const uint8_t *)bytes + start, word_at(bytes, chunk)};
         if (start + gltf->binary_chunk.size > end) {
             gltf_fail(gltf, NULL, "byte %zu: the binary chunk runs past the file's end", chunk);
         }

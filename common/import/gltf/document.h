@@ -26,11 +26,6 @@ struct gltf_list {
     uint32_t count;
 };
 
-struct gltf_bytes {
-    const uint8_t *data;
-    size_t size;
-};
-
 struct gltf {
     const struct rt_source *source;
     struct rt_error *err;
@@ -38,9 +33,9 @@ struct gltf {
     cJSON *root;
     struct gltf_list accessors, animations, buffers, views, cameras, images, lights, materials, meshes, nodes, samplers,
         scenes, skins, textures, variants;
-    struct gltf_bytes binary_chunk;
-    struct gltf_bytes *buffer_bytes, *view_bytes; /* NULL data until first used */
-    struct rt_map buffer_files;                   /* the first buffer that named each file, by its device and inode */
+    struct rt_bytes binary_chunk;
+    struct rt_bytes *buffer_bytes, *view_bytes; /* NULL data until first used */
+    struct rt_map buffer_files;                 /* the first buffer that named each file, by its device and inode */
     struct gltf_accessor *open_accessors;
     void **blocks; /* freed with the document */
     size_t block_count, block_capacity;

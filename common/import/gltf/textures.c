@@ -23,8 +23,8 @@ static uint32_t want_image(struct gltf_reader *reader, const cJSON *link)
     if (*uri && !gltf_is_data_uri(uri)) {
         request.name = gltf_uri_file_name(gltf, uri);
     } else {
-        struct gltf_bytes bytes = *uri ? gltf_data_uri_bytes(gltf, gltf_get(image, "uri"))
-                                       : gltf_view_bytes(gltf, gltf_need(gltf, image, "bufferView"));
+        struct rt_bytes bytes = *uri ? gltf_data_uri_bytes(gltf, gltf_get(image, "uri"))
+                                     : gltf_view_bytes(gltf, gltf_need(gltf, image, "bufferView"));
         request.bytes = bytes.data;
         request.size = bytes.size;
     }

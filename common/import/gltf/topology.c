@@ -40,7 +40,7 @@ static struct gltf_picks pick_used(uint32_t *corners, uint32_t count, uint32_t l
         }
         return (struct gltf_picks){NULL, least, most - least + 1};
     }
-    uint32_t *list = memcpy(rt_alloc(count, sizeof *list), corners, count * sizeof *list), used_count = 0;
+    uint32_t *list = rt_copy(corners, count, sizeof *list), used_count = 0;
     qsort(list, count, sizeof *list, by_value);
     for (uint32_t index = 0; index < count; index++) {
         if (!used_count || list[index] != list[used_count - 1]) {

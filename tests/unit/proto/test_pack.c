@@ -124,7 +124,7 @@ static void frames_survive_arriving_byte_by_byte(void **state)
     framing_append(&stream, "", 0);
     framing_append(&stream, "three", 5);
     struct framing_inbox inbox = {0};
-    struct byte_span frame;
+    struct rt_bytes frame;
     struct rt_error err;
     for (size_t at = 0; at < stream.size; at++) {
         rt_buffer_append(&inbox.bytes, stream.data + at, 1);

@@ -40,7 +40,7 @@ static size_t size_after_round_trip(struct rt_image *image, struct rt_pool *pool
     packed_image_encode(image, pool, &pooled);
     assert_int_equal(alone.size, pooled.size);
     assert_memory_equal(alone.data, pooled.data, alone.size);
-    struct rt_stored_bytes bytes = {alone.data, alone.size};
+    struct rt_bytes bytes = {alone.data, alone.size};
     struct rt_error err;
     assert_true(packed_image_is_next(&bytes));
     struct rt_image *back = packed_image_take(&bytes, pool, &err);
@@ -102,7 +102,7 @@ static void planes_hold_the_residuals_that_the_format_gives(void **state)
 static void assert_refused(const struct rt_buffer *stored, size_t size, const char *cause)
 {
     struct rt_error err;
-    assert_null(packed_image_take(&(struct rt_stored_bytes){stored->data, size}, NULL, &err));
+    assert_null(packed_image_take(&(struct rt_bytes){stored->data, size}, NULL, &err));
     assert_non_null(strstr(err.message, cause));
 }
 

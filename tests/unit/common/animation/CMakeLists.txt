@@ -1,1 +1,1 @@
-rt_unit_tests(rt_animation rt_import rt_proto)
+rt_unit_tests(rt_animation import_test_helpers rt_proto)

@@ -1,29 +1,15 @@
 #include "tests/unit/common/animation/animated.h"
 
-#include "common/base/memory.h"
-#include "common/import/import.h"
 #include "common/scene/validate.h"
 
-#include <stdlib.h>
-
-static struct rt_scene unposed, posed;
+static struct rt_scene *unposed, posed;
 static struct rt_error fault;
 
 static bool import(const char *text)
 {
-    char *json = rt_strdup(text);
-    for (char *quote = strchr(json, '\''); quote; quote = strchr(quote, '\'')) {
-        *quote = '"';
-    }
-    struct rt_importer *importer = rt_importer_new(NULL);
-    rt_importer_set_options(importer, (struct rt_import_options){.keeps_animation = true});
-    rt_scene_release(&unposed);
-    bool ok = rt_import_text(importer, &unposed, "a.json", json, strlen(json), &fault);
-    size_t warning_count = rt_importer_warnings(importer)->count;
-    rt_importer_free(importer);
-    free(json);
-    assert_int_equal(warning_count, 0);
-    return ok;
+    unposed = try_reading("a.json", text, (struct rt_import_options){.keeps_animation = true}, &fault);
+    assert_string_equal(last_warnings(), "");
+    return unposed != NULL;
 }
 
 struct rt_scene *read_animated(const char *text)
@@ -31,13 +17,13 @@ struct rt_scene *read_animated(const char *text)
     if (!import(text)) {
         fail_msg("%s", fault.message);
     }
-    return &unposed;
+    return unposed;
 }
 
 const struct rt_scene *pose_at(uint32_t playing, double time_s)
 {
     rt_scene_release(&posed);
-    if (!rt_pose(&posed, &unposed, (struct rt_moment){playing, time_s}, NULL, &fault) ||
+    if (!rt_pose(&posed, unposed, (struct rt_moment){playing, time_s}, NULL, &fault) ||
         !rt_scene_validate(&posed, &fault)) {
         fail_msg("%s", fault.message);
     }

@@ -2,21 +2,14 @@
 #pragma once
 
 #include "common/animation/pose.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/common/import/reading.h"
 
 #define ANIMATED_CAMERA(keys)                                                                                          \
-    "'Cameras': {'Camera': {" keys "'Position': '0 0 5', 'Gaze': '0 0 -1', 'Up': '0 1 0', 'FovY': 90,"                 \
-    "'ImageResolution': '8 4', 'ImageName': 'a.png'}}, 'Materials': {'Material': {'_id': 'm', '_type': 'layered'}}"
+    "'Cameras': {'Camera': {" keys CAMERA_VIEW                                                                         \
+    ", 'ImageName': 'a.png'}}, 'Materials': {'Material': {'_id': 'm', '_type': 'layered'}}"
 #define ANIMATED(animation, objects)                                                                                   \
     "{'Scene': {" ANIMATED_CAMERA("") ", 'Animation': {" animation "}, 'Objects': {" objects "}}}"
 #define TRIANGLE "'Material': 'm', 'VertexData': '0 0 0  1 0 0  0 1 0', 'Faces': '3 1 2'"
-
-#define assert_vector(actual, x_expected, y_expected, z_expected)                                                      \
-    do {                                                                                                               \
-        assert_near((actual).x, x_expected, 1e-5);                                                                     \
-        assert_near((actual).y, y_expected, 1e-5);                                                                     \
-        assert_near((actual).z, z_expected, 1e-5);                                                                     \
-    } while (0)
 
 /* Each fails the test unless it succeeds. A result lasts until the next call of the same function. */
 struct rt_scene *read_animated(const char *text);

@@ -19,12 +19,13 @@ static char *with_double_quotes(const char *text)
     return copy;
 }
 
-static bool import_capturing_warnings(const char *path, const char *text, struct rt_error *err)
+struct rt_scene *try_reading(const char *path, const char *text, struct rt_import_options options, struct rt_error *err)
 {
     int capture = memfd_create("warnings", 0), terminal = dup(STDERR_FILENO);
     dup2(capture, STDERR_FILENO);
     char *copy = with_double_quotes(text);
     struct rt_importer *importer = rt_importer_new(NULL);
+    rt_importer_set_options(importer, options);
     rt_scene_release(&scene);
     bool ok = rt_import_text(importer, &scene, path, copy, strlen(copy), err);
     rt_importer_free(importer);
@@ -34,13 +35,13 @@ static bool import_capturing_warnings(const char *path, const char *text, struct
     warnings[RT_MAX(length, 0)] = 0;
     close(terminal);
     close(capture);
-    return ok;
+    return ok ? &scene : NULL;
 }
 
 const struct rt_scene *read_scene(const char *path, const char *text)
 {
     struct rt_error err;
-    if (!import_capturing_warnings(path, text, &err)) {
+    if (!try_reading(path, text, (struct rt_import_options){0}, &err)) {
         fail_msg("%s", err.message);
     }
     return &scene;
@@ -54,7 +55,7 @@ const char *last_warnings(void)
 void assert_refused(const char *path, const char *text, enum rt_code code, const char *part)
 {
     struct rt_error err = {0};
-    if (import_capturing_warnings(path, text, &err)) {
+    if (try_reading(path, text, (struct rt_import_options){0}, &err)) {
         fail_msg("was read, where \"%s\" was expected", part);
     }
     assert_contains(err.message, part);

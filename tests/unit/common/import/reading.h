@@ -31,4 +31,7 @@ const struct rt_scene *read_scene(const char *path, const char *text);
 const char *last_warnings(void);
 /* The test fails unless the text is refused, without a warning, with that code and a message that holds the part. */
 void assert_refused(const char *path, const char *text, enum rt_code code, const char *part);
+/* With these options, and whether or not it succeeds. Returns the scene, or NULL. */
+struct rt_scene *try_reading(const char *path, const char *text, struct rt_import_options options,
+                             struct rt_error *err);
 void write_text(const char *path, const char *text);

@@ -92,8 +92,8 @@ static void each_tonemap_and_output_writes_a_file(void **state)
         assert_string_equal(outputs[index].name, NAMES[index]);
         assert_int_equal(outputs[index].format, FORMATS[index]);
     }
-    struct rt_tonemap first = {RT_TONE_PHOTOGRAPHIC, 1, 0.5F, 2, 1, 2.2F, 0, 0, 0, 0};
-    struct rt_tonemap second = {RT_TONE_LINEAR, -2, 0.18F, 1, 1, 0, 3, 4, 0, 0};
+    struct rt_tonemap first = {RT_TONE_PHOTOGRAPHIC, 1, 0, 0.5F, 2, 1, 2.2F, 0, 0, 0, 0};
+    struct rt_tonemap second = {RT_TONE_LINEAR, -2, 0, 0.18F, 1, 1, 0, 3, 4, 0, 0};
     assert_memory_equal(&outputs[1].tonemap, &first, sizeof first);
     assert_memory_equal(&outputs[2].tonemap, &second, sizeof second);
     assert_int_equal(outputs[3].channel, RT_CHANNEL_DEPTH);
