@@ -4,56 +4,21 @@
 #include "common/base/map.h"
 #include "common/base/memory.h"
 #include "proto/messages/upload.h"
+#include "rtctl/frames/scenes/telling.h"
 
-#include <ctype.h>
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { LISTED_MAX = 200, SNIFFED_BYTES = 1 << 16 };
+enum { LISTED_MAX = 200 };
 
-/* Scenes come first, since models beside them are their meshes. The mark tells one from a download's metadata. */
-static const struct kind {
-    const char *extension, *mark;
-} kinds[] = {{".json", "\"Scene\""}, {".xml", "<Scene"}, {".scn", NULL}, {".glb", NULL},
-             {".gltf", NULL},        {".obj", NULL},     {".ply", NULL}, {".stl", NULL}};
-
-/* Zero bytes are left out, so that UTF-16 shows its mark too. */
-static bool starts_with_mark(const char *path, const char *mark)
-{
-    static char start[SNIFFED_BYTES + 1];
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = fd < 0 ? 0 : read(fd, start, SNIFFED_BYTES), kept = 0;
-    if (fd >= 0) {
-        close(fd);
-    }
-    for (ssize_t index = 0; index < size; index++) {
-        start[kept] = start[index];
-        kept += start[index] != 0;
-    }
-    start[kept] = 0;
-    return strcasestr(start, mark);
-}
-
-static char *pattern_of(const char *path)
-{
-    char *pattern = rt_strdup(path), *out = pattern + (rt_path_last_part(path) - path);
-    for (const char *at = rt_path_last_part(path); *at; at++) {
-        if (!isdigit((unsigned char)*at)) {
-            *out++ = *at;
-        } else if (!isdigit((unsigned char)at[1])) {
-            *out++ = '#';
-        }
-    }
-    *out = 0;
-    return pattern;
-}
+/* Scenes come first, since models beside them are their meshes. */
+static const char *const EXTENSIONS[] = {".json", ".xml", ".scn", ".glb", ".gltf", ".obj", ".ply", ".stl"};
 
 static char *name_of(const struct contents_choice *choice)
 {
-    return choice->paths.count > 1 ? pattern_of(choice->paths.items[0]) : rt_strdup(choice->paths.items[0]);
+    return choice->paths.count > 1 ? name_pattern(choice->paths.items[0]) : rt_strdup(choice->paths.items[0]);
 }
 
 struct walk {
@@ -63,7 +28,7 @@ struct walk {
 
 static void add_choice(struct walk *walk, const char *path, unsigned rank)
 {
-    char *pattern = pattern_of(path);
+    char *pattern = name_pattern(path);
     struct contents_choice *choice = rt_map_get(&walk->by_pattern, pattern, strlen(pattern));
     if (!choice) {
         choice = rt_alloc(1, sizeof *choice);
@@ -82,10 +47,9 @@ static void add_file(struct walk *walk, const char *path, unsigned depth)
     if (strcasecmp(extension, ".hdr") == 0 || strcasecmp(extension, ".exr") == 0) {
         rt_list_append(&walk->contents->environments, rt_strdup(path));
     }
-    for (unsigned index = 0; index < RT_COUNT_OF(kinds); index++) {
-        const char *mark = kinds[index].mark;
-        if (strcasecmp(extension, kinds[index].extension) == 0 && (!mark || starts_with_mark(path, mark))) {
-            bool is_model = index > 2;
+    bool is_model = !has_scene_name(path);
+    for (unsigned index = 0; index < RT_COUNT_OF(EXTENSIONS); index++) {
+        if (strcasecmp(extension, EXTENSIONS[index]) == 0 && (is_model || !is_stray_file(path))) {
             add_choice(walk, path, (unsigned)is_model << 16 | depth << 8 | index);
         }
     }

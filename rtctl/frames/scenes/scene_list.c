@@ -1,8 +1,11 @@
 #include "rtctl/frames/scenes/scene_list.h"
 
 #include "common/base/file.h"
+#include "common/base/log.h"
+#include "common/base/map.h"
 #include "common/base/memory.h"
 #include "common/import/model/model.h"
+#include "rtctl/frames/scenes/telling.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -16,44 +19,84 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool is_scene_name(const char *name)
-{
-    const char *extension = rt_path_extension(name);
-    return !strcasecmp(extension, ".json") || !strcasecmp(extension, ".xml") || !strcasecmp(extension, ".scn");
-}
-
 void scene_list_add(struct scene_list *list, struct scene_file file)
 {
     list->files = rt_grow(list->files, &list->capacity, list->count + 1, sizeof *list->files);
     list->files[list->count++] = file;
 }
 
-static bool add_files(struct scene_list *list, const char *folder, DIR *stream, bool (*is_wanted)(const char *name))
+static struct rt_list files_of(const char *folder, DIR *stream, bool (*is_wanted)(const char *name))
 {
-    size_t count_before = list->count;
+    struct rt_list paths = {0};
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     rewinddir(stream);
     for (const struct dirent *entry; (entry = readdir(stream));) {
         char *path = rt_format("%s%s%s", folder, slash, entry->d_name);
         if (entry->d_name[0] != '.' && is_wanted(entry->d_name) && !is_folder(path)) {
-            scene_list_add(list, (struct scene_file){.path = path});
+            rt_list_append(&paths, path);
         } else {
             free(path);
         }
     }
-    return list->count > count_before;
+    return paths;
 }
 
-/* Models beside scene files are their meshes. */
+static void add_copy(struct scene_list *list, const char *path)
+{
+    scene_list_add(list, (struct scene_file){.path = rt_strdup(path)});
+}
+
+/* A file that is named like a scene beside it is a frame of the same sequence, whatever has become of it. */
+static void add_scenes(struct scene_list *list, const struct rt_list *paths, struct rt_list *strays)
+{
+    struct rt_map scene_patterns = {0};
+    for (size_t index = 0; index < paths->count; index++) {
+        char *pattern = name_pattern(paths->items[index]);
+        if (!is_stray_file(paths->items[index])) {
+            *rt_map_entry(&scene_patterns, pattern, strlen(pattern)) = 0;
+        }
+        free(pattern);
+    }
+    for (size_t index = 0; index < paths->count; index++) {
+        char *pattern = name_pattern(paths->items[index]);
+        if (rt_map_find(&scene_patterns, pattern, strlen(pattern)) != RT_NONE) {
+            add_copy(list, paths->items[index]);
+        } else {
+            rt_list_append(strays, paths->items[index]);
+        }
+        free(pattern);
+    }
+    rt_map_release(&scene_patterns);
+}
+
+/* Models beside scene files are their meshes. Where there are only strays, reading them says what they lack. */
 static bool add_folder(struct scene_list *list, const char *folder, struct rt_error *err)
 {
     DIR *stream = opendir(folder);
     if (!stream) {
         return rt_fail_errno(err, "%s", folder);
     }
-    bool found = add_files(list, folder, stream, is_scene_name) || add_files(list, folder, stream, rt_is_model_path);
+    struct rt_list named = files_of(folder, stream, has_scene_name), strays = {0};
+    struct rt_list models = files_of(folder, stream, rt_is_model_path);
     closedir(stream);
-    return found || rt_fail(err, RT_NOT_FOUND, "%s: this folder has no .json, .xml or .scn file, and no model", folder);
+    size_t count_before = list->count;
+    add_scenes(list, &named, &strays);
+    bool has_scenes = list->count > count_before;
+    const struct rt_list *instead = models.count ? &models : &strays;
+    for (size_t index = 0; !has_scenes && index < instead->count; index++) {
+        add_copy(list, instead->items[index]);
+    }
+    if (strays.count == 1 && (has_scenes || models.count)) {
+        rt_log_info("passing over %s, which is no scene", (const char *)strays.items[0]);
+    } else if (strays.count && (has_scenes || models.count)) {
+        rt_log_info("passing over %s and %zu more, which are no scenes", (const char *)strays.items[0],
+                    strays.count - 1);
+    }
+    rt_list_release(&strays);
+    rt_list_free_items(&named);
+    rt_list_free_items(&models);
+    return list->count > count_before ||
+           rt_fail(err, RT_NOT_FOUND, "%s: this folder has no .json, .xml or .scn file, and no model", folder);
 }
 
 /* Compares the runs of digits at both cursors by value, and moves past them. */
@@ -89,7 +132,7 @@ bool scene_list_init(struct scene_list *list, char *const *arguments, size_t arg
     *list = (struct scene_list){0};
     for (size_t index = 0; index < argument_count; index++) {
         if (!is_folder(arguments[index])) {
-            scene_list_add(list, (struct scene_file){.path = rt_strdup(arguments[index])});
+            add_copy(list, arguments[index]);
         } else if (!add_folder(list, arguments[index], err)) {
             scene_list_release(list);
             return false;

@@ -21,8 +21,8 @@ struct scene_list {
     struct rt_list blends;
 };
 
-/* A folder stands for its .json, .xml and .scn files or, if it has none, for its models. Hidden files and subfolders
- * are passed over. The numbers and sequences are left to rtctl/frames/scenes/numbering.h. */
+/* A folder stands for its scene files or, if it has none, for its models. Hidden files, subfolders and JSON or XML of
+ * other kinds are passed over. The numbers and sequences are left to rtctl/frames/scenes/numbering.h. */
 bool scene_list_init(struct scene_list *list, char *const *arguments, size_t argument_count, struct rt_error *err);
 /* Takes the path. */
 void scene_list_add(struct scene_list *list, struct scene_file file);

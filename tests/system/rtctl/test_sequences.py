@@ -105,3 +105,32 @@ def test_a_survey_far_from_zero_is_aimed_at_in_its_own_coordinates(rtctl, tmp_pa
         assert planned(rtctl, path, *flags)[0]["position"] == [0, lift + 2.125, 6]
         rtctl("render", path, *flags)
     assert np.abs(pixels(tmp_path / "near.png") - pixels(tmp_path / "far.png")).mean() < 2
+
+
+STRAYS = {
+    "metadata.json": '{"name": "Scene", "exporter": {"Scene": {"units": "m"}}}', "list.JSON": "[1, 2]",
+    "log.json": '{"a": 1}\n{"a": 2}\n', "empty.json": "", "p_1.json": '{"scene": {"frame": 1}}',
+    "licence.xml": '<?xml version="1.0"?><licence>CC0</licence>'}
+
+
+@pytest.mark.parametrize("kind", ["models", "scenes"])
+def test_files_of_other_kinds_in_a_folder_are_passed_over(rtctl, tmp_path, kind):
+    for number in (1, 2):
+        write_pyramid(tmp_path / f"in/p_{number}.obj")
+        if kind == "scenes":
+            scenes.write(tmp_path / f"in/s{number}.json", {"About": "x" * 70000} | scenes.spheres(f"s{number}.png"))
+    clean = planned(rtctl, "in")
+    for name, text in STRAYS.items():
+        (tmp_path / "in" / name).write_text(text)
+    assert planned(rtctl, "in") == clean and len(clean) == 2
+    assert "and 5 more, which are no scenes" in rtctl("check", "in", "--no-estimate").stderr
+    assert "is not a scene" in rtctl("check", "in/metadata.json", status=1).stderr
+
+
+@pytest.mark.parametrize("name, content", [
+    ("s2.json", b""), ("s2.json", b'{"Scen": {}}'), ("other.json", b'{"About": 1, "Scene": {"Cam'),
+    ("other.json", '{"Scene": {}}'.encode("utf-16")), ("other.xml", b"<!--" + b" " * 999 + b"--><Scene><Cam")])
+def test_a_damaged_scene_in_a_folder_is_not_taken_for_a_stray_file(rtctl, tmp_path, name, content):
+    scenes.write_spheres(tmp_path / "in/s1.json")
+    (tmp_path / "in" / name).write_bytes(content)
+    assert rtctl("check", "in", status=1).stderr.startswith(f"rtctl: in/{name}: ")
