@@ -55,6 +55,7 @@ bool frame_source_init(struct frame_source *source, const struct frame_options *
     source->options.reading.import.keeps_animation = true;
     source->options.time.animate_if_possible =
         (options->frames.text || options->video) && source->all.count == 1 && !options->view.orbit_count;
+    source->options.time.orbits = options->view.orbit_count > 0;
     numbering_apply(&source->all);
     if (!blend_files_export(&source->all, &source->options, err)) {
         return false;

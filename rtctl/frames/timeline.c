@@ -15,8 +15,8 @@ static bool is_asked_to_run(const struct time_options *options, const struct rt_
 
 static bool is_asked_to_play(const struct time_options *options, const struct rt_camera *camera)
 {
-    return options->has_time || options->clip || options->shutter > 0 || camera->playing != RT_PLAY_NOTHING ||
-           is_asked_to_run(options, camera);
+    return options->has_time || options->clip || (options->shutter > 0 && !options->orbits) ||
+           camera->playing != RT_PLAY_NOTHING || is_asked_to_run(options, camera);
 }
 
 bool timeline_moves_scene(const struct time_options *options, const struct rt_scene *scene)
@@ -122,7 +122,9 @@ bool timeline_place(const struct timeline *timeline, const struct rt_scene *scen
     bool plays = timeline->playing != RT_PLAY_NOTHING;
     camera->playing = timeline->playing;
     camera->time_s = plays ? (float)time_s : 0;
-    camera->shutter_s = plays ? (float)timeline->shutter_s : 0;
+    /* A pose that stands still from one frame of an orbit to the next does not move within a frame either. */
+    bool is_frozen = timeline->is_numbered && !timeline->runs;
+    camera->shutter_s = plays && !is_frozen ? (float)timeline->shutter_s : 0;
     camera->range = (struct rt_frame_range){0};
     return aim(scene, camera, err);
 }

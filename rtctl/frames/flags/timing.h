@@ -9,6 +9,7 @@
 struct time_options {
     bool animate, loops, has_time, has_shutter;
     bool animate_if_possible; /* --frames or --video can mean nothing else on an animated file */
+    bool orbits;              /* the shutter then has the camera's turn to blur, and starts no clip */
     double time_s;
     double shutter; /* in frames */
     float fps;

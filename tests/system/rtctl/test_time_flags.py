@@ -124,6 +124,24 @@ def test_the_shutter_blurs_an_orbit_over_its_share_of_a_step(rtctl, scene, tmp_p
     assert np.abs(blurred - passed).mean() < np.abs(blurred - frame(8, 1)).mean() / 2
 
 
+def test_the_shutter_of_an_orbit_neither_starts_a_clip_nor_blurs_a_frozen_pose(rtctl, tmp_path):
+    def picture(node, *flags):
+        scene = cut_scene(only={})
+        if node:
+            scene["Scene"]["Animation"] = {"Node": {"_id": "n", "Translation": node}}
+        else:
+            scene["Scene"]["Animation"]["Clip"]["Track"]["Values"] = "0 0.5 0  0 40 0"
+        rtctl("render", scenes.write(tmp_path / "a.json", scene), "--orbit", 8, "--frames", 2, "--shutter", 0.5,
+              "--samples", 8, "-o", "a.png", *flags)
+        return pixels(tmp_path / "a.png")
+
+    stored, lifted = picture("0 0 0"), picture("0 0.5 0")
+    assert (stored != lifted).any()
+    assert (picture(None) == stored).all()
+    assert (picture(None, "--time", 0) == lifted).all() and (picture(None, "--clip", "Rise") == lifted).all()
+    assert (picture(None, "--animate", "--fps", 1000) != lifted).any()
+
+
 def test_a_scene_names_its_frames_rate_and_cuts_and_convert_keeps_them(rtctl, frames, tmp_path):
     scene = cut_scene(near={"Frames": "1001 1002", "FrameAtZero": "1001"},
                       far={"Frames": "1003 1003", "FrameAtZero": "1001", "Position": "0 2 12"})
