@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from cli_helpers import TRIANGLE, names, pixels, write_textured
+from cli_helpers import TRIANGLE, exr_planes, names, pixels, write_textured
 from support import programs, scenes
 from support.waiting import wait_until
 
@@ -155,15 +155,15 @@ def has_file_open_in(process, folder):
 def test_a_signal_in_mid_write_leaves_only_whole_files(scene, tmp_path, number):
     out = tmp_path / "out"
     command = [programs.program("rtctl"), "render", scene, "--orbit", "400", "--resolution", "600x400", "--format",
-               "bmp", "--threads", "2", "-o", out]
+               "exr", "--threads", "2", "-o", out]  # slow to encode, so that a file is open most of the time
     with subprocess.Popen(command, stderr=subprocess.DEVNULL,
                           preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
         try:
-            wait_until(lambda: has_file_open_in(process, out), "a file in the making")
+            wait_until(lambda: any(out.glob("*.exr")) and has_file_open_in(process, out), "a further file")
         finally:
             process.send_signal(number)
     assert process.returncode == -number
-    assert all(path.suffix == ".bmp" and path.stat().st_size > 600 * 400 * 3 for path in out.iterdir())
+    assert all(path.suffix == ".exr" and exr_planes(path)["R"].shape == (400, 600) for path in out.iterdir())
 
 
 @pytest.mark.parametrize("images", [[b"caf\xe9.png", b"plain.png"], [b"caf\xe9.png", b"caf\xe8.png"]])
