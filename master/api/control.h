@@ -8,7 +8,7 @@
  * be printed: most numbers are raw items.
  *   job      id, name, state, progress, eta_s (or null), error (or null), waiting (why it does not move, or null),
  *            priority, submitted_at, started_at, ended_at, elapsed_s (spent running), frame_count, frames_done,
- *            first_frame_number, last_frame_number, fps (or null), image_count, images_done, tile_count,
+ *            first_frame_number, last_frame_number, fps (or null), draft, image_count, images_done, tile_count,
  *            tiles_done, rays, worker_count, warning_count, warnings: [text], images: [image]
  *   image    name, frame (its index, from 0), frame_number (as users know it), channel (color, depth, normal, albedo,
  *            id), width, height, done, progress, bytes and sha256 (null until done)

@@ -107,6 +107,7 @@ cJSON *report_job(const struct master *master, const struct job *job)
     cJSON_AddItemToObject(json, "fps",
                           record->frame_rate_uhz ? cJSON_CreateNumber((double)record->frame_rate_uhz / 1e6)
                                                  : cJSON_CreateNull());
+    cJSON_AddBoolToObject(json, "draft", record->is_draft);
     json_add_count(json, "image_count", record->image_count);
     json_add_count(json, "images_done", record->images_done);
     json_add_count(json, "tile_count", record->tile_count);

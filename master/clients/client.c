@@ -188,6 +188,18 @@ static void on_picture(void *context, const struct picture *picture, const struc
     end_task(client);
 }
 
+static void start_fetching(struct client *client, const struct message_fetch *fetch)
+{
+    struct master *master = client->peer->master;
+    begin_task(client);
+    memcpy(client->image_name, fetch->name, sizeof client->image_name);
+    if (fetch->form == FORM_LOOK) {
+        views_get_look(master, fetch->job_id, client->image_name, on_picture, client);
+    } else {
+        views_get_file(master, fetch->job_id, client->image_name, fetch->form == FORM_SO_FAR, on_picture, client);
+    }
+}
+
 static void start_watching(struct client *client, const struct message_watch *watch)
 {
     const struct job *job = job_find(client->peer->master, watch->job_id);
@@ -208,9 +220,7 @@ static bool serve(struct client *client, const struct message *message, struct r
         control_request(master, &message->request, on_reply, client);
         return true;
     case MESSAGE_FETCH:
-        begin_task(client);
-        memcpy(client->image_name, message->fetch.name, sizeof client->image_name);
-        views_get_file(master, message->fetch.job_id, client->image_name, message->fetch.partial, on_picture, client);
+        start_fetching(client, &message->fetch);
         return true;
     case MESSAGE_WATCH:
         start_watching(client, &message->watch);

@@ -268,6 +268,7 @@ static bool receive_frame(struct submit *submit, const struct message_frame *mes
         return rt_wrap(err, "frame %" PRIu32 " (%s)", layout_frame_number(&camera, job->frame_count),
                        camera.outputs[0].name);
     }
+    job->is_draft |= camera.is_draft;
     job->denoises |= rt_camera_denoised_channels(&camera) != 0;
     if (job->frame_count == 0) {
         job->frame_rate_uhz = (uint64_t)(RT_MIN(camera.frame_rate, 1e9) * 1e6 + 0.5);

@@ -548,6 +548,7 @@ components:
         first_frame_number: {type: integer}
         last_frame_number: {type: integer}
         fps: {type: [number, "null"], description: Of its first frame.}
+        draft: {type: boolean, description: Its images have `_draft` in their names.}
         image_count: {type: integer, description: Of the whole job; `images` holds a page of them.}
         images_done: {type: integer}
         tile_count: {type: integer}

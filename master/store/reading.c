@@ -41,7 +41,8 @@ static struct job_record job_of_row(sqlite3_stmt *row)
                                .last_frame_number = db_column_number(row, 18),
                                .warning_count = db_column_number(row, 19),
                                .denoises = db_column_number(row, 20),
-                               .frame_rate_uhz = db_column_number(row, 21)};
+                               .frame_rate_uhz = db_column_number(row, 21),
+                               .is_draft = db_column_number(row, 22)};
 }
 
 bool store_load(struct store *store, const struct store_loader *loader, struct rt_error *err)
@@ -50,7 +51,8 @@ bool store_load(struct store *store, const struct store_loader *loader, struct r
         db_query(store,
                  "SELECT id, name, state, error, priority, submitted_ms, started_ms, ended_ms, frame_count,"
                  " frames_done, image_count, images_done, tile_count, tiles_done, rays, assemble_ns,"
-                 " running_ms, first_frame_number, last_frame_number, warning_count, denoises, frame_rate_uhz"
+                 " running_ms, first_frame_number, last_frame_number, warning_count, denoises, frame_rate_uhz,"
+                 " is_draft"
                  " FROM jobs WHERE state IS NOT NULL ORDER BY id",
                  NULL);
     while (db_next_row(store, query)) {

@@ -58,6 +58,7 @@ static const char to_format_2[] =
     "ALTER TABLE jobs ADD first_frame_number INTEGER DEFAULT 1;"
     "ALTER TABLE jobs ADD last_frame_number INTEGER;"
     "ALTER TABLE jobs ADD denoises INTEGER DEFAULT 0;"
+    "ALTER TABLE jobs ADD is_draft INTEGER DEFAULT 0;"
     "ALTER TABLE jobs ADD frame_rate_uhz INTEGER DEFAULT 0;"
     "ALTER TABLE jobs ADD running_ms INTEGER DEFAULT 0;"
     "ALTER TABLE images ADD frame_number INTEGER;"

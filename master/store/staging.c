@@ -117,12 +117,12 @@ static bool commit(struct store *store, struct staging *staging, struct rt_error
     db_run(store,
            "UPDATE jobs SET token = ?, name = ?, state = 'queued', priority = ?, submitted_ms = ?, frame_count = ?,"
            " image_count = ?, tile_count = ?, first_frame_number = ?, last_frame_number = ?, warning_count = ?,"
-           " denoises = ?, frame_rate_uhz = ? WHERE id = ?",
+           " denoises = ?, frame_rate_uhz = ?, is_draft = ? WHERE id = ?",
            DB_VALUES(db_text(staging->token), db_text(job->name), db_number(job->priority),
                      db_number(job->submitted_ms), db_number(job->frame_count), db_number(job->image_count),
                      db_number(job->tile_count), db_number(job->first_frame_number), db_number(job->last_frame_number),
                      db_number(job->warning_count), db_number(job->denoises), db_number(job->frame_rate_uhz),
-                     db_number(job->id)));
+                     db_number(job->is_draft), db_number(job->id)));
     stage_warnings(store, staging);
     if (staging->source) {
         stage_source(store, job->id, staging->source);

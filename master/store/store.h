@@ -53,7 +53,7 @@ struct job_record {
     uint32_t first_frame_number, last_frame_number, warning_count;
     uint64_t tile_count, tiles_done, ray_count, assemble_ns;
     uint64_t frame_rate_uhz; /* of its first frame; 0 if that has none */
-    bool denoises;
+    bool denoises, is_draft;
 };
 
 struct frame_record {

@@ -22,6 +22,10 @@ struct blob_ref {
 /* Appends a few hundred bytes that later releases can also read. */
 void camera_encode(const struct rt_camera *camera, struct rt_buffer *out);
 bool camera_decode(struct rt_camera *out, const void *data, size_t size, struct rt_error *err);
+/* All that it takes to show one of a camera's files: its output, and so many of that output's LUT numbers. */
+void look_encode(const struct rt_camera *camera, uint32_t output_index, size_t lut_number_count, struct rt_buffer *out);
+/* The output borrows *lut_numbers, which the caller frees even after a failure. */
+bool look_decode(struct rt_output *out, float **lut_numbers, const void *data, size_t size, struct rt_error *err);
 
 /* Holds the meshes and images of the last scene it wrote, so that those which frames share are hashed once. */
 struct bundle_writer;

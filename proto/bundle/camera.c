@@ -1,6 +1,8 @@
 /* Cameras as bytes. */
 #include "proto/bundle/format.h"
 
+#include "common/base/memory.h"
+#include "common/scene/lut.h"
 #include "common/scene/validate.h"
 
 #include <string.h>
@@ -59,4 +61,33 @@ bool camera_decode(struct rt_camera *out, const void *data, size_t size, struct 
         return rt_wrap(err, "camera");
     }
     return ok && rt_camera_validate(out, err);
+}
+
+void look_encode(const struct rt_camera *camera, uint32_t output_index, size_t lut_number_count, struct rt_buffer *out)
+{
+    struct rt_camera alone = *camera;
+    alone.outputs[0] = camera->outputs[output_index];
+    alone.output_count = 1;
+    struct rt_buffer encoded = {0};
+    camera_encode(&alone, &encoded);
+    pack_list(out, 2);
+    pack_bytes(out, encoded.data, encoded.size);
+    pack_bytes(out, alone.outputs[0].lut_numbers, lut_number_count * sizeof(float));
+    rt_buffer_release(&encoded);
+}
+
+bool look_decode(struct rt_output *out, float **lut_numbers, const void *data, size_t size, struct rt_error *err)
+{
+    struct unpacker unpacker;
+    struct unpack_list fields = unpack_begin(&unpacker, data, size);
+    struct rt_bytes encoded = unpack_bytes(&fields), numbers = unpack_bytes(&fields);
+    size_t count = numbers.size / sizeof(float);
+    *lut_numbers = rt_copy(numbers.data, count, sizeof(float));
+    struct rt_camera camera;
+    if (!unpack_end(&unpacker, err) || !camera_decode(&camera, encoded.data, encoded.size, err) ||
+        !rt_camera_attach_luts(&camera, *lut_numbers, count, err)) {
+        return false;
+    }
+    *out = camera.outputs[0];
+    return true;
 }

@@ -4,6 +4,7 @@
  * section   [tag, is_required, first_version, [part, ...]]. An empty section is left out
  * part      its bytes, if they are few; otherwise [hash, size] of the blob that holds them
  * camera    [version, name, rows, [[name, rows], ...]]; the list is of its outputs        (msgpack)
+ * look      [camera, LUT numbers], both as bytes. That camera has one output                (msgpack)
  *
  * A section is its parts in order, and a part holds whole items. A reader skips a section whose tag it does not know,
  * unless it is required; the refusal names first_version, the format that brought that section. Words are

@@ -85,7 +85,7 @@ static const struct layout layouts[MESSAGE_KIND_COUNT] = {
                           I64(request.value), U32(request.states), U32(request.offset), U32(request.limit)}},
     [MESSAGE_REPLY] = {"reply", {BYTES(json, UINT32_MAX)}},
     [MESSAGE_ERROR] = {"error", {U32(error.code), TEXT(error.message)}},
-    [MESSAGE_FETCH] = {"fetch", {U64(fetch.job_id), TEXT(fetch.name), UP_TO(fetch.partial, 1)}},
+    [MESSAGE_FETCH] = {"fetch", {U64(fetch.job_id), TEXT(fetch.name), UP_TO(fetch.form, FORM_LOOK)}},
     [MESSAGE_WATCH] = {"watch",
                        {U64(watch.job_id), UP_TO(watch.send_images, 1), U32(watch.skip_count),
                         UP_TO(watch.no_wait, 1)}},

@@ -263,10 +263,16 @@ struct message_request {
     uint32_t offset, limit; /* a limit of 0 is the default; one over the most is cut to it */
 };
 
+enum fetch_form {
+    FORM_FINISHED,
+    FORM_SO_FAR, /* an unfinished image is sent as it is so far, not refused */
+    FORM_LOOK,   /* not the image, but how it is to be shown: look_encode of proto/bundle/bundle.h */
+};
+
 struct message_fetch {
     uint64_t job_id;
     char name[RT_NAME_BYTES];
-    uint32_t partial; /* an unfinished image is sent as it is so far, not refused */
+    uint32_t form; /* enum fetch_form */
 };
 
 /* PROGRESS is the job's JSON with no images or warnings: at once, and then up to five times a second.

@@ -105,7 +105,7 @@ static bool aim_download(struct fetch *fetch, struct client *client, const cJSON
     if (!fetch->reel.count) {
         outcome_fill_reel(&fetch->reel, job);
     }
-    return destination_init(&fetch->destination, fetch->folder, err) &&
+    return destination_init(&fetch->destination, fetch->folder, cJSON_IsTrue(json_member(job, "draft")), err) &&
            destination_fit(&fetch->destination, json_count(job, "frame_count"),
                            named_count ? named_count : json_count(job, "image_count"), first, err) &&
            download_learn_inputs(&fetch->download, client, fetch->wanted.job_id, err) &&
@@ -239,7 +239,8 @@ static bool fetch_image(struct fetch *fetch, struct client *client, const char *
         return true;
     }
     snprintf(fetch->wanted.name, sizeof fetch->wanted.name, "%s", name);
-    fetch->wanted.partial = fetch->download.is_partial = !done;
+    fetch->wanted.form = done ? FORM_FINISHED : FORM_SO_FAR;
+    fetch->download.is_partial = !done;
     return client_converse(client, receive_image, fetch, err);
 }
 

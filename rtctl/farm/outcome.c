@@ -4,6 +4,8 @@
 #include "rtctl/farm/request.h"
 #include "rtctl/terminal/table.h"
 
+#include <stdlib.h>
+
 enum { GLANCE_S = 2 };
 
 void outcome_fill_reel(struct reel *reel, const cJSON *job)
@@ -20,14 +22,62 @@ void outcome_fill_reel(struct reel *reel, const cJSON *job)
     reel->fps = reel->fps > 0 ? reel->fps : (float)json_number(job, "fps");
 }
 
-/* The event loop stands still meanwhile, so it would hear neither the master nor Ctrl-C. */
+struct asking {
+    struct message request;
+    struct rt_buffer look;
+};
+
+static bool receive_look(struct client *client, void *context, struct rt_error *err)
+{
+    struct asking *asking = context;
+    struct message message;
+    rt_buffer_truncate(&asking->look, 0);
+    client_send(client, &asking->request);
+    if (!client_receive(client, &message, err) ||
+        (message.kind != MESSAGE_FILE && !client_fail_unexpected(&message, err))) {
+        return false;
+    }
+    for (uint64_t size = message.file.size; asking->look.size < size;) {
+        if (!client_receive(client, &message, err) ||
+            (message.kind != MESSAGE_CHUNK && !client_fail_unexpected(&message, err))) {
+            return false;
+        }
+        rt_buffer_append(&asking->look, message.chunk.data, message.chunk.size);
+    }
+    return true;
+}
+
+static bool learn_look(struct client *client, struct reel *reel, struct reel_picture *picture, struct rt_error *err)
+{
+    struct asking asking = {.request = {MESSAGE_FETCH, .fetch = {.job_id = client->job_id, .form = FORM_LOOK}}};
+    snprintf(asking.request.fetch.name, sizeof asking.request.fetch.name, "%s", picture->name);
+    struct rt_output look;
+    float *lut_numbers = NULL;
+    bool ok = client_converse(client, receive_look, &asking, err) &&
+              look_decode(&look, &lut_numbers, asking.look.data, asking.look.size, err);
+    if (ok) {
+        reel_set_look(reel, picture, &look);
+    }
+    free(lut_numbers);
+    rt_buffer_release(&asking.look);
+    return ok;
+}
+
 bool outcome_write_video(struct client *client, struct video *video, struct reel *reel,
                          const struct destination *destination, struct rt_error *err)
 {
-    if (video->path) {
-        client_hang_up(client);
-        uv_signal_stop(&client->interrupt);
+    if (!video->path) {
+        return true;
     }
+    for (size_t index = 0; index < reel->count; index++) {
+        struct reel_picture *picture = &reel->pictures[index];
+        if (reel_picture_has_floats(picture) && !picture->look && !learn_look(client, reel, picture, err)) {
+            return rt_wrap(err, "the frames are on disk, but %s was not made", video->path);
+        }
+    }
+    /* The event loop stands still from here on, so it would hear neither the master nor Ctrl-C. */
+    client_hang_up(client);
+    uv_signal_stop(&client->interrupt);
     return video_write(video, reel, destination, err);
 }
 

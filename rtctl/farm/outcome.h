@@ -8,7 +8,7 @@
 
 /* Takes a job with all its images listed. */
 void outcome_fill_reel(struct reel *reel, const cJSON *job);
-/* As video_write. */
+/* As video_write, after asking the master for the looks that the reel lacks. */
 bool outcome_write_video(struct client *client, struct video *video, struct reel *reel,
                          const struct destination *destination, struct rt_error *err);
 /* The job as the master has it, less its images, with `files` and `video`. Of a master that is away, the id alone; with

@@ -26,7 +26,17 @@ int format_of_name(const char *name)
     return find_extension(name, format_names);
 }
 
-bool destination_init(struct destination *destination, const char *typed, struct rt_error *err)
+char *draft_path(const char *path)
+{
+    const char *word = &DRAFT_SUFFIX[1], *extension = rt_path_extension(path);
+    size_t stem_length = (size_t)(extension - path);
+    struct stat status;
+    bool stays = (stem_length >= strlen(word) && strncasecmp(extension - strlen(word), word, strlen(word)) == 0) ||
+                 (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    return rt_format("%.*s%s%s", (int)stem_length, path, stays ? "" : DRAFT_SUFFIX, extension);
+}
+
+bool destination_init(struct destination *destination, const char *typed, bool is_for_draft, struct rt_error *err)
 {
     static const char *const foreign_names[] = {"jpg", "jpeg", "tif", "tiff", "tga",
                                                 "gif", "webp", "mp4", "webm", NULL};
@@ -36,8 +46,12 @@ bool destination_init(struct destination *destination, const char *typed, struct
     bool is_descriptor = strcmp(typed, "/dev/stdout") == 0 || strncmp(typed, "/dev/fd/", 8) == 0;
     int format = is_folder ? -1 : format_of_name(typed);
     bool names_file = format >= 0 || is_descriptor || (exists && !is_folder && !S_ISREG(status.st_mode));
-    *destination = (struct destination){typed, names_file ? rt_path_folder(typed) : rt_strdup(typed), names_file,
-                                        format, names_file && format < 0};
+    *destination = (struct destination){.typed = is_for_draft && format >= 0 ? draft_path(typed) : rt_strdup(typed),
+                                        .folder = names_file ? rt_path_folder(typed) : rt_strdup(typed),
+                                        .names_file = names_file,
+                                        .format = format,
+                                        .is_for_draft = is_for_draft,
+                                        .takes_only = names_file && format < 0};
     return is_folder || find_extension(typed, foreign_names) < 0 ||
            rt_fail(err, RT_INVALID,
                    "-o %s: images are .png, .bmp, .ppm, .exr, .hdr or .pfm, and --video names a video; for a folder, "
@@ -47,6 +61,7 @@ bool destination_init(struct destination *destination, const char *typed, struct
 
 void destination_release(struct destination *destination)
 {
+    free(destination->typed);
     free(destination->folder);
     *destination = (struct destination){0};
 }

@@ -62,7 +62,9 @@ static bool claim_frame(const struct reading *reading, const struct rt_camera *f
 {
     struct frame_source *source = reading->source;
     warn_of_surprises(&source->warned, &reading->options, frame, &source->warnings);
-    reel_add_frame(&source->reel, frame);
+    if (source->options.video) {
+        reel_add_frame(&source->reel, frame);
+    }
     return destination_fit(&source->destination, ++source->frame_count,
                            source->claims.claims.count + frame->output_count, frame->outputs[0].name, err) &&
            name_claims_add(

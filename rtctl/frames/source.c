@@ -45,7 +45,7 @@ bool frame_source_init(struct frame_source *source, const struct frame_options *
                        const struct local_renderer *renderer, struct rt_error *err)
 {
     *source = (struct frame_source){.options = *options, .renderer = renderer};
-    if (!destination_init(&source->destination, options->destination, err) ||
+    if (!destination_init(&source->destination, options->destination, options->draft, err) ||
         !scene_list_init(&source->all, options->arguments, options->argument_count, err)) {
         return false;
     }

@@ -35,7 +35,7 @@ struct frame_source {
     struct clip_summary *clips; /* of the first animated scene */
     uint32_t clip_count;
     /* These three are whole after frame_source_finish. */
-    struct reel reel; /* skipped frames too */
+    struct reel reel; /* for --video; skipped frames too */
     struct rt_list warnings;
     struct inputs inputs;
 };

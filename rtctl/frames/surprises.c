@@ -27,11 +27,6 @@ void warn_of_surprises(struct surprises *warned, const struct frame_options *opt
                                           "differ from the whole frame's; --format exr gives the same values",
                                           name));
     }
-    if (options->draft && once(&warned->draft)) {
-        rt_log_info("a draft, at %ux%u; its files are stamped as one, so --skip-existing will not keep them for the "
-                    "real frames",
-                    camera->width, camera->height);
-    }
     bool needs_samples = options->noise > 0 || options->integrator == RT_INTEGRATOR_PATH;
     if (needs_samples && !options->samples && camera->sampling.count == 1 && once(&warned->samples)) {
         warn_and_keep(warnings,

@@ -6,7 +6,7 @@
 
 /* What has been said already: each is said once for a whole job. */
 struct surprises {
-    bool region, samples, draft;
+    bool region, samples;
 };
 
 /* Takes a camera with the options applied and its exposure settled. Prints each warning, and appends it to the list. */

@@ -3,13 +3,11 @@
 #include "common/base/log.h"
 #include "common/base/memory.h"
 #include "common/base/new_file.h"
-#include "common/codecs/decode.h"
-#include "common/film/transfer.h"
 #include "rtctl/terminal/progress.h"
 #include "rtctl/terminal/text.h"
 #include "rtctl/video/ffmpeg.h"
+#include "rtctl/video/projection.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -67,7 +65,9 @@ bool video_init(struct video *video, const char *name, const struct destination 
         return true;
     }
     struct destination folder = {.folder = destination->folder};
-    video->path = *name == '/' ? rt_strdup(name) : destination_path(&folder, name);
+    char *path = *name == '/' ? rt_strdup(name) : destination_path(&folder, name);
+    video->path = destination->is_for_draft ? draft_path(path) : rt_strdup(path);
+    free(path);
     video->container = container_of(name);
     return (check_place(video->path, destination, err) && inputs_spare(inputs, video->path, err) &&
             try_ffmpeg(video->container, err) && prepare_folder(video->path, err)) ||
@@ -83,55 +83,24 @@ void video_release(struct video *video)
 struct encoding {
     struct ffmpeg_input input;
     struct ffmpeg ffmpeg;
-    struct rt_transfer srgb;
     uint8_t *frame;
 };
 
-static void read_pixel(const struct encoding *encoding, const struct rt_image *image, size_t index, uint8_t *out)
-{
-    bool lacks_alpha = image->format == RT_TEXELS_RGB_FLOAT;
-    for (size_t part = 0; part < PIXEL_BYTES; part++) {
-        size_t at = index * (lacks_alpha ? 3 : 4) + part;
-        if (image->format == RT_TEXELS_RGBA8) {
-            out[part] = ((const uint8_t *)image->texels)[at];
-        } else if (image->format == RT_TEXELS_RGBA16) {
-            out[part] = (uint8_t)((((const uint16_t *)image->texels)[at] + 128) / 257);
-        } else if (part < 3) {
-            out[part] = rt_transfer_byte(&encoding->srgb, ((const float *)image->texels)[at]);
-        } else {
-            out[part] = lacks_alpha ? 255 : (uint8_t)lroundf(RT_MIN(((const float *)image->texels)[at], 1) * 255);
-        }
-    }
-}
-
 /* An odd side gets its last pixels twice. Where alpha cannot be kept, white shows through, since shadows are black. */
-static void fill_frame(const struct encoding *encoding, const struct rt_image *image)
+static void fill_frame(const struct encoding *encoding, const struct rt_picture *picture)
 {
     uint8_t *pixel = encoding->frame;
     for (size_t y = 0; y < encoding->input.height; y++) {
         for (size_t x = 0; x < encoding->input.width; x++, pixel += PIXEL_BYTES) {
-            read_pixel(encoding, image, RT_MIN(y, image->height - 1) * image->width + RT_MIN(x, image->width - 1),
-                       pixel);
+            size_t index = RT_MIN(y, picture->height - 1) * picture->width + RT_MIN(x, picture->width - 1);
+            const uint8_t *from = picture->bytes + index * picture->component_count;
+            memcpy(pixel, from, 3);
+            pixel[3] = picture->component_count == 4 ? from[3] : 255;
             for (int part = 0; !encoding->input.has_alpha && pixel[3] < 255 && part < 3; part++) {
                 pixel[part] = (uint8_t)(255 - ((255 - pixel[part]) * pixel[3] + 127) / 255);
             }
         }
     }
-}
-
-static struct rt_image *load_picture(const struct reel_picture *picture, const struct destination *destination,
-                                     struct rt_error *err)
-{
-    char *path = destination_path(destination, picture->name);
-    struct rt_image *image = rt_image_load(path, err);
-    if (image && (image->width != picture->width || image->height != picture->height)) {
-        rt_fail(err, RT_INVALID, "%s is %ux%u, and not the %ux%u of the other frames", path, image->width,
-                image->height, picture->width, picture->height);
-        rt_image_drop(image);
-        image = NULL;
-    }
-    free(path);
-    return image;
 }
 
 static bool feed_frames(struct encoding *encoding, const struct reel *reel, const struct destination *destination,
@@ -147,13 +116,14 @@ static bool feed_frames(struct encoding *encoding, const struct reel *reel, cons
         if (progress_is_due(&progress, share)) {
             progress_show(&progress, share, progress_left_s(&progress, share), "encoding the video");
         }
-        struct rt_image *image = load_picture(&reel->pictures[index], destination, err);
-        if (image) {
-            fill_frame(encoding, image);
+        struct rt_picture picture;
+        ok = projection_load(&picture, &reel->pictures[index], destination, err);
+        if (ok) {
+            fill_frame(encoding, &picture);
+            free(picture.bytes);
+            ok = rt_write_all(encoding->ffmpeg.frames_fd, encoding->frame, frame_bytes) ||
+                 (ffmpeg_finish(&encoding->ffmpeg, err) && rt_fail(err, RT_IO, "ffmpeg stopped early"));
         }
-        ok = image && (rt_write_all(encoding->ffmpeg.frames_fd, encoding->frame, frame_bytes) ||
-                       (ffmpeg_finish(&encoding->ffmpeg, err) && rt_fail(err, RT_IO, "ffmpeg stopped early")));
-        rt_image_drop(image);
     }
     progress_clear(&progress);
     free(encoding->frame);
@@ -185,16 +155,15 @@ static bool find_alpha(struct encoding *encoding, const struct reel *reel, const
                        struct rt_error *err)
 {
     for (size_t frame = 0; !encoding->input.has_alpha && frame < reel->count; frame++) {
-        struct rt_image *image = load_picture(&reel->pictures[frame], destination, err);
-        if (!image) {
+        struct rt_picture picture;
+        if (!projection_load(&picture, &reel->pictures[frame], destination, err)) {
             return false;
         }
-        for (size_t index = 0; !encoding->input.has_alpha && index < (size_t)image->width * image->height; index++) {
-            uint8_t pixel[PIXEL_BYTES];
-            read_pixel(encoding, image, index, pixel);
-            encoding->input.has_alpha = pixel[3] < 255;
+        size_t count = picture.component_count == 4 ? (size_t)picture.width * picture.height : 0;
+        for (size_t index = 0; !encoding->input.has_alpha && index < count; index++) {
+            encoding->input.has_alpha = picture.bytes[4 * index + 3] < 255;
         }
-        rt_image_drop(image);
+        free(picture.bytes);
     }
     return true;
 }
@@ -204,7 +173,6 @@ static bool encode(const struct video *video, const struct reel *reel, const str
 {
     const struct reel_picture *first = reel->pictures;
     struct encoding encoding = {.input = {(first->width + 1) & ~1U, (first->height + 1) & ~1U, false, fps}};
-    rt_transfer_init(&encoding.srgb, 0);
     if (video->container->holds_alpha && !find_alpha(&encoding, reel, destination, err)) {
         return false;
     }
@@ -220,7 +188,8 @@ bool video_write(struct video *video, struct reel *reel, const struct destinatio
         return true;
     }
     float fps = reel->fps > 0 ? reel->fps : RT_FRAME_RATE_USUAL;
-    if (!reel_arrange(reel, err) || !encode(video, reel, destination, fps, err)) {
+    if (!reel_arrange(reel, err) || !projection_expose(reel, destination, err) ||
+        !encode(video, reel, destination, fps, err)) {
         return rt_wrap(err, "the frames are on disk, but %s was not made", video->path);
     }
     rt_log_info("wrote %s (%zu frame%s at %.5g a second)", video->path, reel->count, plural(reel->count), fps);

@@ -21,6 +21,6 @@ const char *video_read_name(struct argp_state *state, const char *text);
 /* The name may be NULL. Fails on all that can be known before the frames are there, such as a missing ffmpeg. */
 bool video_init(struct video *video, const char *name, const struct destination *destination,
                 const struct inputs *inputs, struct rt_error *err);
-/* Arranges the reel. The file appears whole or not at all. */
+/* Arranges the reel, whose float files must have their looks. The file appears whole or not at all. */
 bool video_write(struct video *video, struct reel *reel, const struct destination *destination, struct rt_error *err);
 void video_release(struct video *video);

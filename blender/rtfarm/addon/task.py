@@ -115,9 +115,11 @@ class Task(threading.Thread):
         job = farm.read_upload("jobs", body | {"request_id": uuid.uuid4().hex})
         shutil.rmtree(order.scratch, ignore_errors=True)
         self.job_url = farm.job_url(job["id"])
+        images = {frame["number"]: os.path.splitext(frame["image"]) for frame in report["frames"]}
+        mark = "_draft" if job["draft"] else ""
         try:
-            self.follow(farm, job["id"], {frame["image"]: order.outputs[frame["number"]].with_suffix(
-                Path(frame["image"]).suffix) for frame in report["frames"]})
+            self.follow(farm, job["id"], {stem + mark + ending: order.outputs[number].with_suffix(ending)
+                                          for number, (stem, ending) in images.items()})
         except Stopped:
             self.cancel(farm, job["id"])
             raise

@@ -24,6 +24,9 @@ void views_get_file(struct master *master, uint64_t job_id, const char *image_na
 /* A PNG of the image in any state and format, with no side over side_max; nor over 960 while it is unfinished. */
 void views_get_preview(struct master *master, uint64_t job_id, const char *image_name, uint32_t side_max,
                        on_picture_made *on_made, void *context);
+/* The bytes of look_encode in proto/bundle/bundle.h. */
+void views_get_look(struct master *master, uint64_t job_id, const char *image_name, on_picture_made *on_made,
+                    void *context);
 
 /* Round the time for which a picture's bytes wait in memory for a reader, so that no film counts on their room. */
 void views_set_aside(struct master *master, uint64_t bytes);

@@ -57,7 +57,8 @@ static const struct argp_option option_table[] = {
     {"fov", KEY_FOV, "DEGREES", 0, "Vertical field of view", 0},
     {"up", KEY_UP, "x|y|z", 0, "Which axis points up, for the camera and an orbit; -x, -y and -z also work", 0},
     {0, 0, 0, 0, "Quality:", 13},
-    {"draft", KEY_DRAFT, 0, 0, "A quick look: half the size, at most 640 pixels a side and 8 samples", 0},
+    {"draft", KEY_DRAFT, 0, 0,
+     "A quick look, as NAME_draft.png: half the size, at most 640 pixels a side and 8 samples", 0},
     {"samples", KEY_SAMPLES, "N", 0, "Samples a pixel", 0},
     {"noise", KEY_NOISE, "T", 0, "Stop a pixel early once its relative error is under T, such as 0.01", 0},
     {"denoise", KEY_DENOISE, 0, 0, "Clean the picture with Open Image Denoise", 0},
@@ -292,7 +293,6 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_VIDEO:
         options->video = video_read_name(state, text);
-        options->output.is_for_video = true;
         return 0;
     case KEY_SKIP_EXISTING:
         options->skip_existing = true;

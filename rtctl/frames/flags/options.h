@@ -28,7 +28,7 @@ struct output_options {
     const char *lut;
     bool lut_takes_light; /* scene-linear values, in place of a tone operator; and not display values, after one */
     uint32_t bit_depth;   /* 0 if not given */
-    bool srgb, transparent, name_by_file, denoise, multilayer, is_for_video;
+    bool srgb, transparent, name_by_file, denoise, multilayer;
     uint32_t passes; /* bit n for channel n */
 };
 

@@ -190,26 +190,34 @@ static bool make_multilayer(struct rt_camera *camera, int format, struct rt_erro
     return ok;
 }
 
-/* A video shows a float file with 1 as white, so a picture that is developed in any other way stays beside it. */
-static bool change_format(struct rt_camera *camera, const struct output_options *options, struct rt_error *err)
+/* Videos and previews show a float file as the picture that it has replaced would have looked. */
+static void inherit_tone(struct rt_camera *camera, const struct rt_tonemap *tonemap)
 {
-    const struct rt_output *found = find_color(camera, false);
-    const struct rt_output picture = found ? *found : (struct rt_output){0};
-    bool stays = options->is_for_video && found && (picture.tonemap.kind != RT_TONE_LINEAR || picture.tonemap.look_lut);
-    bool ok = options->multilayer ? make_multilayer(camera, options->format, err)
-                                  : options->format == FROM_SCENE || set_format(camera, (uint32_t)options->format, err);
-    return ok && (!stays || find_color(camera, false) || add_output(camera, picture, RT_FORMAT_PNG, err));
+    for (struct rt_output *output = camera->outputs; output < camera->outputs + camera->output_count; output++) {
+        if (output->channel == RT_CHANNEL_COLOR) {
+            float exposure = output->tonemap.exposure;
+            output->tonemap = *tonemap;
+            output->tonemap.exposure = exposure;
+            output->tonemap.shown_exposure += tonemap->exposure - exposure;
+        }
+    }
 }
 
 bool outputs_override(struct rt_camera *camera, const struct output_options *options, struct rt_error *err)
 {
-    if (!change_format(camera, options, err)) {
+    const struct rt_output *picture = find_color(camera, false);
+    const struct rt_tonemap tonemap = picture ? picture->tonemap : DEFAULT_TONEMAP;
+    if (options->multilayer ? !make_multilayer(camera, options->format, err)
+                            : options->format != FROM_SCENE && !set_format(camera, (uint32_t)options->format, err)) {
         return false;
     }
     bool wants_picture = options->srgb || options->tone_operator != FROM_SCENE || options->lut;
     const struct rt_output *linear = find_color(camera, true);
     if (wants_picture && linear && !find_color(camera, false) && !add_output(camera, *linear, RT_FORMAT_PNG, err)) {
         return false;
+    }
+    if (picture && !find_color(camera, false)) {
+        inherit_tone(camera, &tonemap);
     }
     return override_colors(camera, options, err) &&
            (!options->bit_depth || set_bit_depth(camera, options->bit_depth, err)) &&

@@ -1,10 +1,12 @@
 #include "rtctl/frames/flags/overrides.h"
 
 #include "common/base/memory.h"
+#include "rtctl/files/destination.h"
 #include "rtctl/frames/flags/outputs.h"
 #include "rtctl/frames/flags/relight.h"
 #include "rtctl/frames/flags/view.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { PATH_ROULETTE_DEPTH = 3, DRAFT_SIDE_MAX = 640, DRAFT_SAMPLES_MAX = 8 };
@@ -90,12 +92,22 @@ static bool override_region(struct rt_camera *camera, struct rt_rect region, str
     return true;
 }
 
+static bool name_as_draft(struct rt_camera *camera, struct rt_error *err)
+{
+    const char *name = camera->outputs[0].name;
+    char *stem = rt_format("%.*s" DRAFT_SUFFIX, name_stem_length(name), name);
+    bool ok = camera->is_draft || outputs_rename(camera, stem, err);
+    free(stem);
+    camera->is_draft = true;
+    return ok;
+}
+
 bool override_camera(struct rt_camera *camera, const struct rt_scene *scene, const struct frame_options *options,
                      struct rt_error *err)
 {
     override_quality(camera, options);
-    bool ok = view_override(camera, scene, &options->view, err) && outputs_override(camera, &options->output, err) &&
-              override_region(camera, options->region, err);
+    bool ok = (!options->draft || name_as_draft(camera, err)) && view_override(camera, scene, &options->view, err) &&
+              outputs_override(camera, &options->output, err) && override_region(camera, options->region, err);
     if (ok && options->draft) {
         view_scale(camera, fmin(0.5, (double)DRAFT_SIDE_MAX / RT_MAX(camera->width, camera->height)));
     }

@@ -151,17 +151,19 @@ void fingerprinter_stamp(const struct fingerprinter *printer, struct rt_camera *
     struct rt_camera camera = *frame;
     camera.number = RT_NONE;
     camera.frame_rate = 0;
+    camera.is_draft = false;
     camera.up_hint = camera.orbit_degrees != 0 ? camera.up_hint : rt_vec3(0, 0, 0);
     /* Alpha in any of the frame's files takes the background out of all. */
     uint32_t has_alpha = rt_camera_channels(frame) >> RT_CHANNEL_ALPHA & 1;
     for (struct rt_output *output = frame->outputs; output < frame->outputs + frame->output_count; output++) {
         XXH3_state_t state;
         struct rt_feed feed = begin(&state);
-        memset(output->fingerprint, 0, sizeof output->fingerprint);
+        struct rt_output counted = *output;
+        memset(counted.fingerprint, 0, sizeof counted.fingerprint);
         take(&state, &printer->scene, sizeof printer->scene);
         take(&state, &has_alpha, sizeof has_alpha);
         if (rt_format_has_floats(output->format)) {
-            output->tonemap.look_lut = 0;
+            counted.tonemap = (struct rt_tonemap){.exposure = output->tonemap.exposure};
         } else if (output->tonemap.view_lut || output->tonemap.look_lut) {
             take(&state, &printer->luts, sizeof printer->luts);
         }
@@ -169,7 +171,7 @@ void fingerprinter_stamp(const struct fingerprinter *printer, struct rt_camera *
             take(&state, &printer->names, sizeof printer->names);
         }
         rt_record_feed(&RT_CAMERA_RECORD, &camera, feed);
-        rt_record_feed(&RT_OUTPUT_RECORD, output, feed);
+        rt_record_feed(&RT_OUTPUT_RECORD, &counted, feed);
         memcpy(output->fingerprint, finish(&state).halves, sizeof output->fingerprint);
     }
 }

@@ -53,7 +53,7 @@ def test_a_dropped_glb_becomes_a_draft_and_then_a_downloaded_picture(farm, brows
     open_page(farm, browser, f"login?token={farm.token}")
     drop(browser, tmp_path / "pyramid.glb")
     wait_for_draft(browser, 1)
-    browser.wait_for_picture("pyramid.png")
+    browser.wait_for_picture("pyramid_draft.png")
     assert farm.job("1")["name"] == "pyramid (draft)"
     assert browser.run("return [...document.querySelectorAll('select')].map(menu => menu.selectedIndex)") == [0] * 4
     type_in(browser, "resolution", "96x64")

@@ -198,12 +198,9 @@ def test_a_share_of_the_resolution_keeps_the_view_and_the_scenes_region(rtctl, f
         assert pixels(tmp_path / "spheres.png").shape[:2] == size
 
 
-def test_a_draft_is_small_and_quick_and_is_not_kept_for_the_real_frame(rtctl, tmp_path):
+def test_a_draft_is_small_and_quick(rtctl):
     frame = json.loads(rtctl("check", ROCKET, "--draft", "--resolution", "4000x1000", "--json", "--no-estimate").stdout)
     assert [frame["frames"][0][key] for key in ("width", "height", "samples")] == [640, 160, 8]
-    rtctl("render", ROCKET, *SMALL, "--draft")
-    rtctl("render", ROCKET, *SMALL, "--skip-existing")
-    assert pixels(tmp_path / "rocket.png").shape[:2] == (24, 32)
 
 
 def test_multilayer_takes_the_pictures_place_unless_a_tone_is_asked_for(rtctl, tmp_path):

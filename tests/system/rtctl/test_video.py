@@ -68,11 +68,44 @@ def test_webm_keeps_alpha_and_mp4_shows_white_through_it(rtctl, scene, tmp_path,
     assert [path.suffix for path in tmp_path.glob("*.[pe][nx][gr]")] == [f".{kind}"]
 
 
-@pytest.mark.parametrize("flags", [("--format", "exr"), ("--multilayer",)])
-def test_a_video_beside_float_frames_shows_the_scenes_own_picture(rtctl, shots, tmp_path, flags):
+@pytest.mark.parametrize("flags", [("--format", "exr"), ("--format", "pfm"), ("--multilayer",)])
+def test_a_video_of_float_frames_shows_the_scenes_own_picture(rtctl, shots, tmp_path, flags):
     rtctl("render", shots, "--video", "a.mp4", "-o", "out", *flags)
     assert_shows_the_shots(tmp_path / "out/a.mp4", "24/1")
-    assert len(list(tmp_path.glob("out/*.exr"))) == len(COLORS)
+    assert len(names(tmp_path / "out")) == len(COLORS) + 1 and not list(tmp_path.glob("out/*.png"))
+
+
+# Each turns red into blue, and is large enough to travel in several pieces.
+SWAP = "LUT_3D_SIZE 33\n" + "".join(f"{b / 32} {g / 32} {r / 32}\n" for b, g, r in np.ndindex(33, 33, 33))
+LOOKS = {
+    "255 is white": ("png", {}),
+    "a gamma": ("png", {"Tonemap": {"TMO": "Linear", "Gamma": "1.4", "Exposure": "-8"}}),
+    "a look": ("png", {"Tonemap": {"TMO": "AgX", "Look": "swap.cube", "Exposure": "-8"}}),
+    "a picture beside floats": ("exr", {"Exposure": "3", "Tonemap": {"TMO": "LUT", "File": "swap.cube",
+                                                                     "Exposure": "-8"}}),
+    "a measured fade": ("exr", {"Tonemap": {"TMO": "Photographic", "TMOOptions": "0.5 0"}})}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_a_video_of_a_job_of_float_frames_is_that_of_its_pictures(farm, rtctl, tmp_path, look):
+    ending, keys = LOOKS[look]
+    for number, share in enumerate((0.25, 1, 0.06)):
+        scene = scenes.spheres(f"f{number}.{ending}", 32, 16)
+        scene["Scene"].update(BackgroundColor=f"{200 * share} {90 * share} {30 * share}", Objects={})
+        scene["Scene"]["Cameras"]["Camera"].update(keys)
+        scenes.write(tmp_path / f"in/f{number}.json", scene)
+    (tmp_path / "in/swap.cube").write_text(SWAP)
+    rtctl("render", "in", "--video", "a.mp4", "-o", "pictures")
+    expected = frames_of(tmp_path / "pictures/a.mp4")
+    assert expected[1].mean() > expected[0].mean() + 9 > expected[2].mean() + 18
+    rtctl("render", "in", "--format", "exr", "--video", "a.mp4", "-o", "render")
+    farm.start()
+    job = farm.submit(tmp_path / "in", "--format", "exr")
+    for command in ("wait", "fetch"):
+        farm.rtctl(command, job, "--video", "a.mp4", "-o", tmp_path / command)
+    for folder in ("render", "wait", "fetch"):
+        assert names(tmp_path / folder) == ["a.mp4", "f0.exr", "f1.exr", "f2.exr"]
+        assert np.abs(frames_of(tmp_path / folder / "a.mp4") - expected).max() <= 3
 
 
 def test_what_would_stop_a_video_is_said_before_any_work(farm, rtctl, shots, tmp_path):
