@@ -44,9 +44,21 @@ static int on_end_test(void *context)
     return feed->position == feed->size;
 }
 
+static bool is_run_length_bmp(const struct rt_decoding *decoding)
+{
+    enum { INFO_SIZE_OFFSET = 14, INFO_BYTES_MIN = 40, COMPRESSION_OFFSET = 30, RUNS_OF_8_BITS = 1, RUNS_OF_4_BITS };
+    const uint8_t *data = decoding->data;
+    return decoding->size > COMPRESSION_OFFSET && memcmp(data, "BM", 2) == 0 &&
+           data[INFO_SIZE_OFFSET] >= INFO_BYTES_MIN &&
+           (data[COMPRESSION_OFFSET] == RUNS_OF_8_BITS || data[COMPRESSION_OFFSET] == RUNS_OF_4_BITS);
+}
+
 bool rt_decode_with_stb(struct rt_decoding *decoding)
 {
     static const stbi_io_callbacks CALLBACKS = {on_read, on_skip, on_end_test};
+    if (is_run_length_bmp(decoding)) {
+        return rt_fail(decoding->err, RT_INVALID, "a BMP with RLE compression cannot be read; save it as a PNG");
+    }
     int width, height;
     if (!stbi_info_from_memory(decoding->data, (int)decoding->size, &width, &height, NULL)) {
         return rt_fail(decoding->err, RT_INVALID,

@@ -262,6 +262,10 @@ static bool read_image(struct reader *reader)
     if (reader->sample_format == SAMPLEFORMAT_INT) {
         return fail(reader, "its samples are signed integers");
     }
+    if (reader->photometric == PHOTOMETRIC_SEPARATED && reader->bits != 8) {
+        return rt_fail(decoding->err, RT_INVALID,
+                       "a CMYK TIFF of %u bits cannot be read; save it as RGB, or with 8 bits", reader->bits);
+    }
     bool is_plain = reader->photometric <= PHOTOMETRIC_RGB && reader->sample_count >= reader->color_count &&
                     (reader->bits == 16 || reader->bits == 32 ||
                      (is_float ? reader->bits == 24 || reader->bits == 64 : reader->bits == 8));

@@ -94,6 +94,16 @@ def test_a_damaged_file_is_refused(folder, tmp_path, name):
     assert "damaged" in refusal(tmp_path / name)
 
 
+def test_kinds_that_the_libraries_lack_are_refused_with_a_way_out(folder, tmp_path):
+    info = struct.pack("<IiiHHIIiiII", 40, 2, 1, 1, 8, 1, 4, 0, 0, 1, 0)
+    (tmp_path / "runs.bmp").write_bytes(b"BM" + struct.pack("<III", 62, 0, 58) + info + b"abc\0" + b"\2\0\0\1")
+    assert Image.open(tmp_path / "runs.bmp").convert("RGB").tobytes() == b"cbacba"
+    assert "RLE compression cannot be read; save it as a PNG" in refusal(tmp_path / "runs.bmp")
+    inks = (folder / "inks.tif").read_bytes()
+    (tmp_path / "inks.tif").write_bytes(inks.replace(b"\x08\0" * 4, b"\x10\0" * 4, 1))
+    assert "CMYK TIFF of 16 bits cannot be read; save it as RGB" in refusal(tmp_path / "inks.tif")
+
+
 def test_a_huge_picture_is_refused_by_its_header(folder, tmp_path):
     png, jpeg = bytearray((folder / "plain.png").read_bytes()), bytearray((folder / "plain.jpg").read_bytes())
     png[16:24] = struct.pack(">II", 32768, 16384)
