@@ -55,9 +55,10 @@ struct world {
     struct plane *planes;
     struct sphere loose_spheres[LOOSE_SPHERES_MAX];
     uint32_t instance_count, plane_count, loose_sphere_count;
-    uint32_t depth;    /* of the tree and the deepest mesh together */
-    size_t item_count; /* of the tree and the meshes together */
-    float box_pad;     /* BOX_PAD, or more where an instance's transform magnifies rounding */
+    uint32_t depth;      /* of the tree and the deepest mesh together */
+    size_t item_count;   /* of the tree and the meshes together */
+    bool has_only_pairs; /* in its tree */
+    float box_pad;       /* BOX_PAD, or more where an instance's transform magnifies rounding */
     struct world_builder *builder;
     struct mesh_tree **mesh_trees; /* by the scene's mesh index; NULL where no instance needs one */
     uint32_t mesh_count;

@@ -291,6 +291,7 @@ struct world *world_new(struct world_builder *builder, const struct rt_scene *sc
         world_free(world);
         return NULL;
     }
+    world->has_only_pairs = plan.counts[ROLE_SPHERE] + world->instance_count == 0;
     measure_world(world);
     return world;
 }

@@ -72,9 +72,22 @@ LANE_INLINE vfloat quads_join(const vquad *quads)
 #define QUAD_ORDER(a, b, c, d) a, b, c, d
 #endif
 
-LANE_INLINE struct quad_lanes quads_transpose(const vquad quads[LANES])
+/* The inverse of quads_join. */
+LANE_INLINE void quads_part(vfloat row, vquad *quads)
 {
-    vfloat a = quads_join(quads), b = quads_join(quads + 1), c = quads_join(quads + 2), d = quads_join(quads + 3);
+    quads[0] = __builtin_shufflevector(row, row, 0, 1, 2, 3);
+#if LANES >= 8
+    quads[4] = __builtin_shufflevector(row, row, 4, 5, 6, 7);
+#endif
+#if LANES == 16
+    quads[8] = __builtin_shufflevector(row, row, 8, 9, 10, 11);
+    quads[12] = __builtin_shufflevector(row, row, 12, 13, 14, 15);
+#endif
+}
+
+/* Transposes each square of four rows and four lanes. */
+LANE_INLINE struct quad_lanes squares_transpose(vfloat a, vfloat b, vfloat c, vfloat d)
+{
     vfloat ab_low = __builtin_shufflevector(a, b, QUAD_ORDER(0, LANES, 1, LANES + 1));
     vfloat cd_low = __builtin_shufflevector(c, d, QUAD_ORDER(0, LANES, 1, LANES + 1));
     vfloat ab_high = __builtin_shufflevector(a, b, QUAD_ORDER(2, LANES + 2, 3, LANES + 3));
@@ -85,4 +98,19 @@ LANE_INLINE struct quad_lanes quads_transpose(const vquad quads[LANES])
         __builtin_shufflevector(ab_high, cd_high, QUAD_ORDER(0, 1, LANES, LANES + 1)),
         __builtin_shufflevector(ab_high, cd_high, QUAD_ORDER(2, 3, LANES + 2, LANES + 3)),
     };
+}
+
+LANE_INLINE struct quad_lanes quads_transpose(const vquad quads[LANES])
+{
+    return squares_transpose(quads_join(quads), quads_join(quads + 1), quads_join(quads + 2), quads_join(quads + 3));
+}
+
+/* The inverse of quads_transpose. */
+LANE_INLINE void quads_of_lanes(struct quad_lanes lanes, vquad quads[LANES])
+{
+    struct quad_lanes rows = squares_transpose(lanes.x, lanes.y, lanes.z, lanes.w);
+    quads_part(rows.x, quads);
+    quads_part(rows.y, quads + 1);
+    quads_part(rows.z, quads + 2);
+    quads_part(rows.w, quads + 3);
 }

@@ -29,8 +29,8 @@ struct pair_rays {
 
 /* Packets are prepared for boxes and for pairs when they first meet one. Idle lanes are then NaN and meet nothing. */
 struct convoy {
-    struct box_rays for_boxes[GROUP_PACKETS];
-    struct pair_rays for_pairs[GROUP_PACKETS];
+    struct box_rays for_boxes[CONVOY_PACKETS];
+    struct pair_rays for_pairs[CONVOY_PACKETS];
     struct shaft shaft;
     struct core core;
     const struct world *world;
@@ -210,7 +210,7 @@ LANE_INLINE bool meet_pairs(struct convoy *convoy, const float *words, size_t co
     if (packets & ~convoy->ready_for_pairs) {
         prepare_for_pairs(convoy, packets & ~convoy->ready_for_pairs);
     }
-    struct candidate candidates[GROUP_PACKETS * LEAF_ITEMS_MAX], *end = candidates;
+    struct candidate candidates[CONVOY_PACKETS * LEAF_ITEMS_MAX], *end = candidates;
     FOR_EACH_LANE(p, packets) {
         const struct pair_rays *rays = &convoy->for_pairs[p];
         end = rays->axis == MIXED_AXES ? screen_pairs(rays, p, words, count, pairs, true, end)
@@ -230,7 +230,7 @@ LANE_INLINE bool meet_pairs(struct convoy *convoy, const float *words, size_t co
 LANE_INLINE void meet_spheres(struct convoy *convoy, const float *words, size_t count, unsigned packets,
                               enum query query)
 {
-    vfloat inverse_squares[GROUP_PACKETS];
+    vfloat inverse_squares[CONVOY_PACKETS];
     FOR_EACH_LANE(p, packets) {
         inverse_squares[p] = inverse_square(convoy->rays[p].direction);
     }
@@ -257,7 +257,7 @@ LANE_INLINE void start_convoy(struct convoy *convoy, const struct world *world, 
 
 static void enter_mesh(const struct convoy *outer, const struct instance *instance, unsigned packets, enum query query)
 {
-    struct ray_packet rays[GROUP_PACKETS];
+    struct ray_packet rays[CONVOY_PACKETS];
     FOR_EACH_LANE(p, packets) {
         const struct ray_packet *from = &outer->rays[p];
         struct line line = line_into(instance, (struct line){from->origin, from->direction}, from->time);

@@ -1,167 +1,117 @@
-/* A lone ray mispredicts a branch at most nodes and waits for every cache miss. So the rays of a group take turns:
- * all that stand at a node take one step without a branch, then all that stand at a leaf, and the processor overlaps
- * the steps of several. The lanes hold a node's children, or a leaf's items. */
+/* A lone ray mispredicts a branch at most nodes and waits for every cache miss. So many rays take turns: all that stand
+ * at a node take one step without a branch, then all that stand at a leaf, and the processor overlaps the steps of
+ * several. A walker that has finished takes the next ray, so rounds stay full. */
 #define LANES_AT_MOST_8
 #include "worker/render/trace/solo.h"
 
 #include "worker/render/trace/walker_bends.h"
 
-/* The distances at which the ray enters some children, and which of those it meets. */
-LANE_INLINE vmask meet_children(const struct walkers *walkers, size_t ray, const float *bounds, vfloat *distances)
-{
-    size_t column = walkers->columns[ray];
-    vfloat enter[3], leave[3];
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        size_t near = walkers->rows[ROW_NEAR_FACE + axis][column].whole, far = near ^ sizeof(float[NODE_WIDTH]);
-        vfloat inverse = cell_at(walkers, ROW_INVERSE + axis, column);
-        enter[axis] =
-            vfast_madd(vload((const char *)bounds + near), inverse, cell_at(walkers, ROW_ENTER + axis, column));
-        leave[axis] =
-            vfast_madd(vload((const char *)bounds + far), inverse, cell_at(walkers, ROW_LEAVE + axis, column));
-    }
-    *distances = vmax(vmax(enter[0], vsplat(0)), vmax(enter[1], enter[2]));
-    return vle(*distances, vmin(vmin(leave[0], vsplat(walkers->rank[ray])), vmin(leave[1], leave[2])));
-}
+enum { CACHED_ITEMS_MAX = 1 << 15 }; /* a world with more is worth prefetching */
 
-struct meeting {
-    vfloat distances[NODE_WIDTH / LANES];
-    const struct node *node;
-    unsigned children;  /* a bit for each that the ray meets */
-    union cell nearest; /* its last bits are that child's index */
+/* Walkers that have entered an instance, and their rays in its space. */
+struct arrivals {
+    _Alignas(32) float lines[6][WALKERS_MAX + LANES];
+    uint32_t ids[WALKERS_MAX + LANES], owners[WALKERS_MAX + LANES];
 };
 
-LANE_INLINE void meet_node(const struct walkers *walkers, size_t ray, const struct node *node, struct meeting *meeting)
+/* Returns 1 if it has added the walker at that place of the arrivals. */
+LANE_INLINE size_t enter_instance(struct walkers *walkers, uint32_t id, const struct instance *instance,
+                                  struct arrivals *arrivals, size_t at)
 {
-    meeting->node = node;
-    vfloat least = vsplat(INFINITY);
-    unsigned children = 0;
-#pragma GCC unroll 2
-    for (int child = 0; child < NODE_WIDTH; child += LANES) {
-        vfloat distances;
-        vmask meets = meet_children(walkers, ray, &node->bounds[0][0][child], &distances);
-        meeting->distances[child / LANES] = distances;
-        children |= vbits(meets) << child;
-        /* Doubling keeps a distance of 0 from becoming a denormal. */
-        vuint keys = ((vuint)distances & -(uint32_t)NODE_WIDTH) + (vuint)(vlane_index() + child + (1 << 23));
-        distances = vselect(meets, (vfloat)keys, vsplat(INFINITY));
-        if (child > 0) {
-            distances = vmin(distances, least);
-        }
-        least = distances;
+    struct walker *walker = walker_at(walkers, id);
+    struct excursion *excursion = excursion_at(walkers, id);
+    excursion->outside = walker->space;
+    excursion->instance = instance;
+    walker->space.nodes = instance->tree->nodes;
+    walker->space.items = instance->tree->items;
+    walker->space.owner = instance->owner;
+    walkers->stack_links[walker->top] = LINK_LEAVE_INSTANCE;
+    walkers->stack_distances[walker->top++] = -INFINITY;
+    if (instance->kind == INSTANCE_MESH_IN_PLACE) {
+        return 0;
     }
-    meeting->children = children;
-    meeting->nearest.real = vleast(least);
-}
-
-/* Goes on to the nearest child that the ray meets, and stacks the others as they come. A query for any hit gains too
- * little from the order, and takes the last. */
-LANE_INLINE void descend(struct walkers *walkers, size_t ray, const struct meeting *meeting, enum query query)
-{
-    const uint32_t *links = meeting->node->children;
-    unsigned first =
-        wants_closest(query) ? meeting->nearest.whole % NODE_WIDTH : 31U - __builtin_clz(meeting->children | 1);
-    unsigned others = wants_closest(query) ? meeting->children & ~(1U << first) : meeting->children;
-    size_t top = walkers->tops[ray], missed = meeting->children == 0;
-    walkers->links[ray] = links[first] ^ ((links[first] ^ walkers->stack_links[top - 1]) & -(uint32_t)missed);
-#pragma GCC unroll 2
-    for (int child = 0; child < NODE_WIDTH; child += LANES) {
-        unsigned bits = LANES < NODE_WIDTH ? others >> child & ALL_LANES : others;
-        vstore(&walkers->stack_links[top], vcompress(bits, vload(links + child)));
-        if (wants_closest(query)) {
-            vstore(&walkers->stack_distances[top], vcompress(bits, meeting->distances[child / LANES]));
-        }
-        top += vcount(bits);
-    }
-    walkers->tops[ray] = top - (wants_closest(query) ? missed : 1);
-}
-
-/* A step is one long chain. Meeting the next ray's node before this one descends keeps the processor in work. */
-LANE_INLINE void step_at_nodes(struct walkers *walkers, uint64_t rays, enum query query)
-{
-    if (!rays) {
-        return;
-    }
-    size_t ray = __builtin_ctzll(rays);
-    struct meeting meeting, next_meeting;
-    meet_node(walkers, ray, node_at(walkers->nodes[ray], walkers->links[ray]), &meeting);
-    FOR_EACH_RAY(next, rays & (rays - 1)) {
-        meet_node(walkers, next, node_at(walkers->nodes[next], walkers->links[next]), &next_meeting);
-        descend(walkers, ray, &meeting, query);
-        meeting = next_meeting;
-        ray = next;
-    }
-    descend(walkers, ray, &meeting, query);
-}
-
-LANE_INLINE void move_into(struct walkers *walkers, size_t ray, const struct instance *instance)
-{
-    walkers->instances[ray] = instance;
-    walkers->nodes[ray] = instance->tree->nodes;
-}
-
-LANE_INLINE void enter_instance(struct walkers *walkers, size_t ray, const struct instance *instance)
-{
+    float time = walkers->rays->time[walker->ray];
     if (instance->kind == INSTANCE_BENT_MESH) {
-        enter_bend(walkers, ray, instance);
+        enter_bend(excursion, time);
     }
-    if (instance->kind != INSTANCE_MESH_IN_PLACE) {
-        const struct ray_rows *rays = walkers->rays;
-        vfloat rows[ROW_COUNT];
-        fill_rows(rows, line_into(instance, line_of(rays, ray), vsplat(rays->time[ray])), BOX_PAD);
-#pragma GCC unroll 32
-        for (int row = 0; row < ROW_COUNT; row++) {
-            walkers->rows[row][GROUP_RAYS + ray].whole = ((vuint)rows[row])[0];
-        }
-        walkers->columns[ray] = GROUP_RAYS + ray;
+    struct line line = line_into(instance, line_of(walkers->rays, walker->ray), vsplat(time));
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        arrivals->lines[axis][at] = component(&line.origin, axis)[0];
+        arrivals->lines[3 + axis][at] = component(&line.direction, axis)[0];
     }
-    move_into(walkers, ray, instance);
-    walkers->stack_links[walkers->tops[ray]] = LINK_LEAVE_INSTANCE;
-    walkers->stack_distances[walkers->tops[ray]++] = -INFINITY;
-    walkers->links[ray] = link_to(LINK_NODE, 0, 1);
+    arrivals->ids[at] = id;
+    arrivals->owners[at] = instance->owner;
+    return 1;
 }
 
-LANE_INLINE void step_at_instance(struct walkers *walkers, size_t ray, enum query query)
+/* The last packet is filled with copies. */
+LANE_INLINE void aim_arrivals(struct walkers *walkers, struct arrivals *arrivals, size_t count)
 {
-    if (walkers->links[ray] == LINK_LEAVE_INSTANCE) {
-        move_into(walkers, ray, &walkers->outside);
-        walkers->columns[ray] = ray;
-        walkers->bent &= ~(UINT64_C(1) << ray);
-        pop(walkers, ray);
-        return;
+    for (size_t first = 0; first < count; first += LANES) {
+        vmask used = vilt(vlane_index(), visplat((int32_t)(count - first)));
+        vfloat rows[6];
+#pragma GCC unroll 6
+        for (int row = 0; row < 6; row++) {
+            rows[row] = vselect(used, vload(&arrivals->lines[row][first]), vsplat(arrivals->lines[row][first]));
+        }
+        uint32_t ids[LANES];
+        vstore(ids, vselect(used, vload(&arrivals->ids[first]), (vfloat)visplat((int32_t)arrivals->ids[first])));
+        vint owners = viselect(used, (vint)vload(&arrivals->owners[first]), visplat((int32_t)arrivals->owners[first]));
+        walkers_aim(walkers, ids, lines_in_rows((const float *)rows, LANES), BOX_PAD, owners);
     }
-    const struct instance *instance = &walkers->world->instances[link_index(walkers->links[ray])];
-    if (instance->kind <= INSTANCE_BENT_MESH) {
-        enter_instance(walkers, ray, instance);
-        return;
-    }
+}
+
+LANE_INLINE void meet_round_instance(struct walkers *walkers, uint32_t id, const struct instance *instance,
+                                     enum query query)
+{
+    size_t ray = walker_at(walkers, id)->ray;
     struct line line = line_of(walkers->rays, ray);
     for (int side = 0; side < sides_to_offer(instance->owner, query); side++) {
         vint part;
         vfloat t = round_instance_distance(instance, line, vsplat(walkers->rays->time[ray]), side, &part);
         struct contender hit = shape_contender(&line, t, visplat((int32_t)instance->owner), part);
         hit.valid = vmask_of(1);
-        offer(walkers, ray, &hit, query);
+        offer_to_one(walkers, id, &hit, query);
     }
-    pop(walkers, ray);
 }
 
-/* Sets a bit for each live ray by the kind of link at which it stands, and returns all of those bits. */
-LANE_INLINE uint64_t sort_rays(const struct walkers *walkers, uint64_t live, uint64_t at[LINK_INSTANCE + 1])
+static __attribute__((noinline)) void step_at_others(struct walkers *walkers, struct walker_list *list, size_t count,
+                                                     enum query query)
 {
-    uint64_t low = 0, high = 0;
-#pragma GCC unroll 16
-    for (int first = 0; first < GROUP_RAYS; first += LANES) {
-        vuint links = (vuint)vload(&walkers->links[first]);
-        low |= (uint64_t)vsign_bits((vfloat)(links << 31)) << first;
-        high |= (uint64_t)vsign_bits((vfloat)(links << 30)) << first;
-        live &= ~((uint64_t)vbits(vieq((vint)links, visplat(LINK_FINISH))) << first);
+    struct arrivals arrivals;
+    size_t arrival_count = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t id = list->ids[index] & ~(uint32_t)ID_BENT, link = list->links[index];
+        if (list->ids[index] & ID_BENT) {
+            link = step_in_bend(walkers, id, link, query);
+            list->ids[index] = link == LINK_FINISH ? id : id | ID_BENT;
+        } else if (link_kind(link) == LINK_SPHERES) {
+            meet_spheres(walkers, id, link, query);
+            link = pop(walkers, walker_at(walkers, id));
+        } else {
+            const struct instance *instance = &walkers->world->instances[link_index(link)];
+            if (instance->kind <= INSTANCE_BENT_MESH) {
+                arrival_count += enter_instance(walkers, id, instance, &arrivals, arrival_count);
+                list->ids[index] |= instance->kind == INSTANCE_BENT_MESH ? ID_BENT : 0;
+                link = link_to(LINK_NODE, 0, 1);
+            } else {
+                meet_round_instance(walkers, id, instance, query);
+                link = pop(walkers, walker_at(walkers, id));
+            }
+        }
+        list->links[index] = link;
     }
-    at[LINK_NODE] = live & ~low & ~high;
-    at[LINK_PAIRS] = live & low & ~high;
-    at[LINK_SPHERES] = live & ~low & high;
-    at[LINK_INSTANCE] = live & low & high;
-    return live;
+    aim_arrivals(walkers, &arrivals, arrival_count);
+}
+
+LANE_INLINE void leave_instances(struct walkers *walkers, struct walker_list *list, size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        struct walker *walker = walker_at(walkers, list->ids[index]);
+        walker->space = excursion_at(walkers, list->ids[index])->outside;
+        list->links[index] = pop(walkers, walker);
+    }
 }
 
 LANE_INLINE void prefetch(const void *start, int line_count)
@@ -172,48 +122,60 @@ LANE_INLINE void prefetch(const void *start, int line_count)
     }
 }
 
-/* Takes those rays out of `at`. */
-static __attribute__((noinline)) void step_in_bends(struct walkers *walkers, uint64_t at[LINK_INSTANCE + 1],
-                                                    enum query query)
+LANE_INLINE void prefetch_round(struct walkers *walkers, const struct round *round)
 {
-    FOR_EACH_RAY(ray, at[LINK_NODE] & walkers->bent) {
-        struct node node;
-        blend_node(walkers, ray, &node);
-        struct meeting meeting;
-        meet_node(walkers, ray, &node, &meeting);
-        descend(walkers, ray, &meeting, query);
+    const struct walker_list *nodes = &round->lists[STEP_NODE], *leaves = &round->lists[STEP_PAIRS];
+    for (size_t index = 0; index < round->counts[STEP_NODE]; index++) {
+        prefetch(node_at(walker_at(walkers, nodes->ids[index])->space.nodes, nodes->links[index]), 4);
     }
-    FOR_EACH_RAY(ray, at[LINK_PAIRS] & walkers->bent) {
-        step_at_bent_pairs(walkers, ray, query);
+    for (size_t index = 0; index < round->counts[STEP_PAIRS]; index++) {
+        prefetch(leaf_of(walker_at(walkers, leaves->ids[index]), leaves->links[index]), 6);
     }
-    at[LINK_NODE] &= ~walkers->bent;
-    at[LINK_PAIRS] &= ~walkers->bent;
 }
 
-LANE_INLINE void walk(struct walkers *walkers, enum query query)
+/* Sorts the walkers that have taken their steps, and starts as many more as there are idle. */
+LANE_INLINE bool next_round(struct walkers *walkers, const struct round *last, struct sorter sorter, size_t *next_ray,
+                            enum query query)
 {
-    bool large = walkers->world->item_count > CACHED_ITEMS_MAX;
-    uint64_t at[LINK_INSTANCE + 1];
-    while (sort_rays(walkers, walkers->rays->live, at)) {
-        if (__builtin_expect(walkers->bent != 0, 0)) {
-            step_in_bends(walkers, at, query);
+    sorter.idle_count = sorter.idlers->count;
+#pragma GCC unroll 4
+    for (enum step step = 0; step < STEP_COUNT; step++) {
+        sorter_add_list(&sorter, &last->lists[step], last->counts[step]);
+    }
+    for (; sorter.idle_count >= LANES && *next_ray < walkers->rays->count; *next_ray += LANES) {
+        const uint32_t *ids = &sorter.idlers->ids[sorter.idle_count -= LANES];
+        vuint links = walkers_start(walkers, ids, *next_ray, query);
+        sorter_add(&sorter, ALL_LANES, (vuint)vload(ids), links);
+    }
+    sorter.idlers->count = sorter.idle_count;
+    size_t busy_count = 0;
+#pragma GCC unroll 4
+    for (enum step step = 0; step < STEP_COUNT; step++) {
+        busy_count += sorter.round->counts[step] = sorter.counts[step];
+    }
+    return busy_count > 0;
+}
+
+LANE_INLINE void walk(struct walkers *walkers, struct idlers *idlers, enum query query)
+{
+    const struct world *world = walkers->world;
+    struct round rounds[2], *round = &rounds[0], *last = &rounds[1];
+    memset(last->counts, 0, sizeof last->counts);
+    size_t next_ray = 0;
+    while (next_round(walkers, last, (struct sorter){round, idlers, .is_plain = world->has_only_pairs}, &next_ray,
+                      query)) {
+        if (world->item_count > CACHED_ITEMS_MAX) {
+            prefetch_round(walkers, round);
         }
-        if (large) {
-            FOR_EACH_RAY(ray, at[LINK_NODE]) {
-                prefetch(node_at(walkers->nodes[ray], walkers->links[ray]), 4);
-            }
-            FOR_EACH_RAY(ray, at[LINK_PAIRS]) {
-                prefetch(leaf_of(walkers, ray), 6);
-            }
+        step_at_nodes(walkers, &round->lists[STEP_NODE], round->counts[STEP_NODE], query);
+        step_at_pairs(walkers, &round->lists[STEP_PAIRS], round->counts[STEP_PAIRS], query);
+        leave_instances(walkers, &round->lists[STEP_LEAVE], round->counts[STEP_LEAVE]);
+        if (round->counts[STEP_OTHER]) {
+            step_at_others(walkers, &round->lists[STEP_OTHER], round->counts[STEP_OTHER], query);
         }
-        step_at_nodes(walkers, at[LINK_NODE], query);
-        step_at_pairs(walkers, at[LINK_PAIRS], query);
-        FOR_EACH_RAY(ray, at[LINK_SPHERES]) {
-            step_at_spheres(walkers, ray, query);
-        }
-        FOR_EACH_RAY(ray, at[LINK_INSTANCE]) {
-            step_at_instance(walkers, ray, query);
-        }
+        struct round *spare = last;
+        last = round;
+        round = spare;
     }
 }
 
@@ -222,8 +184,11 @@ void solo_trace(const struct world *world, struct ray_rows *rays, enum query que
     struct walkers walkers;
     walkers.world = world;
     walkers.rays = rays;
-    walkers.outside = (struct instance){.tree = &world->tree};
     walkers.stack_size = world->depth * (NODE_WIDTH - 1) + STACK_SLACK;
-    start_walkers(&walkers);
-    FOR_CONSTANT_QUERY(query, walk, &walkers);
+    struct idlers idlers;
+    idlers.count = rays->count < WALKERS_MAX ? rays->count : WALKERS_MAX;
+    for (size_t index = 0; index < idlers.count; index++) {
+        walker_init(&walkers, idlers.ids[index] = (uint32_t)(index * sizeof(struct walker)));
+    }
+    FOR_CONSTANT_QUERY(query, walk, &walkers, &idlers);
 }

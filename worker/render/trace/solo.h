@@ -13,11 +13,12 @@ struct ray_rows {
     uint32_t seed[GROUP_RAYS];
     float rank[GROUP_RAYS], t[GROUP_RAYS], u[GROUP_RAYS], v[GROUP_RAYS]; /* these six as in hits.h */
     int32_t object[GROUP_RAYS], part[GROUP_RAYS];
-    uint64_t live, veiled; /* a bit for each ray */
-    uint32_t first_link;   /* the world's root, or the one instance to trace */
+    int32_t veiled[GROUP_RAYS]; /* -1 or 0; for QUERY_ANY_FILTERED */
+    uint32_t count;             /* whole packets; a ray whose rank is not above 0 is idle */
+    uint32_t first_link;        /* the world's root, or the one instance to trace */
 };
 
 #define solo_trace ISA_NAME(solo_trace)
 
-/* Improves the hits of the live rays. */
+/* Improves the rays' hits. */
 void solo_trace(const struct world *world, struct ray_rows *rays, enum query query);

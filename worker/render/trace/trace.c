@@ -55,11 +55,15 @@ LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays,
             packets &= ~((unsigned)!vany(vgt(hits[p].rank, vsplat(0))) << p);
         }
     }
-    if (packets) {
-        bool apart = spread == RAYS_SCATTERED && world->item_count > SMALL_WORLD_ITEMS;
-        if (apart || !convoy_trace(world, rays, hits, packets, spread, query)) {
-            scatter_trace(world, rays, hits, packets, link_to(LINK_NODE, 0, 1), query);
+    bool apart = spread == RAYS_SCATTERED && world->item_count > SMALL_WORLD_ITEMS;
+    for (int first = 0; !apart && first < packet_count; first += CONVOY_PACKETS) {
+        unsigned convoy = packets >> first & ((1U << CONVOY_PACKETS) - 1);
+        if (convoy && convoy_trace(world, rays + first, hits + first, convoy, spread, query)) {
+            packets ^= convoy << first;
         }
+    }
+    if (packets) {
+        scatter_trace(world, rays, hits, packets, link_to(LINK_NODE, 0, 1), query);
     }
 }
 

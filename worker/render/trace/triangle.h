@@ -80,12 +80,10 @@ LANE_INLINE void screen_pair(const struct vvec3 corners[PAIR_CORNERS], vmask *fi
     *second = vle(vmax(diagonal * edge_area(c, d), diagonal * edge_area(d, a)), vsplat(0));
 }
 
-/* Crosses ABC in the lanes of `first`, and ACD in the others. The distance is NaN if the triangle is seen edge on. */
-LANE_INLINE struct crossing cross_pair(const struct sheared_ray *ray, const struct vvec3 corners[PAIR_CORNERS],
-                                       vmask first)
+/* Takes sheared corners. The distance is NaN if the triangle is seen edge on. */
+LANE_INLINE struct crossing cross_triangle(const struct sheared_ray *ray, struct vvec3 a, struct vvec3 b,
+                                           struct vvec3 c)
 {
-    struct vvec3 a = corners[0], b = v3_select(first, corners[1], corners[2]);
-    struct vvec3 c = v3_select(first, corners[2], corners[3]);
     vfloat for_a = fine_edge_area(b, c), for_b = fine_edge_area(c, a), for_c = fine_edge_area(a, b);
     vfloat area = for_a + for_b + for_c, scale = 1.0F / area;
     vfloat w = for_a * scale, u = for_b * scale, v = for_c * scale;
@@ -97,6 +95,14 @@ LANE_INLINE struct crossing cross_pair(const struct sheared_ray *ray, const stru
                              .doubt = doubt * ray->inverse_z,
                              .inside = vge(vmin(vmin(w, u), v), vsplat(0)),
                              .doubtful = vlt(vabs(depth), doubt)};
+}
+
+/* Crosses ABC in the lanes of `first`, and ACD in the others. */
+LANE_INLINE struct crossing cross_pair(const struct sheared_ray *ray, const struct vvec3 corners[PAIR_CORNERS],
+                                       vmask first)
+{
+    return cross_triangle(ray, corners[0], v3_select(first, corners[1], corners[2]),
+                          v3_select(first, corners[2], corners[3]));
 }
 
 #define distance_by_plane_of ISA_NAME(distance_by_plane_of)

@@ -1,193 +1,174 @@
-/* worker/render/trace/walker_leaves.h: a lone ray's step at a leaf, with the leaf's items in the lanes. For solo.c. */
+/* worker/render/trace/walker_leaves.h: the steps at leaves. For solo.c.
+ *
+ * A walker screens a leaf with its pairs in the lanes. Few triangles pass, so those of all walkers are gathered, and
+ * then crossed a lane each. */
 #pragma once
 
-#include "worker/render/trace/walkers.h"
+#include "worker/render/trace/walker_hits.h"
+#include "worker/render/trace/walker_lists.h"
 
-/* Forgets what lies behind the ray's hit. */
-LANE_INLINE void prune_stack(struct walkers *walkers, size_t ray)
-{
-    size_t top = walkers->tops[ray], kept = ray * walkers->stack_size;
-    for (size_t entry = kept; entry < top; entry += LANES) {
-        vfloat distances = vload(&walkers->stack_distances[entry]), links = vload(&walkers->stack_links[entry]);
-        unsigned bits = vbits(vle(distances, vsplat(walkers->rank[ray])) & vilt(vlane_index(), visplat(top - entry)));
-        vstore(&walkers->stack_distances[kept], vcompress(bits, distances));
-        vstore(&walkers->stack_links[kept], vcompress(bits, links));
-        kept += vcount(bits);
-    }
-    walkers->tops[ray] = kept;
-}
+enum { CANDIDATES_MAX = WALKERS_MAX + 2 * LEAF_ITEMS_MAX, CANDIDATE_ROOM = CANDIDATES_MAX + LANES };
 
-LANE_INLINE struct judge judge_of(const struct walkers *walkers, size_t ray)
-{
-    const struct ray_rows *rays = walkers->rays;
-    return (struct judge){
-        walkers->world,           vsplat(walkers->rank[ray]), vsplat(rays->time[ray]),     visplat(rays->object[ray]),
-        visplat(rays->part[ray]), visplat(rays->passes[ray]), (vuint){0} + rays->seed[ray]};
-}
+/* Triangles that a walker may cross. */
+struct candidates {
+    _Alignas(32) float corners[3][3][CANDIDATE_ROOM]; /* in the walker's axis order */
+    uint32_t ids[CANDIDATE_ROOM], codes[CANDIDATE_ROOM], owners[CANDIDATE_ROOM];
+    uint32_t places[CANDIDATE_ROOM]; /* the leaf's count of pairs, doubled; plus 1 for the second triangle */
+    const float *pairs[CANDIDATE_ROOM];
+};
 
-/* The lanes hold rival hits of the one ray. */
-LANE_INLINE void offer(struct walkers *walkers, size_t ray, const struct contender *hit, enum query query)
+LANE_INLINE const float *leaf_of(const struct walker *walker, uint32_t link)
 {
-    struct ray_rows *rays = walkers->rays;
-    struct judge judge = judge_of(walkers, ray);
-    unsigned veiled = 0, wins = vbits(hit_accept(&judge, hit, &veiled, query));
-    if (query == QUERY_ANY_FILTERED) {
-        rays->veiled |= (uint64_t)(veiled != 0) << ray;
-    }
-    if (!wins) {
-        return;
-    }
-    if (!wants_closest(query)) {
-        walkers->rank[ray] = rays->rank[ray] = -1;
-        walkers->tops[ray] = ray * walkers->stack_size + 1;
-        return;
-    }
-    do {
-        int lane = __builtin_ctz(wins);
-        walkers->rank[ray] = rays->rank[ray] = hit->rank[lane];
-        rays->t[ray] = hit->t[lane];
-        rays->u[ray] = hit->u[lane];
-        rays->v[ray] = hit->v[lane];
-        rays->object[ray] = hit->owner[lane] & OWNER_OBJECT_MASK;
-        rays->part[ray] = hit->part[lane];
-        wins &= wins - 1;
-        if (wins) {
-            judge = judge_of(walkers, ray);
-            wins = vbits(hit_outranks(&judge, hit, vmask_of(wins), query));
-        }
-    } while (wins);
-    prune_stack(walkers, ray);
-}
-
-LANE_INLINE struct sheared_ray sheared_at(const struct walkers *walkers, size_t column)
-{
-    return (struct sheared_ray){
-        {cell_at(walkers, ROW_ORDERED_ORIGIN, column), cell_at(walkers, ROW_ORDERED_ORIGIN + 1, column),
-         cell_at(walkers, ROW_ORDERED_ORIGIN + 2, column)},
-        cell_at(walkers, ROW_SLOPE_X, column),
-        cell_at(walkers, ROW_SLOPE_Y, column),
-        cell_at(walkers, ROW_INVERSE_Z, column),
-        cell_at(walkers, ROW_BACK_SIGN, column),
-    };
-}
-
-LANE_INLINE const float *leaf_of(const struct walkers *walkers, size_t ray)
-{
-    return walkers->instances[ray]->tree->items[link_index(walkers->links[ray])];
-}
-
-LANE_INLINE void shear_pairs(const struct walkers *walkers, size_t column, const float *words, size_t count,
-                             struct vvec3 *corners)
-{
-    struct sheared_ray sheared = sheared_at(walkers, column);
-    const float *x = words + count * walkers->rows[ROW_ORDERED_AXIS][column].whole;
-    const float *y = words + count * walkers->rows[ROW_ORDERED_AXIS + 1][column].whole;
-    const float *z = words + count * walkers->rows[ROW_ORDERED_AXIS + 2][column].whole;
-#pragma GCC unroll 4
-    for (size_t corner = 0; corner < PAIR_CORNERS; corner++) {
-        size_t at = 3 * corner * count;
-        corners[corner] = shear_corner(&sheared, (struct vvec3){vload(x + at), vload(y + at), vload(z + at)});
-    }
+    return walker->space.items[link_index(link)];
 }
 
 /* Bit i is set if the ray may cross the first triangle of pair i, and bit LEAF_ITEMS_MAX + i for the second. */
-LANE_INLINE unsigned screen_leaf(const struct walkers *walkers, size_t ray, const float *words)
+LANE_INLINE unsigned screen_leaf(const struct space *space, const float *words, size_t count)
 {
-    size_t count = link_count(walkers->links[ray]);
+    struct sheared_ray ray = {{vsplat(space->origin[0]), vsplat(space->origin[1]), vsplat(space->origin[2])},
+                              .slope_x = vsplat(space->slope_x),
+                              .slope_y = vsplat(space->slope_y)};
     unsigned bits = 0;
     for (size_t item = 0; item == 0 || (LANES < LEAF_ITEMS_MAX && item < count); item += LANES) {
+        const float *x = words + item + count * space->axes[0], *y = words + item + count * space->axes[1];
+        const float *z = words + item + count * space->axes[2];
         struct vvec3 corners[PAIR_CORNERS];
+#pragma GCC unroll 4
+        for (size_t corner = 0; corner < PAIR_CORNERS; corner++) {
+            size_t at = 3 * corner * count;
+            corners[corner] = shear_corner(&ray, (struct vvec3){vload(x + at), vload(y + at), vload(z + at)});
+        }
         vmask first, second;
-        shear_pairs(walkers, walkers->columns[ray], words + item, count, corners);
         screen_pair(corners, &first, &second);
         bits |= (vbits(first) | vbits(second) << LEAF_ITEMS_MAX) << item;
     }
     return bits & ((1U << count) - 1) * (1 + (1 << LEAF_ITEMS_MAX));
 }
 
-/* Takes a vector of pairs from the candidates, and of each pair the first triangle if both are among them. */
-LANE_INLINE struct contender cross_pairs(const struct walkers *walkers, size_t ray, const float *leaf,
-                                         unsigned *candidates, enum query query)
+/* Adds those of screen_leaf's bits, which are not all 0, from place `at` on. Returns the next place. */
+LANE_INLINE size_t add_candidates(struct candidates *candidates, size_t at, uint32_t id, const struct space *space,
+                                  const float *words, size_t count, unsigned bits)
 {
-    size_t count = link_count(walkers->links[ray]), column = walkers->columns[ray];
-    size_t item = LANES < LEAF_ITEMS_MAX && !(*candidates & (ALL_LANES | ALL_LANES << LEAF_ITEMS_MAX)) ? LANES : 0;
-    unsigned firsts = *candidates >> item & ALL_LANES;
-    unsigned seconds = *candidates >> LEAF_ITEMS_MAX >> item & ALL_LANES & ~firsts;
-    *candidates ^= (firsts | seconds << LEAF_ITEMS_MAX) << item;
-
-    const float *words = leaf + item;
-    struct vvec3 corners[PAIR_CORNERS];
-    struct sheared_ray sheared = sheared_at(walkers, column);
-    vmask first = vmask_of(firsts);
-    shear_pairs(walkers, column, words, count, corners);
-    struct crossing crossing = cross_pair(&sheared, corners, first);
-    unsigned inside = (firsts | seconds) & vbits(crossing.inside);
-    FOR_EACH_LANE(lane, inside & vbits(crossing.doubtful)) {
-        const struct instance *instance = walkers->instances[ray];
-        struct line line = line_of(walkers->rays, ray);
-        line = column == ray ? line : line_into(instance, line, vsplat(walkers->rays->time[ray]));
-        crossing.t[lane] =
-            distance_by_plane(words + lane, count, firsts >> lane & 1, &line, lane, crossing.doubt[lane]);
-    }
-    vint owners = (vint)vload(words + ITEM_OWNER * count) | (int32_t)walkers->instances[ray]->owner;
-    vint parts = turned_part((vint)vload(words + ITEM_CODE * count), first);
-    return triangle_contender(&sheared, &crossing, owners, parts, vmask_of(inside), visplat(walkers->rays->passes[ray]),
-                              vsplat(walkers->rays->slack[ray]), true, query);
-}
-
-static __attribute__((noinline)) void cross_leaf(struct walkers *walkers, size_t ray, const float *leaf,
-                                                 unsigned candidates, enum query query)
-{
-    while (candidates) {
-        struct contender hit = cross_pairs(walkers, ray, leaf, &candidates, query);
-        offer(walkers, ray, &hit, query);
-    }
-}
-
-/* Without a branch. */
-LANE_INLINE void pop_if(struct walkers *walkers, size_t ray, uint32_t passes)
-{
-    uint32_t link = walkers->links[ray];
-    walkers->links[ray] = link ^ ((link ^ walkers->stack_links[walkers->tops[ray] - 1]) & -passes);
-    walkers->tops[ray] -= passes;
-}
-
-/* Each loop sorts out the rays for the next, so that no branch waits for the end of a triangle's test. */
-LANE_INLINE void step_at_pairs(struct walkers *walkers, uint64_t rays, enum query query)
-{
-    unsigned candidates[GROUP_RAYS];
-    uint64_t crossing = 0, contending = 0;
-    FOR_EACH_RAY(ray, rays) {
-        candidates[ray] = screen_leaf(walkers, ray, leaf_of(walkers, ray));
-        crossing |= (uint64_t)(candidates[ray] != 0) << ray;
-        pop_if(walkers, ray, candidates[ray] == 0);
-    }
-    struct contender hits[GROUP_RAYS], *end = hits;
-    FOR_EACH_RAY(ray, crossing) {
-        *end = cross_pairs(walkers, ray, leaf_of(walkers, ray), &candidates[ray], query);
-        vmask may_win = end->valid & vgt(end->t, vsplat(0)) & vle(end->rank, vsplat(walkers->rank[ray]));
-        bool contends = vbits(may_win) | candidates[ray];
-        contending |= (uint64_t)contends << ray;
-        end += contends;
-        pop_if(walkers, ray, !contends);
-    }
-    const struct contender *hit = hits;
-    FOR_EACH_RAY(ray, contending) {
-        struct contender own = *hit++;
-        own.line = NULL; /* as it is already, but a constant prunes the code for other shapes */
-        offer(walkers, ray, &own, query);
-        if (candidates[ray]) {
-            cross_leaf(walkers, ray, leaf_of(walkers, ray), candidates[ray], query);
+    do {
+        size_t bit = (size_t)__builtin_ctz(bits), second = bit / LEAF_ITEMS_MAX;
+        const float *pair = words + bit % LEAF_ITEMS_MAX;
+        size_t to_b = 3 * count << second, to_c = to_b + 3 * count;
+#pragma GCC unroll 3
+        for (int place = 0; place < 3; place++) {
+            const float *row = pair + count * space->axes[place];
+            candidates->corners[0][place][at] = row[0];
+            candidates->corners[1][place][at] = row[to_b];
+            candidates->corners[2][place][at] = row[to_c];
         }
-        pop(walkers, ray);
+        candidates->ids[at] = id;
+        candidates->codes[at] = word_at(pair, ITEM_CODE * count);
+        candidates->owners[at] = word_at(pair, ITEM_OWNER * count);
+        candidates->places[at] = (uint32_t)(2 * count + second);
+        candidates->pairs[at++] = pair;
+        bits &= bits - 1;
+    } while (bits);
+    return at;
+}
+
+static __attribute__((noinline)) float settle_doubt(struct walkers *walkers, const struct candidates *candidates,
+                                                    size_t at, float doubt)
+{
+    const struct walker *walker = walker_at(walkers, candidates->ids[at]);
+    struct line line = line_of(walkers->rays, walker->ray);
+    if (walker->space.nodes != walkers->world->tree.nodes) {
+        const struct instance *instance = excursion_at(walkers, candidates->ids[at])->instance;
+        if (instance->kind != INSTANCE_MESH_IN_PLACE) {
+            line = line_into(instance, line, vsplat(walkers->rays->time[walker->ray]));
+        }
+    }
+    uint32_t place = candidates->places[at];
+    return distance_by_plane(candidates->pairs[at], place / 2, place % 2 == 0, &line, 0, doubt);
+}
+
+LANE_INLINE void cross_packet(struct walkers *walkers, const struct candidates *candidates, size_t first,
+                              unsigned lanes, enum query query)
+{
+    const uint32_t *ids = &candidates->ids[first];
+    struct quad_lanes start = walkers_load(walkers, ids, offsetof(struct walker, space.origin));
+    struct quad_lanes slopes = walkers_load(walkers, ids, offsetof(struct walker, space.slope_x));
+    struct sheared_ray ray = {{start.x, start.y, start.z}, slopes.x, slopes.y, slopes.z, start.w};
+    struct vvec3 corners[3];
+#pragma GCC unroll 3
+    for (int corner = 0; corner < 3; corner++) {
+        const float(*rows)[CANDIDATE_ROOM] = candidates->corners[corner];
+        struct vvec3 ordered = {vload(&rows[0][first]), vload(&rows[1][first]), vload(&rows[2][first])};
+        corners[corner] = shear_corner(&ray, ordered);
+    }
+    struct crossing crossing = cross_triangle(&ray, corners[0], corners[1], corners[2]);
+    vfloat slack;
+    struct judge judge = judge_of_lanes(walkers, ids, &slack);
+    /* An earlier packet may have blocked a walker, and taken it out of its instance. */
+    lanes &= vbits(crossing.inside & vgt(judge.rank, vsplat(0)));
+    FOR_EACH_LANE(lane, lanes & vbits(crossing.doubtful)) {
+        crossing.t[lane] = settle_doubt(walkers, candidates, first + lane, crossing.doubt[lane]);
+    }
+    vint owners = (vint)vload(&candidates->owners[first]) | (vint)slopes.w;
+    vmask is_first = vieq((vint)vload(&candidates->places[first]) & 1, visplat(0));
+    vint parts = turned_part((vint)vload(&candidates->codes[first]), is_first);
+    struct contender hit =
+        triangle_contender(&ray, &crossing, owners, parts, vmask_of(lanes), judge.passes, slack, true, query);
+    offer(walkers, ids, judge, &hit, query);
+}
+
+LANE_INLINE void cross_all(struct walkers *walkers, struct candidates *candidates, size_t count, enum query query)
+{
+    /* Idle lanes name a real walker, and hold no slow numbers. */
+    vstore(&candidates->ids[count], (vfloat)visplat((int32_t)candidates->ids[0]));
+#pragma GCC unroll 9
+    for (int row = 0; row < 9; row++) {
+        vstore(&candidates->corners[row / 3][row % 3][count], vsplat(0));
+    }
+    for (size_t first = 0; first < count; first += LANES) {
+        cross_packet(walkers, candidates, first, vbits(vilt(vlane_index(), visplat((int32_t)(count - first)))), query);
     }
 }
 
-LANE_INLINE void step_at_spheres(struct walkers *walkers, size_t ray, enum query query)
+/* The count is above 0. */
+static __attribute__((noinline)) void cross_candidates(struct walkers *walkers, struct candidates *candidates,
+                                                       size_t count, enum query query)
 {
-    const float *leaf = leaf_of(walkers, ray);
-    size_t count = link_count(walkers->links[ray]);
-    struct line line = line_of(walkers->rays, ray);
+    FOR_CONSTANT_QUERY(query, cross_all, walkers, candidates, count);
+}
+
+/* Each loop sorts out the walkers for the next, so that no branch waits for the end of a triangle's test. */
+LANE_INLINE void step_at_pairs(struct walkers *walkers, struct walker_list *list, size_t count, enum query query)
+{
+    uint32_t passed[WALKERS_MAX]; /* a place in the list, above screen_leaf's bits */
+    size_t passed_count = 0;
+    for (size_t index = 0; index < count; index++) {
+        const struct walker *walker = walker_at(walkers, list->ids[index]);
+        uint32_t link = list->links[index];
+        unsigned bits = screen_leaf(&walker->space, leaf_of(walker, link), link_count(link));
+        passed[passed_count] = (uint32_t)index << 16 | bits;
+        passed_count += bits != 0;
+    }
+    struct candidates candidates;
+    for (size_t done = 0; done < passed_count;) {
+        size_t end = 0;
+        for (; done < passed_count && end <= WALKERS_MAX; done++) {
+            uint32_t id = list->ids[passed[done] >> 16], link = list->links[passed[done] >> 16];
+            const struct walker *walker = walker_at(walkers, id);
+            end = add_candidates(&candidates, end, id, &walker->space, leaf_of(walker, link), link_count(link),
+                                 passed[done] & 0xffff);
+        }
+        cross_candidates(walkers, &candidates, end, query);
+    }
+    for (size_t index = 0; index < count; index++) {
+        list->links[index] = pop(walkers, walker_at(walkers, list->ids[index]));
+    }
+}
+
+LANE_INLINE void meet_spheres(struct walkers *walkers, uint32_t id, uint32_t link, enum query query)
+{
+    const struct walker *walker = walker_at(walkers, id);
+    const float *leaf = leaf_of(walker, link);
+    size_t count = link_count(link);
+    struct line line = line_of(walkers->rays, walker->ray);
     for (const float *words = leaf; words < leaf + count; words += LANES) {
         struct vvec3 center = {vload(words), vload(words + count), vload(words + 2 * count)};
         struct line relative = {v3_sub(line.origin, center), line.direction};
@@ -197,8 +178,9 @@ LANE_INLINE void step_at_spheres(struct walkers *walkers, size_t ray, enum query
         for (int side = 0; side < sides_to_offer(OWNER_FILTERED, query); side++) {
             struct contender hit = shape_contender(&line, end_ahead(span, side), owners, visplat(0));
             hit.valid = vilt(vlane_index(), visplat(leaf + count - words));
-            offer(walkers, ray, &hit, query);
+            if (vany(hit.valid & vgt(hit.t, vsplat(0)) & vle(hit.t, vsplat(walker->rank)))) {
+                offer_to_one(walkers, id, &hit, query);
+            }
         }
     }
-    pop(walkers, ray);
 }

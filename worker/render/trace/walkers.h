@@ -1,62 +1,89 @@
-/* worker/render/trace/walkers.h: where each ray of a group stands on its own walk through the trees. For solo.c. */
+/* worker/render/trace/walkers.h: the state of the rays that are on their walks through the trees. For solo.c. */
 #pragma once
 
+#include "worker/render/lanes/quad.h"
 #include "worker/render/trace/solo.h"
 #include "worker/render/trace/triangle.h"
 
-/* Runs the body with `ray` set to each set bit. */
-#define FOR_EACH_RAY(ray, bits)                                                                                        \
-    for (uint64_t ray##_rest = (bits), (ray); ray##_rest && ((ray) = __builtin_ctzll(ray##_rest), true);               \
-         ray##_rest &= ray##_rest - 1)
+#include <stddef.h>
 
-/* Marks on a ray's stack, which look like instances that no world has. */
+/* Marks on a walker's stack, which look like instances that no world has. */
 #define LINK_FINISH UINT32_MAX
 #define LINK_LEAVE_INSTANCE (UINT32_MAX - 4)
 
 enum {
-    /* A ray has one column for the world's space, and one for that of the instance it is in. */
-    COLUMNS = 2 * GROUP_RAYS,
+    WALKERS_MAX = 64,             /* enough to hide cache misses, and few enough to stay in the first cache */
     STACK_SLACK = 2 + NODE_WIDTH, /* the two marks, and room to store whole vectors */
     STACK_ENTRIES_MAX = 2 * TREE_STACK_MAX + STACK_SLACK,
-    STACKS_WORDS = GROUP_RAYS * STACK_ENTRIES_MAX + 8 * 16,
-    CACHED_ITEMS_MAX = 1 << 15, /* a world with more is worth prefetching */
+    STACKS_WORDS = WALKERS_MAX * STACK_ENTRIES_MAX + 8 * 16,
 };
 
-enum row {
-    ROW_INVERSE,                 /* three rows each, by axis */
-    ROW_ENTER = ROW_INVERSE + 3, /* the ray enters a slab at its near face * inverse + this */
-    ROW_LEAVE = ROW_ENTER + 3,
-    ROW_NEAR_FACE = ROW_LEAVE + 3, /* an integer: bytes from a node's start */
-    ROW_ORDERED_ORIGIN = ROW_NEAR_FACE + 3,
-    ROW_ORDERED_AXIS = ROW_ORDERED_ORIGIN + 3, /* an integer */
-    ROW_SLOPE_X = ROW_ORDERED_AXIS + 3,
-    ROW_SLOPE_Y,
-    ROW_INVERSE_Z,
-    ROW_BACK_SIGN,
-    ROW_COUNT,
+/* A ray in the world's space or an instance's. Each line from `inverse` on is a quad. */
+struct space {
+    const struct node *nodes;
+    float (*items)[ITEM_WORDS];
+    float inverse[3];
+    uint8_t near_faces[4]; /* by axis, in bytes from a node's start */
+    float enter[3];        /* the ray enters a slab at its near face * inverse + this */
+    uint8_t axes[4];       /* in the axis order */
+    float leave[3];
+    uint32_t unused;
+    float origin[3], back_sign; /* these as in a sheared_ray */
+    float slope_x, slope_y, inverse_z;
+    uint32_t owner; /* of the instance, or 0 */
+};
+
+struct walker {
+    /* Two quads, of what a judge needs. */
+    _Alignas(64) float rank;
+    uint32_t top; /* the first free entry of its stack */
+    int32_t passes;
+    float slack;
+    int32_t object, part;
+    uint32_t seed;
+    uint32_t ray; /* in the rows */
+    struct space space;
+};
+
+/* What a walker needs only in an instance. */
+struct excursion {
+    struct space outside;
+    const struct instance *instance;
+    const struct tree *key; /* in a bent mesh: the tree before its time, and the share of the way to the next */
+    float share;
 };
 
 struct walkers {
-    _Alignas(64) union cell {
-        float real;
-        uint32_t whole;
-    } rows[ROW_COUNT][COLUMNS];
-    uint32_t links[GROUP_RAYS]; /* where each ray stands */
-    uint32_t columns[GROUP_RAYS];
-    uint32_t tops[GROUP_RAYS]; /* the first free entry of its stack */
-    const struct node *nodes[GROUP_RAYS];
-    const struct instance *instances[GROUP_RAYS]; /* that it is in, or the world's stand-in */
-    float rank[GROUP_RAYS];
-    uint64_t bent;                       /* a bit for each ray that is in a bent mesh */
-    const struct tree *keys[GROUP_RAYS]; /* for those: the tree before its time, and the share of the way to the next */
-    float shares[GROUP_RAYS];
+    struct walker list[WALKERS_MAX];
+    struct excursion excursions[WALKERS_MAX];
     const struct world *world;
     struct ray_rows *rays;
-    struct instance outside;
     uint32_t stack_size;
     uint32_t stack_links[STACKS_WORDS];
     float stack_distances[STACKS_WORDS];
 };
+
+/* A walker is named by its offset in bytes, which saves a shift at each step. */
+LANE_INLINE struct walker *walker_at(struct walkers *walkers, size_t id)
+{
+    return (struct walker *)((char *)walkers->list + id);
+}
+
+LANE_INLINE struct excursion *excursion_at(struct walkers *walkers, size_t id)
+{
+    return &walkers->excursions[id / sizeof(struct walker)];
+}
+
+/* The entry that holds its LINK_FINISH. */
+LANE_INLINE size_t stack_bottom(const struct walkers *walkers, size_t id)
+{
+    return id / sizeof(struct walker) * walkers->stack_size;
+}
+
+LANE_INLINE uint32_t pop(const struct walkers *walkers, struct walker *walker)
+{
+    return walkers->stack_links[--walker->top];
+}
 
 LANE_INLINE struct line line_of(const struct ray_rows *rays, size_t ray)
 {
@@ -65,69 +92,96 @@ LANE_INLINE struct line line_of(const struct ray_rows *rays, size_t ray)
         {vsplat(rays->direction[0][ray]), vsplat(rays->direction[1][ray]), vsplat(rays->direction[2][ray])}};
 }
 
-LANE_INLINE void fill_rows(vfloat rows[ROW_COUNT], struct line line, float pad_share)
+LANE_INLINE struct line lines_in_rows(const float *rows, size_t stride)
+{
+    return (struct line){{vload(rows), vload(rows + stride), vload(rows + 2 * stride)},
+                         {vload(rows + 3 * stride), vload(rows + 4 * stride), vload(rows + 5 * stride)}};
+}
+
+/* The quad at that offset of each lane's walker. */
+LANE_INLINE struct quad_lanes walkers_load(struct walkers *walkers, const uint32_t *ids, size_t offset)
+{
+    vquad quads[LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        quads[lane] = quad_load((char *)walker_at(walkers, ids[lane]) + offset);
+    }
+    return quads_transpose(quads);
+}
+
+LANE_INLINE void walkers_store(struct walkers *walkers, const uint32_t *ids, size_t offset, struct quad_lanes values)
+{
+    vquad quads[LANES];
+    quads_of_lanes(values, quads);
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        memcpy((char *)walker_at(walkers, ids[lane]) + offset, &quads[lane], sizeof(vquad));
+    }
+}
+
+LANE_INLINE vfloat bytes_of(vuint first, vuint second, vuint third)
+{
+    return (vfloat)(first | second << 8 | third << 16);
+}
+
+LANE_INLINE vuint near_face_of(vfloat direction, uint32_t axis)
+{
+    return (((vuint)direction >> 31) + 2 * axis) * (uint32_t)sizeof(float[NODE_WIDTH]);
+}
+
+/* Sets all of the spaces but their trees. */
+LANE_INLINE void walkers_aim(struct walkers *walkers, const uint32_t *ids, struct line line, float pad_share,
+                             vint owner)
 {
     vfloat pad = v3_largest(v3_abs(line.origin)) * pad_share;
-    struct vvec3 inverse_size = safe_inverse_size(line.direction);
-    struct axis_order order = axis_order_of(line.direction);
-    struct sheared_ray sheared = shear_ray(order, line.origin, line.direction);
+    struct vvec3 way = line.direction, size = safe_inverse_size(way);
+    struct vvec3 inverse = {vflip_sign(size.x, way.x), vflip_sign(size.y, way.y), vflip_sign(size.z, way.z)};
+    struct vvec3 at_zero = v3_negate(v3_mul(line.origin, inverse));
+    struct vvec3 enter = v3_add_scaled(at_zero, size, -pad), leave = v3_add_scaled(at_zero, size, pad);
+    struct axis_order order = axis_order_of(way);
+    struct sheared_ray ray = shear_ray(order, line.origin, way);
     struct vvec3 axes =
         in_axis_order(order, (struct vvec3){(vfloat)visplat(0), (vfloat)visplat(1), (vfloat)visplat(2)});
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        vfloat direction = component(&line.direction, axis), size = component(&inverse_size, axis);
-        vfloat inverse = vflip_sign(size, direction), at_zero = -component(&line.origin, axis) * inverse;
-        rows[ROW_INVERSE + axis] = inverse;
-        rows[ROW_ENTER + axis] = vfast_madd(-pad, size, at_zero);
-        rows[ROW_LEAVE + axis] = vfast_madd(pad, size, at_zero);
-        rows[ROW_NEAR_FACE + axis] =
-            (vfloat)((((vuint)direction >> 31) + 2 * axis) * (uint32_t)sizeof(float[NODE_WIDTH]));
-        rows[ROW_ORDERED_ORIGIN + axis] = component(&sheared.origin, axis);
-        rows[ROW_ORDERED_AXIS + axis] = component(&axes, axis);
-    }
-    rows[ROW_SLOPE_X] = sheared.slope_x;
-    rows[ROW_SLOPE_Y] = sheared.slope_y;
-    rows[ROW_INVERSE_Z] = sheared.inverse_z;
-    rows[ROW_BACK_SIGN] = sheared.back_sign;
+    vfloat near_faces = bytes_of(near_face_of(way.x, 0), near_face_of(way.y, 1), near_face_of(way.z, 2));
+    walkers_store(walkers, ids, offsetof(struct walker, space.inverse),
+                  (struct quad_lanes){inverse.x, inverse.y, inverse.z, near_faces});
+    walkers_store(
+        walkers, ids, offsetof(struct walker, space.enter),
+        (struct quad_lanes){enter.x, enter.y, enter.z, bytes_of((vuint)axes.x, (vuint)axes.y, (vuint)axes.z)});
+    walkers_store(walkers, ids, offsetof(struct walker, space.leave),
+                  (struct quad_lanes){leave.x, leave.y, leave.z, leave.z});
+    walkers_store(walkers, ids, offsetof(struct walker, space.origin),
+                  (struct quad_lanes){ray.origin.x, ray.origin.y, ray.origin.z, ray.back_sign});
+    walkers_store(walkers, ids, offsetof(struct walker, space.slope_x),
+                  (struct quad_lanes){ray.slope_x, ray.slope_y, ray.inverse_z, (vfloat)owner});
 }
 
-static inline void start_walkers(struct walkers *walkers)
+/* Gives a packet of rays to free walkers, and returns the links at which they stand. */
+LANE_INLINE vuint walkers_start(struct walkers *walkers, const uint32_t *ids, size_t first_ray, enum query query)
 {
     const struct ray_rows *rays = walkers->rays;
-    walkers->bent = 0;
-    for (size_t first = 0; first < GROUP_RAYS; first += LANES) {
-        vstore(&walkers->links[first], (vfloat)visplat((int32_t)rays->first_link));
-        if (rays->live >> first & ALL_LANES) {
-            struct line line = {
-                {vload(&rays->origin[0][first]), vload(&rays->origin[1][first]), vload(&rays->origin[2][first])},
-                {vload(&rays->direction[0][first]), vload(&rays->direction[1][first]),
-                 vload(&rays->direction[2][first])}};
-            vfloat rows[ROW_COUNT];
-            fill_rows(rows, line, walkers->world->box_pad);
-#pragma GCC unroll 32
-            for (int row = 0; row < ROW_COUNT; row++) {
-                vstore(&walkers->rows[row][first], rows[row]);
-            }
-            vstore(&walkers->rank[first], vload(&rays->rank[first]));
-            vstore(&walkers->columns[first], (vfloat)(vlane_index() + (int32_t)first));
-        }
+    vfloat rank = vload(&rays->rank[first_ray]), slack = rank, object = rank, part = rank;
+    if (wants_closest(query)) {
+        slack = vload(&rays->slack[first_ray]);
+        object = vload(&rays->object[first_ray]);
+        part = vload(&rays->part[first_ray]);
     }
-    FOR_EACH_RAY(ray, rays->live) {
-        size_t bottom = ray * walkers->stack_size;
-        walkers->stack_links[bottom] = LINK_FINISH;
-        walkers->stack_distances[bottom] = -INFINITY;
-        walkers->tops[ray] = bottom + 1;
-        walkers->nodes[ray] = walkers->world->tree.nodes;
-        walkers->instances[ray] = &walkers->outside;
-    }
+    vuint tops = (vuint)vload(ids) / (uint32_t)sizeof(struct walker) * walkers->stack_size + 1;
+    walkers_store(walkers, ids, offsetof(struct walker, rank),
+                  (struct quad_lanes){rank, (vfloat)tops, vload(&rays->passes[first_ray]), slack});
+    walkers_store(
+        walkers, ids, offsetof(struct walker, object),
+        (struct quad_lanes){object, part, vload(&rays->seed[first_ray]), (vfloat)(vlane_index() + (int32_t)first_ray)});
+    walkers_aim(walkers, ids, lines_in_rows(&rays->origin[0][first_ray], GROUP_RAYS), walkers->world->box_pad,
+                visplat(0));
+    return (vuint)viselect(vgt(rank, vsplat(0)), visplat((int32_t)rays->first_link), visplat((int32_t)LINK_FINISH));
 }
 
-LANE_INLINE vfloat cell_at(const struct walkers *walkers, enum row row, size_t column)
+/* Call once for a walker. It ends each walk as this leaves it. */
+LANE_INLINE void walker_init(struct walkers *walkers, size_t id)
 {
-    return vsplat(walkers->rows[row][column].real);
-}
-
-LANE_INLINE void pop(struct walkers *walkers, size_t ray)
-{
-    walkers->links[ray] = walkers->stack_links[--walkers->tops[ray]];
+    walkers->stack_links[stack_bottom(walkers, id)] = LINK_FINISH;
+    walkers->stack_distances[stack_bottom(walkers, id)] = -INFINITY;
+    walker_at(walkers, id)->space.nodes = walkers->world->tree.nodes;
+    walker_at(walkers, id)->space.items = walkers->world->tree.items;
 }

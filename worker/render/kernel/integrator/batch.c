@@ -155,7 +155,7 @@ static void trace_camera_rays(struct batch *batch, const struct batch_plan *plan
     for (int packet = 0; group->rules->path_words > PATH_WORDS_PLAIN && packet < packet_count; packet++) {
         path_start_rest(&group->paths[packet], group->rules->path_words);
     }
-    integrator_step(group, count, &batch->queue);
+    integrator_start(group, count, &batch->queue);
     for (int packet = 0; packet < packet_count; packet++) {
         uint32_t slot = first_slot + (uint32_t)packet * LANES;
         if (group->is_bare) {
@@ -187,10 +187,7 @@ static void add_to_light_passes(struct batch *batch, int packet)
 static void trace_queued_rays(struct batch *batch, uint32_t first, uint32_t count)
 {
     struct group *group = &batch->group;
-    for (uint32_t read = 0; read < count; read += LANES) {
-        queue_read(&batch->queue, first + read, &group->paths[read / LANES]);
-    }
-    integrator_step(group, count, &batch->queue);
+    integrator_continue(group, first, count, &batch->queue);
     for (int packet = 0; packet < group->packet_count; packet++) {
         const vint *slots = &group->paths[packet].slot;
         vmask active = group->rays[packet].active;
@@ -225,8 +222,10 @@ static void trace_samples(struct batch *batch, const struct batch_plan *plan, bo
     group->is_bare = is_bare;
     group->gathers_guides = batch_uses(batch, PLANE_GUIDE_ALBEDO) && !is_bare;
     group->sorts_light = batch_uses(batch, PLANE_LIGHT) && !is_bare;
-    for (uint32_t first = 0; first < slot_count && !group->cancelled; first += GROUP_RAYS) {
-        uint32_t count = RT_MIN(slot_count - first, GROUP_RAYS);
+    /* Whitted rays stay alike, and gain more from a group that fits the first cache. */
+    uint32_t step = group->rules->bounces ? GROUP_RAYS : CONVOY_RAYS;
+    for (uint32_t first = 0; first < slot_count && !group->cancelled; first += step) {
+        uint32_t count = RT_MIN(slot_count - first, step);
         if (!is_bare || any_is_caught(batch, first, count)) {
             trace_camera_rays(batch, plan, first, count);
         }
@@ -237,8 +236,8 @@ static void trace_samples(struct batch *batch, const struct batch_plan *plan, bo
         uint32_t waiting = queue->count;
         queue_pad(queue);
         queue->count = 0;
-        for (uint32_t first = 0; first < waiting && !group->cancelled; first += GROUP_RAYS) {
-            trace_queued_rays(batch, first, RT_MIN(waiting - first, GROUP_RAYS));
+        for (uint32_t first = 0; first < waiting && !group->cancelled; first += step) {
+            trace_queued_rays(batch, first, RT_MIN(waiting - first, step));
         }
         if (!queue->count) {
             queue_resume(queue, slot_count);

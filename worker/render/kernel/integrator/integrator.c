@@ -10,6 +10,7 @@
 #include "worker/render/kernel/integrator/light_passes.h"
 #include "worker/render/kernel/integrator/limits.h"
 #include "worker/render/kernel/integrator/media.h"
+#include "worker/render/kernel/integrator/sort.h"
 #include "worker/render/kernel/integrator/trails.h"
 
 /* An eighth of a grey level of a white surface. */
@@ -68,7 +69,7 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
     };
 }
 
-static void trace_paths(struct group *group, uint32_t ray_count)
+static void aim_rays(struct group *group, uint32_t ray_count)
 {
     group->packet_count = (int)(ray_count + LANES - 1) / LANES;
     for (int packet = 0; packet < group->packet_count; packet++) {
@@ -86,6 +87,11 @@ static void trace_paths(struct group *group, uint32_t ray_count)
             ray->seed = path_alpha_seed(paths, DRAW_CHILD);
         }
     }
+}
+
+static void trace_paths(struct group *group, uint32_t ray_count)
+{
+    aim_rays(group, ray_count);
     trace_closest(group->rules->stage->world, group->rays, group->packet_count, group->spread, group->hits);
     group->ray_count += ray_count;
     group_count_trace(group);
@@ -174,10 +180,9 @@ static void start_passes(struct group *group, int packet)
     }
 }
 
-void integrator_step(struct group *group, uint32_t ray_count, struct queue *queue)
+static void shade(struct group *group, struct queue *queue)
 {
     const struct rules *rules = group->rules;
-    trace_paths(group, ray_count);
     if (rules->stage->traits & (TRAIT_CATCHER | TRAIT_HOLDOUT)) {
         catcher_sort_hits(group);
     }
@@ -225,4 +230,23 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
     for (int packet = 0; group->trails && packet < group->packet_count; packet++) {
         trails_note(group, packet);
     }
+}
+
+void integrator_start(struct group *group, uint32_t ray_count, struct queue *queue)
+{
+    trace_paths(group, ray_count);
+    shade(group, queue);
+}
+
+void integrator_continue(struct group *group, uint32_t first, uint32_t ray_count, struct queue *queue)
+{
+    for (uint32_t read = 0; read < ray_count; read += LANES) {
+        queue_read(queue, first + read, &group->paths[read / LANES]);
+    }
+    trace_paths(group, ray_count);
+    if (group->spread == RAYS_SCATTERED && ray_count > LANES) {
+        sort_hits(group, queue, first, ray_count);
+        aim_rays(group, ray_count);
+    }
+    shade(group, queue);
 }

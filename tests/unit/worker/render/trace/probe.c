@@ -34,9 +34,9 @@ struct probe_hit *probe_every_way(const struct rt_scene *scene, const struct wor
     struct probe_hit *expected = rt_alloc(ray_count, sizeof *expected), *hits = rt_alloc(ray_count, sizeof *hits);
     probe_portable(&(struct probe_request){scene, world, rays, ray_count, 0, 1}, expected);
     for (enum render_isa isa = RENDER_ISA_AVX512; isa <= RENDER_ISA_PORTABLE; isa++) {
-        for (int way = 0; way <= PROBE_SPREADS && probes[isa] && render_isa_available(isa); way++) {
-            struct probe_request request = {
-                scene, world, rays, ray_count, way % PROBE_SPREADS, way < PROBE_SPREADS ? PROBE_GROUP_RAYS : 21};
+        for (int way = 0; way < 2 * PROBE_SPREADS && probes[isa] && render_isa_available(isa); way++) {
+            static const int sizes[2 * PROBE_SPREADS] = {PROBE_GROUP_RAYS, PROBE_GROUP_RAYS, 999, 21, 999, 75};
+            struct probe_request request = {scene, world, rays, ray_count, way % PROBE_SPREADS, sizes[way]};
             char name[80];
             snprintf(name, sizeof name, "%s, hint %d, groups of %d", render_isa_names[isa], request.spread,
                      request.group_rays);

@@ -26,7 +26,7 @@ struct probe_request {
     const struct probe_ray *rays;
     size_t ray_count;
     int spread;     /* enum ray_spread */
-    int group_rays; /* at most PROBE_GROUP_RAYS */
+    int group_rays; /* or as many as a trace takes, if that is fewer */
 };
 
 void probe_portable(const struct probe_request *request, struct probe_hit *hits);

@@ -46,8 +46,9 @@ static struct probe_hit unpack(const struct rt_scene *scene, const struct hit_pa
 
 void ISA_NAME(probe)(const struct probe_request *request, struct probe_hit *hits)
 {
-    for (size_t first = 0; first < request->ray_count; first += request->group_rays) {
-        int count = (int)RT_MIN(request->ray_count - first, (size_t)request->group_rays);
+    size_t step = (size_t)RT_MIN(request->group_rays, GROUP_RAYS);
+    for (size_t first = 0; first < request->ray_count; first += step) {
+        int count = (int)RT_MIN(request->ray_count - first, step);
         int packet_count = (count + LANES - 1) / LANES;
         struct ray_packet rays[GROUP_PACKETS];
         struct hit_packet closest[GROUP_PACKETS];
