@@ -1,39 +1,9 @@
 /* worker/render/lanes/neon.h: four lanes on 64-bit Arm. Include lanes.h, which has the contract. */
 #pragma once
 
+#include "worker/render/lanes/four.h"
+
 #include <arm_neon.h>
-
-#define LANES 4
-
-typedef float vfloat __attribute__((vector_size(16), may_alias));
-typedef int32_t vint __attribute__((vector_size(16), may_alias));
-typedef uint32_t vuint __attribute__((vector_size(16), may_alias));
-typedef vint vmask;
-
-LANE_INLINE vmask vlt(vfloat a, vfloat b)
-{
-    return a < b;
-}
-
-LANE_INLINE vmask vle(vfloat a, vfloat b)
-{
-    return a <= b;
-}
-
-LANE_INLINE vmask veq(vfloat a, vfloat b)
-{
-    return a == b;
-}
-
-LANE_INLINE vmask vilt(vint a, vint b)
-{
-    return a < b;
-}
-
-LANE_INLINE vmask vieq(vint a, vint b)
-{
-    return a == b;
-}
 
 LANE_INLINE vfloat vselect(vmask mask, vfloat a, vfloat b)
 {
