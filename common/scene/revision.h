@@ -2,4 +2,4 @@
 #pragma once
 
 /* Raise this with any change that alters a tile's bits. One image is never made of two revisions. */
-enum { RT_RENDERER_REVISION = 2 };
+enum { RT_RENDERER_REVISION = 3 };

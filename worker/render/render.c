@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 static const struct kernel *const kernels[] = {
 #ifdef __x86_64__
@@ -36,7 +37,9 @@ void renderer_free(struct renderer *renderer)
         return;
     }
     for (unsigned index = 0; index < rt_pool_thread_count(renderer->pool); index++) {
-        free(renderer->scratch[index]);
+        if (renderer->scratch[index]) {
+            munmap(renderer->scratch[index], renderer->kernel->scratch_bytes);
+        }
     }
     world_builder_free(renderer->builder);
     free(renderer->scratch);
@@ -53,12 +56,13 @@ void *renderer_scratch(struct renderer *renderer, unsigned thread_index)
 {
     void **scratch = &renderer->scratch[thread_index];
     if (!*scratch) {
-        /* Not rt_alloc_bulk: most frames touch a small part, which a huge page would make costly. */
+        /* Most frames touch a small part, and only that part is then zeroed. */
         size_t bytes = renderer->kernel->scratch_bytes;
-        if (posix_memalign(scratch, 64, bytes) != 0) {
+        *scratch = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (*scratch == MAP_FAILED) {
             rt_out_of_memory(bytes);
         }
-        renderer->kernel->init_scratch(*scratch);
+        madvise(*scratch, bytes, MADV_NOHUGEPAGE);
     }
     return *scratch;
 }

@@ -9,6 +9,10 @@
 enum { PATHS_PER_SCOUT = 48, TROOPS_MIN = 24, TROOPS_MAX = 128 };
 /* The share of the frame that is darker than the dim level. */
 #define DIM_SHARE 0.2
+/* Of that level, for a frame with little noise. */
+#define FAINT_SHARE_MIN 0.4
+/* A rare bright path counts as at most this many times the brightness around it. */
+#define GAIN_MAX 20.0F
 
 struct mission {
     struct render_scene *scene;
@@ -93,12 +97,28 @@ static float make_relative(struct trail *trails, uint32_t troop_count)
     for (uint32_t index = 0; lit_count && index < troop_count * TROOP_SCOUTS; index++) {
         double level = RT_MAX(levels[index / TROOP_SCOUTS], dim_level);
         struct trail *trail = &trails[index];
+        trail->seen = (float)(trail->seen / level);
+        trail->total = (float)(trail->total / level);
+        trail->opening.gain = (float)(trail->opening.gain / level);
         for (struct stride *stride = trail->strides; stride < trail->strides + trail->stride_count; stride++) {
             stride->gain = (float)(stride->gain / level);
             stride->weight = (float)(stride->weight * dim_level / level);
         }
     }
     return (float)dim_level;
+}
+
+/* A shadow ray is worth casting if its light stands out of a sample's noise (Veach 1997, section 10.4). What the
+ * camera's ray gives varies from pixel to pixel more than within one, so only the rest is taken for noise. */
+static float faint_share_of(const struct trail *trails, uint32_t count)
+{
+    double sum = 0, squares = 0;
+    for (const struct trail *trail = trails; trail < trails + count; trail++) {
+        double gain = RT_MIN(trail->total - trail->seen, GAIN_MAX);
+        sum += gain / count;
+        squares += gain * gain / count;
+    }
+    return (float)RT_MAX(sqrt(RT_MAX(squares - sum * sum, 0)), FAINT_SHARE_MIN);
 }
 
 bool scouting_prepare(struct render_scene *scene, const struct rt_camera *camera, struct render_control *control)
@@ -118,8 +138,9 @@ bool scouting_prepare(struct render_scene *scene, const struct rt_camera *camera
         mission.trails = rt_alloc((size_t)troop_count * TROOP_SCOUTS, sizeof *mission.trails);
         rt_pool_for(scene->renderer->pool, troop_count, send_troop, &mission);
         if (!mission.cancelled) {
-            guide.dim_level = make_relative(mission.trails, troop_count);
-            scene->renderer->kernel->learn(&guide, mission.trails, troop_count * TROOP_SCOUTS);
+            float dim_level = make_relative(mission.trails, troop_count);
+            guide.faint_level = dim_level * faint_share_of(mission.trails, troop_count * TROOP_SCOUTS);
+            scene->renderer->kernel->learn(&guide, &scene->stage.lighting, mission.trails, troop_count * TROOP_SCOUTS);
         }
         free(mission.trails);
         if (mission.cancelled) {

@@ -28,12 +28,11 @@ struct troop {
 };
 
 struct kernel {
-    size_t scratch_bytes; /* for one thread */
-    void (*init_scratch)(void *scratch);
+    size_t scratch_bytes; /* for one thread; it starts zeroed */
     /* Adds the rays traced to ray_count. False if cancelled. */
     bool (*render_block)(void *scratch, const struct block *block, uint64_t *ray_count);
     bool (*scout)(void *scratch, const struct troop *troop); /* false if cancelled */
-    void (*learn)(struct guide *guide, const struct trail *trails, uint32_t count);
+    void (*learn)(struct guide *guide, const struct lighting *lighting, const struct trail *trails, uint32_t count);
     void (*fill_albedos)(struct albedos *albedos, unsigned tables);
     coverage_function *coverage_at; /* takes the stage */
 };

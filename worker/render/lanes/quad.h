@@ -25,6 +25,13 @@ LANE_INLINE vquad quad_of_triple(const void *from, float last)
     return (vquad){triple[0], triple[1], triple[2], last};
 }
 
+/* Keeps their bits. */
+LANE_INLINE vquad quad_of_wholes(int32_t x, int32_t y, int32_t z, int32_t w)
+{
+    typedef int32_t wholes __attribute__((vector_size(16)));
+    return (vquad)(wholes){x, y, z, w};
+}
+
 LANE_INLINE vquad quad_of_bytes(const uint8_t *bytes)
 {
 #ifdef __SSE2__

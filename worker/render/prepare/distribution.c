@@ -2,8 +2,6 @@
 
 #include "common/base/memory.h"
 
-#include <stdlib.h>
-
 static uint32_t guide_bits_for(uint32_t count)
 {
     uint32_t guide_bits = 0;
@@ -22,11 +20,6 @@ struct distribution distribution_in(void *memory, uint32_t count, uint32_t row_c
 {
     int32_t *starts = memory;
     return (struct distribution){count, guide_bits_for(count), starts, starts + (size_t)row_count * (count + 1)};
-}
-
-void distribution_init(struct distribution *distribution, uint32_t count, uint32_t row_count)
-{
-    *distribution = distribution_in(rt_alloc_bulk(1, distribution_bytes(count, row_count)), count, row_count);
 }
 
 static void fill_guides(int32_t *guides, uint32_t guide_bits, const int32_t *starts)
@@ -65,10 +58,4 @@ double distribution_set_row(struct distribution *distribution, uint32_t row, con
     uint32_t guide_bits = distribution->guide_bits;
     fill_guides(distribution->guides + (size_t)row * ((1U << guide_bits) + 1), guide_bits, starts);
     return sum;
-}
-
-void distribution_release(struct distribution *distribution)
-{
-    free(distribution->starts);
-    *distribution = (struct distribution){0};
 }

@@ -16,13 +16,11 @@ struct distribution {
     int32_t *guides; /* 2^guide_bits + 1 a row: the entry that holds each equal step of the total */
 };
 
-void distribution_init(struct distribution *distribution, uint32_t count, uint32_t row_count);
-/* For one that lies in the caller's memory, and is not released. */
+/* A distribution lies in the caller's memory. */
 size_t distribution_bytes(uint32_t count, uint32_t row_count);
 struct distribution distribution_in(void *memory, uint32_t count, uint32_t row_count);
 /* Every positive weight can be drawn. If there is none, all entries are equally likely. Returns the sum. */
 double distribution_set_row(struct distribution *distribution, uint32_t row, const double *weights);
-void distribution_release(struct distribution *distribution);
 
 static inline const int32_t *distribution_starts(const struct distribution *distribution, int32_t row)
 {

@@ -5,10 +5,12 @@
 #pragma once
 
 #include "common/math/transform.h"
+#include "worker/render/prepare/sky_table.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
-enum { BEACONS_MAX = 8 };
+enum { BEACONS_MAX = 8, LENSES_MAX = 24 };
 
 /* An ellipsoid round a place that much light comes from and no light sample finds: a patch of sun, or a window. */
 struct beacon {
@@ -17,11 +19,20 @@ struct beacon {
     float radiance; /* in units that make a usual point's light from all beacons 1 */
 };
 
+/* An upright ellipsoid round glass or a mirror. Only bounces find the light that it throws on its surroundings. */
+struct lens {
+    struct rt_vec3 center, radii;
+};
+
 struct guide {
     struct beacon beacons[BEACONS_MAX];
     uint32_t beacon_count;
     float share_max; /* of bounces that aim at beacons */
-    float dim_level; /* the brightness of the frame's darker parts */
+    struct lens lenses[LENSES_MAX];
+    uint32_t lens_count;
+    float lens_boost; /* how many second rays go to a usual lens for each first bounce that meets it by chance */
+    float lens_appeals[FACING_OPEN]; /* the same, by the facing in which a lens lies */
+    float faint_level; /* light that adds less to a sample is lost in the noise of the frame's darker parts */
 };
 
 /* One ray of a scout's path. */
@@ -38,9 +49,19 @@ struct stride {
 
 enum { TRAIL_STRIDES = 7 };
 
+/* A path's first stride if it is a matte bounce, and all that follows. */
+struct opening {
+    uint32_t ray_count; /* 0 if there is none */
+    float gain;
+    bool meets_lens;
+    uint32_t object_index; /* if so */
+};
+
 struct trail {
     struct stride strides[TRAIL_STRIDES]; /* those after the camera's ray */
-    uint32_t stride_count;
+    struct opening opening;
+    uint32_t stride_count, ray_count;
     float total;      /* the whole path's light */
+    float seen;       /* the part of it that the camera's ray gives */
     float last_matte; /* for the next stride */
 };

@@ -172,7 +172,7 @@ static struct rt_vec3 fill_sector(struct sky_table *table, const struct grid *gr
     return mean;
 }
 
-static struct rt_vec3 normal_of_facing(uint32_t facing)
+struct rt_vec3 normal_of_facing(uint32_t facing)
 {
     uint32_t row = facing / FACING_SIDE;
     float x = (float)(facing % FACING_SIDE) * (2.0F / (FACING_SIDE - 1)) - 1;

@@ -29,3 +29,5 @@ struct sky_table {
 /* Takes the mean brightness in each cell of a grid over the image. Release the result with free(). */
 struct sky_table *sky_table_new(const float *cells, uint32_t columns, uint32_t rows,
                                 enum rt_environment_mapping mapping);
+/* For one below FACING_OPEN. */
+struct rt_vec3 normal_of_facing(uint32_t facing);

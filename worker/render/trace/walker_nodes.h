@@ -10,7 +10,7 @@ LANE_INLINE vmask meet_children(const struct walker *walker, const float *bounds
     vfloat enter[3], leave[3];
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        size_t near = space->near_faces[axis], far = near ^ sizeof(float[NODE_WIDTH]);
+        size_t near = space->near_faces[axis], far = space->far_faces[axis];
         vfloat inverse = vsplat(space->inverse[axis]);
         enter[axis] = vfast_madd(vload((const char *)bounds + near), inverse, vsplat(space->enter[axis]));
         leave[axis] = vfast_madd(vload((const char *)bounds + far), inverse, vsplat(space->leave[axis]));

@@ -27,7 +27,7 @@ struct space {
     float enter[3];        /* the ray enters a slab at its near face * inverse + this */
     uint8_t axes[4];       /* in the axis order */
     float leave[3];
-    uint32_t unused;
+    uint8_t far_faces[4];
     float origin[3], back_sign; /* these as in a sheared_ray */
     float slope_x, slope_y, inverse_z;
     uint32_t owner; /* of the instance, or 0 */
@@ -143,13 +143,14 @@ LANE_INLINE void walkers_aim(struct walkers *walkers, const uint32_t *ids, struc
     struct vvec3 axes =
         in_axis_order(order, (struct vvec3){(vfloat)visplat(0), (vfloat)visplat(1), (vfloat)visplat(2)});
     vfloat near_faces = bytes_of(near_face_of(way.x, 0), near_face_of(way.y, 1), near_face_of(way.z, 2));
+    vfloat far_faces = bytes_of(near_face_of(-way.x, 0), near_face_of(-way.y, 1), near_face_of(-way.z, 2));
     walkers_store(walkers, ids, offsetof(struct walker, space.inverse),
                   (struct quad_lanes){inverse.x, inverse.y, inverse.z, near_faces});
     walkers_store(
         walkers, ids, offsetof(struct walker, space.enter),
         (struct quad_lanes){enter.x, enter.y, enter.z, bytes_of((vuint)axes.x, (vuint)axes.y, (vuint)axes.z)});
     walkers_store(walkers, ids, offsetof(struct walker, space.leave),
-                  (struct quad_lanes){leave.x, leave.y, leave.z, leave.z});
+                  (struct quad_lanes){leave.x, leave.y, leave.z, far_faces});
     walkers_store(walkers, ids, offsetof(struct walker, space.origin),
                   (struct quad_lanes){ray.origin.x, ray.origin.y, ray.origin.z, ray.back_sign});
     walkers_store(walkers, ids, offsetof(struct walker, space.slope_x),

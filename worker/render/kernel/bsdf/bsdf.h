@@ -94,6 +94,13 @@ LANE_INLINE vfloat bsdf_matte_share(const struct bsdf *bsdf)
     return vonly(bsdf->takes_light & vnot(bsdf->transmits | surface_has(bsdf->surface, TRAIT_SPECULAR)), share);
 }
 
+/* Lanes that pass light on in a narrow lobe and bend it: glass and mirrors, but not panes. */
+LANE_INLINE vmask bsdf_is_lens(const struct bsdf *bsdf)
+{
+    vmask is_pane = bsdf->transmits & vnot(surface_has(bsdf->surface, TRAIT_SOLID));
+    return bsdf_scatters(bsdf) & vnot(is_pane) & vlt(bsdf_matte_share(bsdf), vsplat(0.25F));
+}
+
 /* GGX's alpha and the share of the reflected light, in lanes whose highlight is narrow but no mirror's. */
 LANE_INLINE void bsdf_highlight(const struct bsdf *bsdf, vfloat *alpha, vfloat *share)
 {

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "worker/render/kernel/guide/aim.h"
+#include "worker/render/kernel/guide/learn_lenses.h"
 #include "worker/render/prepare/beacons.h"
 
 #include <stdlib.h>
@@ -196,7 +197,7 @@ static void place_beacons(struct guide *guide, struct party party, struct rt_box
     rate_beacons(guide, party);
 }
 
-void guide_learn(struct guide *guide, const struct trail *trails, uint32_t count)
+void guide_learn(struct guide *guide, const struct lighting *lighting, const struct trail *trails, uint32_t count)
 {
     struct rt_box room = room_of(trails, count);
     struct spark *sparks = rt_alloc_bulk((size_t)count * TRAIL_STRIDES, sizeof *sparks);
@@ -207,4 +208,5 @@ void guide_learn(struct guide *guide, const struct trail *trails, uint32_t count
         place_beacons(guide, (struct party){trails, count, 1}, room, sparks);
     }
     free(sparks);
+    guide_learn_lenses(guide, lighting, trails, count);
 }

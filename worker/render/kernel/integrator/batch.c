@@ -108,9 +108,11 @@ static void store_light_passes(struct batch *batch, int packet, uint32_t slot)
             batch, PLANE_LIGHT + 3 * pass, slot,
             v3_select(group->surfaces[packet].hit, v3_mul(light->by_pass[pass], group->paths[packet].weight), of_miss));
     }
-    vstore(&batch->diffuse_shares[0][slot], light->diffuse_share.x);
-    vstore(&batch->diffuse_shares[1][slot], light->diffuse_share.y);
-    vstore(&batch->diffuse_shares[2][slot], light->diffuse_share.z);
+    for (uint32_t ray = 0; ray < 2; ray++) {
+        vstore(&batch->diffuse_shares[0][ray * BATCH_SAMPLES + slot], light->diffuse_shares[ray].x);
+        vstore(&batch->diffuse_shares[1][ray * BATCH_SAMPLES + slot], light->diffuse_shares[ray].y);
+        vstore(&batch->diffuse_shares[2][ray * BATCH_SAMPLES + slot], light->diffuse_shares[ray].z);
+    }
 }
 
 /* All planes but the colour, which is set already. */
@@ -155,7 +157,7 @@ static void trace_camera_rays(struct batch *batch, const struct batch_plan *plan
     for (int packet = 0; group->rules->path_words > PATH_WORDS_PLAIN && packet < packet_count; packet++) {
         path_start_rest(&group->paths[packet], group->rules->path_words);
     }
-    integrator_start(group, count, &batch->queue);
+    integrator_step(group, count, &batch->queue);
     for (int packet = 0; packet < packet_count; packet++) {
         uint32_t slot = first_slot + (uint32_t)packet * LANES;
         if (group->is_bare) {
@@ -174,9 +176,9 @@ static void add_to_light_passes(struct batch *batch, int packet)
 {
     const struct group *group = &batch->group;
     const struct path_packet *paths = &group->paths[packet];
-    struct vvec3 share = {(vfloat)vigather((const int32_t *)batch->diffuse_shares[0], paths->slot),
-                          (vfloat)vigather((const int32_t *)batch->diffuse_shares[1], paths->slot),
-                          (vfloat)vigather((const int32_t *)batch->diffuse_shares[2], paths->slot)};
+    struct vvec3 share = {vgather(batch->diffuse_shares[0], paths->slot),
+                          vgather(batch->diffuse_shares[1], paths->slot),
+                          vgather(batch->diffuse_shares[2], paths->slot)};
     struct vvec3 by_pass[LIGHT_PASS_COUNT] = {0};
     light_passes_add(by_pass, group->radiance[packet], vhas_bits(paths->state, PATH_BEGAN_THROUGH), share);
     for (int pass = 0; pass < LIGHT_EMISSION; pass++) {
@@ -187,7 +189,10 @@ static void add_to_light_passes(struct batch *batch, int packet)
 static void trace_queued_rays(struct batch *batch, uint32_t first, uint32_t count)
 {
     struct group *group = &batch->group;
-    integrator_continue(group, first, count, &batch->queue);
+    for (uint32_t read = 0; read < count; read += LANES) {
+        queue_read(&batch->queue, first + read, &group->paths[read / LANES]);
+    }
+    integrator_step(group, count, &batch->queue);
     for (int packet = 0; packet < group->packet_count; packet++) {
         const vint *slots = &group->paths[packet].slot;
         vmask active = group->rays[packet].active;
@@ -212,6 +217,25 @@ static bool any_is_caught(const struct batch *batch, uint32_t first_slot, uint32
     return false;
 }
 
+/* Those to which second rays add, if there are any. */
+static uint64_t planes_of_seconds(const struct batch *batch)
+{
+    uint64_t of_picture =
+        plane_bits(PLANE_COLOR, 3) | plane_bits(PLANE_GUIDE_ALBEDO, PLANE_CAUGHT - PLANE_GUIDE_ALBEDO);
+    uint64_t planes = batch->group.is_bare ? plane_bits(PLANE_UNSHADOWED, 3) : of_picture;
+    return batch->group.rules->guide->lens_count ? planes & batch->used_planes : 0;
+}
+
+static void add_seconds(struct batch *batch, uint32_t slot_count)
+{
+    FOR_EACH_PLANE(plane, planes_of_seconds(batch))
+    {
+        for (float *first = batch->planes[plane]; first < batch->planes[plane] + slot_count; first += LANES) {
+            vstore(first, vload(first) + vload(first + BATCH_SAMPLES));
+        }
+    }
+}
+
 static void trace_samples(struct batch *batch, const struct batch_plan *plan, bool is_bare)
 {
     struct group *group = &batch->group;
@@ -222,8 +246,11 @@ static void trace_samples(struct batch *batch, const struct batch_plan *plan, bo
     group->is_bare = is_bare;
     group->gathers_guides = batch_uses(batch, PLANE_GUIDE_ALBEDO) && !is_bare;
     group->sorts_light = batch_uses(batch, PLANE_LIGHT) && !is_bare;
-    /* Whitted rays stay alike, and gain more from a group that fits the first cache. */
-    uint32_t step = group->rules->bounces ? GROUP_RAYS : CONVOY_RAYS;
+    FOR_EACH_PLANE(plane, planes_of_seconds(batch))
+    {
+        memset(&batch->planes[plane][BATCH_SAMPLES], 0, (slot_count + LANES) * sizeof(float));
+    }
+    uint32_t step = (uint32_t)group->rules->group_packets * LANES;
     for (uint32_t first = 0; first < slot_count && !group->cancelled; first += step) {
         uint32_t count = RT_MIN(slot_count - first, step);
         if (!is_bare || any_is_caught(batch, first, count)) {
@@ -243,6 +270,7 @@ static void trace_samples(struct batch *batch, const struct batch_plan *plan, bo
             queue_resume(queue, slot_count);
         }
     }
+    add_seconds(batch, slot_count);
     if (group->cancelled) {
         queue_clear(queue);
     }
@@ -273,12 +301,13 @@ void batch_render(struct batch *batch, const struct batch_plan *plan)
     }
 }
 
-void batch_choose_planes(struct batch *batch, const struct stage *stage, uint32_t channels)
+void batch_choose_planes(struct batch *batch, const struct rules *rules, uint32_t channels)
 {
+    const struct stage *stage = rules->stage;
     batch->channels = channels;
     batch->used_planes = plane_bits(PLANE_COLOR, channels == 1U << RT_CHANNEL_COLOR ? 3 : PLANE_ID + 1) |
                          plane_bits(PLANE_GUIDE_ALBEDO, channels & 1U << RT_CHANNEL_GUIDE_ALBEDO ? 6 : 0) |
                          plane_bits(PLANE_LIGHT, channels & 1U << RT_CHANNEL_DIFFUSE ? 3 * LIGHT_PASS_COUNT : 0) |
                          plane_bits(PLANE_CAUGHT, stage->traits & TRAIT_CATCHER ? PLANE_COUNT - PLANE_CAUGHT : 0);
-    memset(batch->group.mattes, 0, sizeof batch->group.mattes);
+    memset(batch->group.mattes, 0, (size_t)rules->group_packets * sizeof *batch->group.mattes);
 }

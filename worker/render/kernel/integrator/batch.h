@@ -45,9 +45,9 @@ struct batch_plan {
 struct batch {
     struct camera_rig rig;
     uint32_t channels;
-    uint64_t used_planes;                          /* a bit for each that the channels and the scene need */
-    float planes[PLANE_COUNT][BATCH_SAMPLES + 16]; /* by slot */
-    float diffuse_shares[3][BATCH_SAMPLES + 16];   /* of each slot's first bounce */
+    uint64_t used_planes;                        /* a bit for each that the channels and the scene need */
+    float planes[PLANE_COUNT][BATCH_SLOTS + 16]; /* by slot */
+    float diffuse_shares[3][BATCH_SLOTS + 16];   /* of each slot's first bounce */
     struct group group;
     struct queue queue;
 };
@@ -55,7 +55,7 @@ struct batch {
 #define batch_choose_planes ISA_NAME(batch_choose_planes)
 #define batch_render ISA_NAME(batch_render)
 
-void batch_choose_planes(struct batch *batch, const struct stage *stage, uint32_t channels);
+void batch_choose_planes(struct batch *batch, const struct rules *rules, uint32_t channels);
 /* Fills the planes in use, unless group.cancelled comes back set. */
 void batch_render(struct batch *batch, const struct batch_plan *plan);
 

@@ -29,15 +29,6 @@ struct scratch {
     struct id_cache ids;
 };
 
-static void init_scratch(void *memory)
-{
-    struct scratch *scratch = memory;
-    scratch->order_width = scratch->order_height = 0;
-    memset(scratch->order, 0, sizeof scratch->order);
-    memset(&scratch->batch.group, 0, sizeof scratch->batch.group);
-    queue_clear(&scratch->batch.queue);
-}
-
 /* Squares of 8 pixels a side make groups, and each is walked so that any packet is a compact patch of it. */
 static void order_pixels(struct scratch *scratch, uint32_t width, uint32_t height)
 {
@@ -266,13 +257,13 @@ static void start_batch(struct batch *batch, const struct rules *rules, const st
                         uint32_t channels, struct render_control *control)
 {
     batch->rig = camera_rig_of(camera, rules->stage);
-    batch_choose_planes(batch, rules->stage, channels);
+    batch_choose_planes(batch, rules, channels);
     batch->group.rules = rules;
     batch->group.control = control;
     batch->group.trails = NULL;
     batch->group.ray_count = 0;
     batch->group.cancelled = false;
-    for (int packet = 0; packet < GROUP_PACKETS; packet++) {
+    for (int packet = 0; packet < rules->group_packets; packet++) {
         path_start_rest(&batch->group.paths[packet], PATH_WORDS);
     }
 }
@@ -313,7 +304,6 @@ static bool render_block(void *memory, const struct block *block, uint64_t *ray_
 
 const struct kernel ISA_NAME(kernel) = {
     .scratch_bytes = sizeof(struct scratch),
-    .init_scratch = init_scratch,
     .render_block = render_block,
     .scout = scout,
     .learn = guide_learn,

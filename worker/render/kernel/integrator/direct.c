@@ -6,8 +6,7 @@
 /* Among many lights, this many are drawn from the tree, and one of them is kept by what it would give (Talbot 2005). */
 enum { CANDIDATES = 2 };
 
-/* Light is faint if it may add less than this share of a dim pixel. Even the faintest is sampled at the second rate. */
-#define FAINT_SHARE 0.4F
+/* Even the faintest light is sampled at this rate. */
 #define RATE_MIN 0x1p-6F
 
 LANE_INLINE struct receiver receiver_of(const struct group *group, const struct shadows *shadows, int packet)
@@ -16,8 +15,25 @@ LANE_INLINE struct receiver receiver_of(const struct group *group, const struct 
                              &shadows->rays[packet].time};
 }
 
-/* Returns the lanes in which the sample gives anything. */
-LANE_INLINE vmask weigh(const struct group *group, int packet, const struct light_sample *sample, struct vvec3 *gain)
+/* A shadow ray is cast only now and then if its light is faint, and from a direction that the surface cares little
+ * for. The second keeps dark surfaces clean. Returns the lanes that cast one. */
+LANE_INLINE vmask thin_out(const struct group *group, int packet, uint32_t purpose, vmask lanes, vfloat density,
+                           struct vvec3 *gain)
+{
+    const struct path_packet *paths = &group->paths[packet];
+    vfloat rate =
+        vmax(v3_magnitude(v3_mul(*gain, paths->weight)) * (1 / group->rules->guide->faint_level), density * PI);
+    vmask gambles = lanes & vlt(rate, vsplat(1));
+    if (vany(gambles)) {
+        lanes &= vnot(gambles) | vlt(fraction_of(draw_pair(paths->sampler, purpose).u), rate);
+        *gain = v3_select(gambles, v3_scale(*gain, 1.0F / rate), *gain);
+    }
+    return lanes;
+}
+
+/* Returns the lanes in which the sample gives anything. The density is that of a bounce the same way. */
+LANE_INLINE vmask weigh(const struct group *group, int packet, const struct light_sample *sample, struct vvec3 *gain,
+                        vfloat *density)
 {
     const struct bsdf *bsdf = &group->bsdfs[packet];
     vfloat cosine = v3_dot(bsdf->surface->normal, sample->direction);
@@ -27,6 +43,7 @@ LANE_INLINE vmask weigh(const struct group *group, int packet, const struct ligh
     }
     struct bsdf_value scattered = bsdf_evaluate(bsdf, sample->direction, cosine, lanes);
     *gain = v3_mul(sample->irradiance, scattered.value);
+    *density = scattered.density;
     if (group->rules->mis) {
         vmask shared = vabove_zero(sample->density) & group_may_continue(group, packet);
         vfloat share = vselect(shared, sample->density / (sample->density + scattered.density), vsplat(1));
@@ -39,10 +56,17 @@ LANE_INLINE vmask weigh(const struct group *group, int packet, const struct ligh
     return lanes & bsdf_gives(bsdf, &scattered);
 }
 
-LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int packet, const struct light_sample *sample)
+/* Each source has its own number, and the sky 0. */
+LANE_INLINE void aim(const struct group *group, struct shadows *shadows, int packet, uint32_t number,
+                     const struct light_sample *sample)
 {
     struct ray_packet *ray = &shadows->rays[packet];
-    ray->active = weigh(group, packet, sample, &shadows->gains[packet]);
+    vfloat density = vsplat(0);
+    ray->active = weigh(group, packet, sample, &shadows->gains[packet], &density);
+    if (group->rules->guide->faint_level > 0 && vany(ray->active)) {
+        ray->active =
+            thin_out(group, packet, DRAW_FAINT_SHADOWS + number, ray->active, density, &shadows->gains[packet]);
+    }
     ray->direction = sample->aim;
     ray->t_max = sample->distance;
 }
@@ -87,13 +111,13 @@ static struct turn turn_for(const struct group *group, const struct shadows *sha
 {
     const struct rules *rules = group->rules;
     const struct bsdf *bsdf = &group->bsdfs[packet];
-    if (!(rules->guide->dim_level > 0)) {
+    if (!(rules->guide->faint_level > 0)) {
         return (struct turn){bsdf->takes_light, vsplat(1)};
     }
     struct lit_point point = {shadows_origin(shadows, packet), &group->stances[packet], NULL};
     vfloat most = light_tree_estimate(&rules->stage->lighting.tree, branch, point) * bsdf_peak(bsdf) *
                   v3_magnitude(group->paths[packet].weight);
-    vfloat rate = vmax(vmin(most * (1 / (PI * FAINT_SHARE * rules->guide->dim_level)), vsplat(1)), vsplat(RATE_MIN));
+    vfloat rate = vmax(vmin(most * (1 / (PI * rules->guide->faint_level)), vsplat(1)), vsplat(RATE_MIN));
     vmask lanes = bsdf->takes_light;
     if (vany(lanes & vlt(rate, vsplat(1)))) {
         struct draw draw = draw_pair(group->paths[packet].sampler, DRAW_FAINT_LIGHTS + branch);
@@ -120,7 +144,7 @@ static void aim_at_source(const struct group *group, struct shadows *shadows, un
     source_sample_packets(stage, source, packets, requests, samples);
     if (group->rules->mis || stage->traits & TRAIT_LAYERED) {
         FOR_EACH_LANE(packet, packets) {
-            aim(group, shadows, (int)packet, &samples[packet]);
+            aim(group, shadows, (int)packet, source_index + 1, &samples[packet]);
         }
     } else {
         aim_by_course(group, shadows, packets, samples);
@@ -179,7 +203,8 @@ static void aim_at_one_of_many(const struct group *group, struct shadows *shadow
         sample_picked_sources(stage, &receiver, &pick, draw_pair(sampler, DRAW_MANY_LIGHTS + 2 * candidate + 1),
                               turn.lanes, &sample);
         struct vvec3 gain = v3_zero();
-        vmask gives = turn.lanes & weigh(group, packet, &sample, &gain);
+        vfloat density;
+        vmask gives = turn.lanes & weigh(group, packet, &sample, &gain, &density);
         vfloat size = vonly(gives, vpositive(v3_magnitude(gain)));
         total += size;
         vmask keep = vlt(fraction_of(draw.v) * total, size);
@@ -197,7 +222,7 @@ static void aim_at_sky(const struct group *group, struct shadows *shadows, int p
     struct light_sample sample;
     sky_sample(&group->rules->sky, &group->surfaces[packet].normal, &group->stances[packet],
                draw_pair(group->paths[packet].sampler, DRAW_ENVIRONMENT), group->bsdfs[packet].takes_light, &sample);
-    aim(group, shadows, packet, &sample);
+    aim(group, shadows, packet, 0, &sample);
     shadows->sources[packet] = visplat(-1);
 }
 

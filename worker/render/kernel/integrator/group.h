@@ -23,7 +23,8 @@ struct rules {
     bool disperses;             /* some solid does, and there are samples enough for its colours */
     bool limits, clamps, blurs; /* the transport's, as limits.h has them */
     enum bounce_style style;
-    int path_words; /* how much of a path the scene needs */
+    int group_packets; /* at most */
+    int path_words;    /* how much of a path the scene needs */
     int32_t depth_max, roulette_depth;
     float faint_weight; /* a Whitted ray that counts for less is dropped, or plays roulette */
     bool faint_roulette;
@@ -52,7 +53,7 @@ enum light_pass { LIGHT_DIFFUSE, LIGHT_GLOSSY, LIGHT_TRANSMISSION, LIGHT_EMISSIO
 
 struct sorted_light {
     struct vvec3 by_pass[LIGHT_PASS_COUNT]; /* they add up to the radiance */
-    struct vvec3 diffuse_share;             /* of the ray that goes on */
+    struct vvec3 diffuse_shares[2];         /* of the ray that goes on, and of a second one */
 };
 
 struct group {

@@ -57,6 +57,8 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
         .limits = limits,
         .clamps = path && (transport->direct_clamp > 0 || transport->indirect_clamp > 0),
         .blurs = blurs,
+        /* Whitted rays stay alike, and gain more from a group that fits the first cache. */
+        .group_packets = path ? GROUP_PACKETS : CONVOY_PACKETS,
         .path_words = path_words_of(stage, path, limits || blurs),
         .depth_max = limits     ? RT_DEPTH_MAX + 1
                      : roulette ? RT_DEPTH_MAX
@@ -71,12 +73,11 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
 
 static void aim_rays(struct group *group, uint32_t ray_count)
 {
-    group->packet_count = (int)(ray_count + LANES - 1) / LANES;
     for (int packet = 0; packet < group->packet_count; packet++) {
-        struct path_packet *paths = &group->paths[packet];
+        const struct path_packet *paths = &group->paths[packet];
         struct ray_packet *ray = &group->rays[packet];
         ray->origin = paths->origin;
-        ray->direction = paths->direction = v3_unit(paths->direction);
+        ray->direction = paths->direction;
         ray->t_max = group->spread == RAYS_FROM_CAMERA
                          ? camera_reach(group->rules->view, group->rules->stage->pan, paths)
                          : vsplat(INFINITY);
@@ -91,6 +92,10 @@ static void aim_rays(struct group *group, uint32_t ray_count)
 
 static void trace_paths(struct group *group, uint32_t ray_count)
 {
+    group->packet_count = (int)(ray_count + LANES - 1) / LANES;
+    for (int packet = 0; packet < group->packet_count; packet++) {
+        group->paths[packet].direction = v3_unit(group->paths[packet].direction);
+    }
     aim_rays(group, ray_count);
     trace_closest(group->rules->stage->world, group->rays, group->packet_count, group->spread, group->hits);
     group->ray_count += ray_count;
@@ -232,20 +237,12 @@ static void shade(struct group *group, struct queue *queue)
     }
 }
 
-void integrator_start(struct group *group, uint32_t ray_count, struct queue *queue)
+void integrator_step(struct group *group, uint32_t ray_count, struct queue *queue)
 {
-    trace_paths(group, ray_count);
-    shade(group, queue);
-}
-
-void integrator_continue(struct group *group, uint32_t first, uint32_t ray_count, struct queue *queue)
-{
-    for (uint32_t read = 0; read < ray_count; read += LANES) {
-        queue_read(queue, first + read, &group->paths[read / LANES]);
-    }
     trace_paths(group, ray_count);
     if (group->spread == RAYS_SCATTERED && ray_count > LANES) {
-        sort_hits(group, queue, first, ray_count);
+        sort_hits(group, ray_count);
+        surface_prefetch(group->rules->stage, group->hits, group->packet_count);
         aim_rays(group, ray_count);
     }
     shade(group, queue);

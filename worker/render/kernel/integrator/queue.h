@@ -1,17 +1,18 @@
 /* worker/render/kernel/integrator/queue.h: the rays of a batch of samples that wait to be traced.
  *
- * A sample has at most one ray in the queue, and keeps its other branches on its own stack. So it meets its rays in
+ * A slot has at most one ray in the queue, and keeps its other branches on its own stack. So it meets its rays in
  * the same order whatever shares their packets. Each round reads the queue and packs the next rays in behind. */
 #pragma once
 
 #include "worker/render/kernel/path/path.h"
 
-/* No more than a block of one-sample pixels fills, so that more samples need no more memory. */
-enum { BATCH_SAMPLES = 1024 };
+/* A batch ends with many rounds of few rays, which cost less the larger it is. A sample's second bounce ray takes the
+ * slot that lies a batch after its own. */
+enum { BATCH_SAMPLES = 2048, BATCH_SLOTS = 2 * BATCH_SAMPLES };
 
 struct queue {
     /* A row for each word of a path. The slack takes a packet's overhang, and spreads the rows over the cache. */
-    float words[PATH_WORDS][BATCH_SAMPLES + 16];
+    float words[PATH_WORDS][BATCH_SLOTS + 16];
     int word_count; /* of each path; the others are as a camera ray has them */
     uint32_t count;
     uint32_t stacked_count; /* over all samples */

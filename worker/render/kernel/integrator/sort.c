@@ -1,47 +1,73 @@
 #include "worker/render/kernel/integrator/sort.h"
 
+#include "worker/render/lanes/quad.h"
+
 /* Materials or objects that share a bin only cost time. */
-enum { MATERIAL_BINS = 16, OBJECT_BINS = 16, MISS_BIN = MATERIAL_BINS * OBJECT_BINS };
-enum { HIT_WORDS = sizeof(struct hit_packet) / sizeof(vfloat) };
+enum { MATERIAL_BINS = 16, OBJECT_BINS = 8, MISS_BIN = MATERIAL_BINS * OBJECT_BINS };
 
 /* A counting sort. Idle lanes after the last ray repeat it, so that they hold harmless numbers. */
-static void order_rays(const struct rt_object *objects, const int32_t *hit_objects, uint32_t count, int32_t *order)
+static void order_rays(const struct group *group, uint32_t count, uint32_t *order)
 {
-    uint16_t bins[GROUP_RAYS], starts[MISS_BIN + 1] = {0};
+    const struct rt_object *objects = group->rules->stage->scene->objects;
+    uint32_t bins[GROUP_RAYS], ranks[GROUP_RAYS], starts[MISS_BIN + 1] = {0};
     for (uint32_t ray = 0; ray < count; ray++) {
-        int32_t object = hit_objects[ray], missed = object >> 31;
+        uint32_t object = (uint32_t)group->hits[ray / LANES].object[ray % LANES], missed = -(object >> 31);
         uint32_t bin = objects[object & ~missed].material_index % MATERIAL_BINS * OBJECT_BINS + object % OBJECT_BINS;
-        starts[bins[ray] = (uint16_t)((bin & ~missed) | (MISS_BIN & missed))]++;
+        ranks[ray] = starts[bins[ray] = (bin & ~missed) | (MISS_BIN & missed)]++;
     }
     for (uint32_t bin = 0, sum = 0; bin <= MISS_BIN; bin++) {
         uint32_t size = starts[bin];
-        starts[bin] = (uint16_t)sum;
+        starts[bin] = sum;
         sum += size;
     }
     for (uint32_t ray = 0; ray < count; ray++) {
-        order[starts[bins[ray]]++] = (int32_t)ray;
+        order[starts[bins[ray]] + ranks[ray]] = ray;
     }
-    vstore(&order[count], (vfloat)visplat(order[count - 1]));
+    vstore(&order[count], (vfloat)visplat((int32_t)order[count - 1]));
 }
 
-void sort_hits(struct group *group, const struct queue *queue, uint32_t first, uint32_t count)
+/* Four words of each packet's record, which lie `stride` vectors apart. Moving quads costs far less than gathers. */
+static void reorder_words(vfloat *words, size_t stride, int packet_count, const uint32_t *order)
 {
-    _Alignas(vfloat) int32_t hits[HIT_WORDS][GROUP_RAYS], order[GROUP_RAYS + LANES];
-    for (int packet = 0; packet == 0 || packet < group->packet_count; packet++) {
-#pragma GCC unroll 8
-        for (int word = 0; word < HIT_WORDS; word++) {
-            vstore(&hits[word][packet * LANES], ((const vfloat *)&group->hits[packet])[word]);
-        }
+    vquad by_ray[GROUP_RAYS];
+    for (int packet = 0; packet < packet_count; packet++) {
+        const vfloat *own = words + packet * stride;
+        quads_of_lanes((struct quad_lanes){own[0], own[1], own[2], own[3]}, &by_ray[packet * LANES]);
     }
-    order_rays(group->rules->stage->scene->objects, hits[0], count, order);
-    for (int packet = 0; packet < group->packet_count; packet++) {
-        vint rays = (vint)vload(&order[packet * LANES]);
-        struct hit_packet *own = &group->hits[packet];
-#pragma GCC unroll 8
-        for (int word = 0; word < HIT_WORDS; word++) {
-            ((vfloat *)own)[word] = vgather(hits[word], rays);
+    for (int packet = 0; packet < packet_count; packet++) {
+        vquad quads[LANES];
+#pragma GCC unroll 16
+        for (int lane = 0; lane < LANES; lane++) {
+            quads[lane] = by_ray[order[packet * LANES + lane]];
         }
-        own->object = viselect(group->rays[packet].active, own->object, visplat(-1));
-        FOR_EACH_WORD(queue, ((vfloat *)&group->paths[packet])[word] = vgather(&queue->words[word][first], rays));
+        struct quad_lanes sorted = quads_transpose(quads);
+        vfloat *own = words + packet * stride;
+        own[0] = sorted.x;
+        own[1] = sorted.y;
+        own[2] = sorted.z;
+        own[3] = sorted.w;
+    }
+}
+
+void sort_hits(struct group *group, uint32_t count)
+{
+    enum {
+        HIT_WORDS = sizeof(struct hit_packet) / sizeof(vfloat),
+        PATH_ROOM = sizeof(struct path_packet) / sizeof(vfloat)
+    };
+    _Static_assert(HIT_WORDS == 5 && PATH_ROOM % 4 == 0, "both are moved in quads, and a hit's object apart");
+    uint32_t order[GROUP_RAYS + LANES];
+    order_rays(group, count, order);
+    int32_t objects[GROUP_RAYS];
+    for (int packet = 0; packet < group->packet_count; packet++) {
+        vstore(&objects[packet * LANES], (vfloat)group->hits[packet].object);
+    }
+    for (int packet = 0; packet < group->packet_count; packet++) {
+        vint sorted = vigather(objects, (vint)vload(&order[packet * LANES]));
+        group->hits[packet].object = viselect(group->rays[packet].active, sorted, visplat(-1));
+    }
+    reorder_words((vfloat *)&group->hits->part, HIT_WORDS, group->packet_count, order);
+    for (int word = 0; word < group->rules->path_words; word += 4) {
+        reorder_words((vfloat *)group->paths + word, PATH_ROOM, group->packet_count, order);
     }
 }

@@ -5,10 +5,8 @@
 #pragma once
 
 #include "worker/render/kernel/integrator/group.h"
-#include "worker/render/kernel/integrator/queue.h"
 
 #define sort_hits ISA_NAME(sort_hits)
 
-/* Takes the hits of the queue's rays from `first` on. Orders them by material and object with the misses last, and
- * reads their paths in that order. */
-void sort_hits(struct group *group, const struct queue *queue, uint32_t first, uint32_t count);
+/* Orders the first `count` paths and their hits by material and object, with the misses last. */
+void sort_hits(struct group *group, uint32_t count);

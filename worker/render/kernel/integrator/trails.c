@@ -20,9 +20,18 @@ void trails_note(const struct group *group, int packet)
     vfloat length = vselect(is_past_pane, paths->since_bounce, vselect(hit, group->hits[packet].t, vsplat(INFINITY)));
     vfloat gain = mean_size(group->radiance[packet]), weight = mean_size(paths->weight);
     vfloat matte = vany(hit) ? vonly(hit, bsdf_matte_share(&group->bsdfs[packet])) : vsplat(0);
+    unsigned lenses = vany(hit) ? vbits(hit & bsdf_is_lens(&group->bsdfs[packet])) : 0;
     FOR_EACH_LANE(lane, vbits(group->rays[packet].active)) {
         struct trail *trail = &group->trails[paths->slot[lane]];
         trail->total += gain[lane];
+        trail->seen = trail->ray_count++ ? trail->seen : gain[lane];
+        if (trail->opening.ray_count) {
+            trail->opening.ray_count++;
+            trail->opening.gain += gain[lane];
+        } else if (trail->ray_count == 2 && paths->bounce_density[lane] > 0 && trail->last_matte > 0) {
+            trail->opening =
+                (struct opening){1, gain[lane], lenses >> lane & 1, (uint32_t)group->hits[packet].object[lane]};
+        }
         if (group->spread != RAYS_FROM_CAMERA && trail->stride_count < TRAIL_STRIDES) {
             trail->strides[trail->stride_count++] = (struct stride){.start = lane_of(&start, lane),
                                                                     .direction = lane_of(&paths->direction, lane),

@@ -43,13 +43,7 @@ LANE_INLINE vint facing_of(const struct environment *environment, vint stance)
     struct basis axes = axes_of(environment);
     struct vvec3 normal = stance_normal(stance);
     normal = environment->is_turned ? frame_to_local(&axes, normal) : normal;
-    struct vvec3 size = v3_abs(normal);
-    vmask is_under = vlt(normal.y, vsplat(0));
-    vfloat scale = 0.5F * (FACING_SIDE - 1) / (size.x + size.y + size.z);
-    vfloat x = vflip_sign(size.x + vonly(is_under, size.y), normal.x) * scale + 0.5F * FACING_SIDE;
-    vfloat z = vflip_sign(size.z + vonly(is_under, size.y), normal.z) * scale + 0.5F * FACING_SIDE;
-    vint facing = vtruncate(vclamp(z, 0, FACING_SIDE - 1)) * FACING_SIDE + vtruncate(vclamp(x, 0, FACING_SIDE - 1));
-    return viselect(vieq(stance, visplat(STANCE_OPEN)), visplat(FACING_OPEN), facing);
+    return viselect(vieq(stance, visplat(STANCE_OPEN)), visplat(FACING_OPEN), nearest_facing(normal));
 }
 
 LANE_INLINE vint cell_of(uint32_t count, vfloat coordinate)
@@ -98,11 +92,37 @@ struct sky_spot {
     vfloat density; /* by the image's area */
 };
 
+_Static_assert(SKY_SECTORS == 64 && SECTOR_PATCHES == 64, "choose_of_64 draws both");
+
+/* As distribution_choose, for 64 entries. Halving without a branch costs less than its gathers and its loop. */
+LANE_INLINE struct choice choose_of_64(const struct distribution *distribution, vint row, vuint bits)
+{
+    vint value = (vint)(bits >> (32 - DISTRIBUTION_BITS)), first = row * (64 + 1);
+    int32_t values[LANES], firsts[LANES];
+    vstore(values, (vfloat)value);
+    vstore(firsts, (vfloat)first);
+    vquad quads[LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++) {
+        const int32_t *at = distribution->starts + firsts[lane];
+#pragma GCC unroll 6
+        for (int step = 32; step > 0; step /= 2) {
+            at += step & (at[step] - 1 - values[lane]) >> 31;
+        }
+        quads[lane] = quad_of_wholes(at[0], at[1], (int32_t)(at - distribution->starts), 0);
+    }
+    struct quad_lanes found = quads_transpose(quads);
+    vint start = (vint)found.x;
+    vfloat width = vfloat_of((vint)found.y - start);
+    return (struct choice){(vint)found.z - first, width * (1.0F / DISTRIBUTION_TOTAL),
+                           (vfloat_of(value - start) + 0.5F) / width};
+}
+
 LANE_INLINE struct sky_spot bright_spot(const struct environment *environment, vint stance, struct draw draw)
 {
     const struct sky_table *table = environment->table;
-    struct choice sector = distribution_choose(&table->sectors, facing_of(environment, stance), draw.u);
-    struct choice patch = distribution_choose(&table->patches, sector.index, bits_of(sector.remainder) | 0x80);
+    struct choice sector = choose_of_64(&table->sectors, facing_of(environment, stance), draw.u);
+    struct choice patch = choose_of_64(&table->patches, sector.index, bits_of(sector.remainder) | 0x80);
     vint index = sector.index << SECTOR_PATCH_BITS | patch.index;
     vquad quads[LANES];
 #pragma GCC unroll 16

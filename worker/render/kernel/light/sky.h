@@ -15,6 +15,17 @@ static inline struct sky sky_of(const struct environment *environment, bool with
     return (struct sky){environment, !environment->image ? 0.0F : with_mis ? 1.0F : 0.5F};
 }
 
+/* Of a vector of any length. */
+LANE_INLINE vint nearest_facing(struct vvec3 normal)
+{
+    struct vvec3 size = v3_abs(normal);
+    vmask is_under = vlt(normal.y, vsplat(0));
+    vfloat scale = 0.5F * (FACING_SIDE - 1) / (size.x + size.y + size.z);
+    vfloat x = vflip_sign(size.x + vonly(is_under, size.y), normal.x) * scale + 0.5F * FACING_SIDE;
+    vfloat z = vflip_sign(size.z + vonly(is_under, size.y), normal.z) * scale + 0.5F * FACING_SIDE;
+    return vtruncate(vclamp(z, 0, FACING_SIDE - 1)) * FACING_SIDE + vtruncate(vclamp(x, 0, FACING_SIDE - 1));
+}
+
 #define sky_radiance ISA_NAME(sky_radiance)
 #define sky_sample ISA_NAME(sky_sample)
 

@@ -50,6 +50,7 @@ struct path_packet {
     vfloat since_bounce;     /* how far the ray had come, through panes, when it reached its origin */
     vint solids[SOLIDS_MAX]; /* the layered solids that the ray is in, in rising order, then NO_SOLID */
     vfloat wavelength;       /* in nanometres, once a solid has dispersed the path; else 0 */
+    vfloat padding[2];       /* to whole quads */
 };
 
 enum {
@@ -58,7 +59,7 @@ enum {
     PATH_WORDS_WITH_CONE = offsetof(struct path_packet, bounces_by_kind) / sizeof(vfloat),
     PATH_WORDS_WITH_HISTORY = offsetof(struct path_packet, since_bounce) / sizeof(vfloat),
     PATH_WORDS_WITH_PANES = offsetof(struct path_packet, solids) / sizeof(vfloat),
-    PATH_WORDS = sizeof(struct path_packet) / sizeof(vfloat),
+    PATH_WORDS = offsetof(struct path_packet, padding) / sizeof(vfloat),
 };
 
 /* Sets the plain words of a camera's path, but for its ray, sampler and slot. */

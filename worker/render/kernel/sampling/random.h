@@ -24,6 +24,8 @@ enum purpose {
     DRAW_WAVELENGTH = 1 << 30,
     DRAW_BEACON,
     DRAW_FAINT_LIGHTS, /* and upwards */
+    DRAW_TO_LENSES = 3 << 29,
+    DRAW_FAINT_SHADOWS, /* and upwards */
 };
 
 struct sampler {

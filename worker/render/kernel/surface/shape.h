@@ -2,6 +2,7 @@
 #pragma once
 
 #include "worker/render/kernel/surface/bend.h"
+#include "worker/render/lanes/quad.h"
 #include "worker/render/prepare/stage.h"
 #include "worker/render/trace/trace.h"
 
@@ -59,23 +60,56 @@ LANE_INLINE struct vvec3 world_normal(const struct object_hits *on, struct vvec3
     return placement->transformed ? transform_normal(&placement->object_from_world, normal) : normal;
 }
 
+/* The vertices of each lane's triangle. Lanes outside the mask take those of a lane in it. */
+struct lane_vertices {
+    const uint32_t *of_lanes[LANES];
+    bool are_alike; /* then only the first is set */
+};
+
+/* `lanes` is not empty. */
+LANE_INLINE void find_vertices(const struct rt_mesh *mesh, const vint *triangles, vmask lanes,
+                               struct lane_vertices *vertices)
+{
+    unsigned rest = vbits(lanes);
+    int32_t first;
+    take_alike(&rest, lanes, triangles, &first);
+    vertices->of_lanes[0] = mesh->triangles[first];
+    vertices->are_alike = !rest;
+    if (rest) {
+        int32_t own[LANES];
+        vstore(own, (vfloat)viselect(lanes, *triangles, visplat(first)));
+#pragma GCC unroll 16
+        for (int lane = 0; lane < LANES; lane++) {
+            vertices->of_lanes[lane] = mesh->triangles[own[lane]];
+        }
+    }
+}
+
+/* With no branch between them, the lanes wait for their cache misses together. */
+LANE_INLINE struct vvec3 values_at_corner(const struct rt_vec3 *values, const struct lane_vertices *vertices,
+                                          int corner)
+{
+    vquad quads[LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++) {
+        quads[lane] = quad_of_triple(&values[vertices->of_lanes[lane][corner]], 0);
+    }
+    struct quad_lanes rows = quads_transpose(quads);
+    return (struct vvec3){rows.x, rows.y, rows.z};
+}
+
 /* A vertex attribute at the corners of each lane's triangle. `lanes` is not empty. */
 LANE_INLINE struct triangle_corners mesh_corners(const struct rt_mesh *mesh, const struct rt_vec3 *values,
                                                  const vint *triangles, vmask lanes)
 {
-    unsigned rest = vbits(lanes);
-    int32_t triangle;
-    take_alike(&rest, lanes, triangles, &triangle);
-    const uint32_t *at = mesh->triangles[triangle];
-    struct triangle_corners corners = {v3_splat(values[at[0]]), v3_splat(values[at[1]]), v3_splat(values[at[2]])};
-    while (rest) {
-        vmask alike = take_alike(&rest, lanes, triangles, &triangle);
-        at = mesh->triangles[triangle];
-        corners.a = v3_select(alike, v3_splat(values[at[0]]), corners.a);
-        corners.b = v3_select(alike, v3_splat(values[at[1]]), corners.b);
-        corners.c = v3_select(alike, v3_splat(values[at[2]]), corners.c);
+    struct lane_vertices vertices;
+    find_vertices(mesh, triangles, lanes, &vertices);
+    if (vertices.are_alike) {
+        const uint32_t *at = vertices.of_lanes[0];
+        return (struct triangle_corners){v3_splat(values[at[0]]), v3_splat(values[at[1]]), v3_splat(values[at[2]])};
     }
-    return corners;
+    return (struct triangle_corners){values_at_corner(values, &vertices, 0), values_at_corner(values, &vertices, 1),
+                                     values_at_corner(values, &vertices, 2)};
 }
 
 /* Of the triangles that were hit, at the rays' times. */

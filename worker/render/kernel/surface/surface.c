@@ -7,6 +7,9 @@
 /* The least cosine between the view and a layered normal. Below 0 the surface would be black. */
 #define FACING_MIN 0.01F
 
+/* The first triangles of any mesh are taken to be in a cache, which spares walls and boxes the asking. */
+enum { CACHED_TRIANGLES = 64 };
+
 /* What the loop over objects gathers besides the surface's own fields. */
 struct true_surface {
     struct vvec3 normal;
@@ -273,5 +276,33 @@ void surface_find(const struct stage *stage, const struct path_packet *paths, co
         find(stage, paths, hits, packets, true, surfaces);
     } else {
         find(stage, paths, hits, packets, false, surfaces);
+    }
+}
+
+void surface_prefetch(const struct stage *stage, const struct hit_packet *hits, int packet_count)
+{
+    const struct rt_scene *scene = stage->scene;
+    struct {
+        const struct rt_mesh *mesh;
+        const uint32_t *vertices;
+    } wanted[GROUP_RAYS], *end = wanted;
+    for (const struct hit_packet *packet = hits; packet < hits + packet_count; packet++) {
+        FOR_EACH_LANE(lane, vbits(vilt(visplat(CACHED_TRIANGLES), packet->part) & vilt(visplat(-1), packet->object))) {
+            const struct rt_object *object = &scene->objects[packet->object[lane]];
+            if (object->shape == RT_SHAPE_MESH) {
+                end->mesh = scene->meshes[object->mesh_index];
+                end->vertices = end->mesh->triangles[packet->part[lane]];
+                __builtin_prefetch(end++->vertices);
+            }
+        }
+    }
+    for (size_t index = 0; wanted + index < end; index++) {
+        const struct rt_mesh *mesh = wanted[index].mesh;
+        const struct rt_vec3 *normals = mesh->normals ? mesh->normals : mesh->positions;
+#pragma GCC unroll 3
+        for (int corner = 0; corner < 3; corner++) {
+            __builtin_prefetch(&mesh->positions[wanted[index].vertices[corner]]);
+            __builtin_prefetch(&normals[wanted[index].vertices[corner]]);
+        }
     }
 }

@@ -52,7 +52,10 @@ LANE_INLINE vmask surface_has(const struct surface_packet *surface, int32_t any_
 }
 
 #define surface_find ISA_NAME(surface_find)
+#define surface_prefetch ISA_NAME(surface_prefetch)
 
+/* Scattered hits each wait for a triangle and then for its vertices. Asking for all ahead lets the waits overlap. */
+void surface_prefetch(const struct stage *stage, const struct hit_packet *hits, int packet_count);
 /* Fills the packets whose bit is set. Their `hit` is set already, and has a lane. */
 void surface_find(const struct stage *stage, const struct path_packet *paths, const struct hit_packet *hits,
                   unsigned packets, struct surface_packet *surfaces);

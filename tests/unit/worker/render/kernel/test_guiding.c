@@ -1,7 +1,8 @@
-/* Scouts and beacons. A frame with few paths has no scouts, and stands for plain sampling. */
+/* Scouts, beacons and lenses. A frame with few paths has no scouts, and stands for plain sampling. */
 #include "tests/unit/worker/render/kernel/chi_square.h"
 #include "tests/unit/worker/render/kernel/studio.h"
 #include "worker/render/kernel/guide/aim.h"
+#include "worker/render/kernel/guide/lens.h"
 #include "worker/render/kernel/light/stance.h"
 #include "worker/render/scouting.h"
 
@@ -39,6 +40,36 @@ static void beacon_samples_match_their_density(void **state)
     vint stance = stance_of(v3_splat(rt_vec3(0, 0, 1)), vmask_if(false));
     beacons_view(&view, &guide, &position, &stance);
     assert_true(directions_match_density(&(struct directions){draw_beacons, density_of_beacons, &view}));
+}
+
+static struct vvec3 draw_lenses(const void *view, uint32_t first_draw)
+{
+    struct draw draw = draw_at(first_draw);
+    return lenses_draw(view, &draw);
+}
+
+static vfloat density_of_lenses(const void *view, struct vvec3 direction)
+{
+    return lenses_density(view, &direction);
+}
+
+/* Two lenses overlap, one is half under the horizon, one overhead and one wholly hidden. */
+static void lens_samples_match_their_density(void **state)
+{
+    (void)state;
+    struct guide guide = {.lenses = {{{2, 0, 1}, {0.5F, 0.8F, 1}},
+                                     {{2, 0.7F, 1.5F}, {0.6F, 0.6F, 0.6F}},
+                                     {{-1, 1, 0}, {0.7F, 0.7F, 0.7F}},
+                                     {{0.2F, -0.1F, 2}, {1, 1, 0.3F}},
+                                     {{0, 1, -3}, {1, 1, 1}}},
+                          .lens_count = 5};
+    for (int facing = 0; facing < FACING_OPEN; facing++) {
+        guide.lens_appeals[facing] = (float)(1 + facing % 3);
+    }
+    struct lens_view view;
+    struct vvec3 position = v3_zero(), normal = v3_splat(rt_unit(rt_vec3(0.1F, 0.2F, 1)));
+    lenses_view(&view, &guide, &position, &normal);
+    assert_true(directions_match_density(&(struct directions){draw_lenses, density_of_lenses, &view}));
 }
 
 static void add_wall(struct studio *studio, struct rt_vec3 low, struct rt_vec3 high)
@@ -130,18 +161,10 @@ static struct guide guide_of(const struct studio *studio, enum render_isa isa, u
     return guide;
 }
 
-static void every_worker_learns_the_same_guide_and_draws_the_same_pixels(void **state)
+/* For a frame that is set up to be scouted. Returns its guide. */
+static struct guide assert_workers_agree(struct studio *studio)
 {
-    struct studio *studio = *state;
-    build_room(studio);
-    add_quad(studio, pane(0), rt_vec3(2.05F, 1, -0.5F), rt_vec3(0, 1, 0), rt_vec3(0, 0, 1));
-    add_sphere(studio, solid(1.5F, 0), rt_vec3(-1, 0.3F, 1), 0.3F);
-    for (int index = 0; index < 20; index++) {
-        add_light(studio, RT_LIGHT_POINT, rt_vec3((float)index / 10 - 1, 2, 1), 1e-4F)->radius = 0.1F;
-    }
-    studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
     struct guide expected = guide_of(studio, RENDER_ISA_PORTABLE, 1);
-    assert_true(expected.beacon_count > 0);
     studio->camera.region = (struct rt_rect){0, 0, SIDE, 3};
     struct guide actual = guide_of(studio, RENDER_ISA_AUTO, 3);
     assert_memory_equal(&actual, &expected, sizeof expected);
@@ -151,20 +174,91 @@ static void every_worker_learns_the_same_guide_and_draws_the_same_pixels(void **
     assert_memory_equal(first.values, second.values, rt_tile_value_count(first.rect, first.channels) * sizeof(float));
     free(first.values);
     free(second.values);
+    return expected;
 }
 
-static void an_evenly_lit_scene_gets_no_beacons(void **state)
+static void every_worker_learns_the_same_beacons_and_draws_the_same_pixels(void **state)
+{
+    struct studio *studio = *state;
+    build_room(studio);
+    add_quad(studio, pane(0), rt_vec3(2.05F, 1, -0.5F), rt_vec3(0, 1, 0), rt_vec3(0, 0, 1));
+    add_sphere(studio, solid(1.5F, 0), rt_vec3(-1, 0.3F, 1), 0.3F);
+    for (int index = 0; index < 20; index++) {
+        add_light(studio, RT_LIGHT_POINT, rt_vec3((float)index / 10 - 1, 2, 1), 1e-4F)->radius = 0.1F;
+    }
+    studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
+    assert_true(assert_workers_agree(studio).beacon_count > 0);
+}
+
+/* The camera looks down on a glossy floor. Glass balls stand round its view, under a sky with a bright patch. */
+static struct rt_object *build_caustics(struct studio *studio)
+{
+    for (int index = 0; index < 12; index++) {
+        float angle = (float)index * PI / 6;
+        add_sphere(studio, solid(1.5F, index % 4 ? 0 : 0.1F), rt_vec3(2 * cosf(angle), 0.25F, 2 * sinf(angle)), 0.25F);
+    }
+    uint32_t image_index = add_sunny_image(studio);
+    add_light(studio, RT_LIGHT_ENVIRONMENT, GREY(0), 1)->image_index = image_index;
+    studio_resize(studio, SIDE, SIDE);
+    studio_aim(studio, rt_vec3(0, 5, 0.1F), GREY(0), 0.22F);
+    studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
+    return add_plane(studio, layered(0.3F, 0, 0.5F), GREY(0), rt_vec3(0, 1, 0));
+}
+
+static void lenses_lower_the_variance_of_caustics_and_keep_their_light(void **state)
+{
+    build_caustics(*state);
+    add_sphere(*state, glowing(400), rt_vec3(8, 2, 0), 0.7F);
+    assert_int_equal(guide_of(*state, RENDER_ISA_AUTO, 1).lens_count, 12);
+    struct estimate plain = estimate_with(*state, PLAIN_SAMPLES), scouted = estimate_with(*state, SCOUTED_SAMPLES);
+    assert_same_mean(plain, scouted);
+    assert_true(scouted.variance < 0.75 * plain.variance);
+}
+
+static double mean_of_channel(struct studio *studio, enum rt_channel channel, uint32_t part, uint32_t samples)
+{
+    studio->camera.sampling.count = samples;
+    return studio_mean_of(studio, rt_first_plane(rt_camera_channels(&studio->camera), channel) + part);
+}
+
+static void second_rays_keep_the_light_passes_and_a_catchers_shadow(void **state)
+{
+    struct studio *studio = *state;
+    struct rt_object *floor = build_caustics(studio);
+    for (enum rt_channel channel = RT_CHANNEL_DIFFUSE; channel <= RT_CHANNEL_GLOSSY; channel++) {
+        studio_add_pass(studio, channel);
+        double plain = mean_of_channel(studio, channel, 0, PLAIN_SAMPLES);
+        assert_near(mean_of_channel(studio, channel, 0, SCOUTED_SAMPLES), plain, 0.01 * plain);
+    }
+    floor->flags |= RT_OBJECT_SHADOW_CATCHER;
+    add_sphere(studio, matte(0), rt_vec3(0, 3, 2.5F), 1.5F);
+    studio_add_pass(studio, RT_CHANNEL_CATCHER);
+    assert_true(guide_of(studio, RENDER_ISA_AUTO, 1).lens_count > 0);
+    assert_near(mean_of_channel(studio, RT_CHANNEL_CATCHER, 1, SCOUTED_SAMPLES),
+                mean_of_channel(studio, RT_CHANNEL_CATCHER, 1, PLAIN_SAMPLES), 0.005);
+}
+
+static void every_worker_learns_the_same_lenses_and_draws_the_same_pixels(void **state)
+{
+    build_caustics(*state);
+    studio_add_pass(*state, RT_CHANNEL_DIFFUSE);
+    assert_true(assert_workers_agree(*state).lens_count > 0);
+}
+
+static void an_evenly_lit_scene_gets_no_beacons_or_lenses(void **state)
 {
     struct studio *studio = *state;
     add_plane(studio, layered(0.5F, 0, 1), GREY(0), rt_vec3(0, 0, 1));
     add_sphere(studio, layered(0.5F, 0, 1), rt_vec3(0, 0, 1), 1);
+    add_sphere(studio, solid(1.5F, 0), rt_vec3(1.5F, 1, 0.5F), 0.5F);
     add_light(studio, RT_LIGHT_ENVIRONMENT, GREY(0), 1)->image_index = RT_NONE;
     studio_resize(studio, SIDE, SIDE);
     studio_aim(studio, rt_vec3(0, 0, 5), GREY(0), 0.5F);
     studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
     struct guide guide = guide_of(studio, RENDER_ISA_AUTO, 1);
-    assert_true(guide.dim_level > 0);
+    assert_true(guide.faint_level > 0);
     assert_int_equal(guide.beacon_count, 0);
+    assert_int_equal(guide.lens_count, 0);
 }
 
 int main(void)
@@ -173,8 +267,12 @@ int main(void)
         cmocka_unit_test(beacon_samples_match_their_density),
         studio_test(beacons_halve_a_rooms_variance_and_keep_its_light),
         studio_test(faint_lamps_keep_their_light),
-        studio_test(every_worker_learns_the_same_guide_and_draws_the_same_pixels),
-        studio_test(an_evenly_lit_scene_gets_no_beacons),
+        studio_test(every_worker_learns_the_same_beacons_and_draws_the_same_pixels),
+        cmocka_unit_test(lens_samples_match_their_density),
+        studio_test(lenses_lower_the_variance_of_caustics_and_keep_their_light),
+        studio_test(second_rays_keep_the_light_passes_and_a_catchers_shadow),
+        studio_test(every_worker_learns_the_same_lenses_and_draws_the_same_pixels),
+        studio_test(an_evenly_lit_scene_gets_no_beacons_or_lenses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

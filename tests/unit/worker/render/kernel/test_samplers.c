@@ -153,8 +153,8 @@ static void table_draws_follow_the_weights(void **state)
     for (int index = 0; index < COUNT; index++) {
         weights[index] = index % 7 ? pow(1.03, index) : 0;
     }
-    struct distribution table;
-    distribution_init(&table, COUNT, 1);
+    void *memory = test_malloc(distribution_bytes(COUNT, 1));
+    struct distribution table = distribution_in(memory, COUNT, 1);
     double sum = distribution_set_row(&table, 0, weights);
     for (uint32_t first = 0; first < DRAWS; first += LANES) {
         struct choice choice = distribution_choose(&table, visplat(0), draw_at(first).u);
@@ -164,7 +164,7 @@ static void table_draws_follow_the_weights(void **state)
             observed[choice.index[lane]]++;
         }
     }
-    distribution_release(&table);
+    test_free(memory);
     for (int index = 0; index < COUNT; index++) {
         expected[index] = weights[index] / sum * DRAWS;
     }
