@@ -80,8 +80,8 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Noise shows by its share of the brightness around it. Returns the dim level. */
-static float make_relative(struct trail *trails, uint32_t troop_count)
+/* Noise shows by its share of the brightness around it. Returns the dim level, and sets the usual one. */
+static float make_relative(struct trail *trails, uint32_t troop_count, float *usual_level)
 {
     double levels[TROOPS_MAX] = {0}, sorted[TROOPS_MAX];
     for (uint32_t index = 0; index < troop_count * TROOP_SCOUTS; index++) {
@@ -94,6 +94,7 @@ static float make_relative(struct trail *trails, uint32_t troop_count)
     }
     qsort(sorted, lit_count, sizeof *sorted, by_value);
     double dim_level = lit_count ? sorted[(uint32_t)(lit_count * DIM_SHARE)] : 0;
+    *usual_level = lit_count ? (float)sorted[lit_count / 2] : 0;
     for (uint32_t index = 0; lit_count && index < troop_count * TROOP_SCOUTS; index++) {
         double level = RT_MAX(levels[index / TROOP_SCOUTS], dim_level);
         struct trail *trail = &trails[index];
@@ -138,7 +139,7 @@ bool scouting_prepare(struct render_scene *scene, const struct rt_camera *camera
         mission.trails = rt_alloc((size_t)troop_count * TROOP_SCOUTS, sizeof *mission.trails);
         rt_pool_for(scene->renderer->pool, troop_count, send_troop, &mission);
         if (!mission.cancelled) {
-            float dim_level = make_relative(mission.trails, troop_count);
+            float dim_level = make_relative(mission.trails, troop_count, &guide.usual_level);
             guide.faint_level = dim_level * faint_share_of(mission.trails, troop_count * TROOP_SCOUTS);
             scene->renderer->kernel->learn(&guide, &scene->stage.lighting, mission.trails, troop_count * TROOP_SCOUTS);
         }

@@ -32,6 +32,7 @@ struct guide {
     uint32_t lens_count;
     float lens_boost; /* how many second rays go to a usual lens for each first bounce that meets it by chance */
     float lens_appeals[FACING_OPEN]; /* the same, by the facing in which a lens lies */
+    float usual_level;               /* the frame's median brightness */
     float faint_level; /* light that adds less to a sample is lost in the noise of the frame's darker parts */
 };
 

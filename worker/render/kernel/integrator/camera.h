@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/scene/camera.h"
+#include "worker/render/kernel/entry.h"
 #include "worker/render/kernel/path/path.h"
 #include "worker/render/prepare/stage.h"
 #include "worker/render/trace/flight.h"
@@ -26,12 +27,15 @@ static inline struct camera_rig camera_rig_of(const struct rt_camera *camera, co
     const struct rt_view *view = &camera->view;
     float x_step = (view->x_right - view->x_left) / (float)camera->width;
     float y_step = (view->y_top - view->y_bottom) / (float)camera->height;
+    /* Pixels that may stop early are filtered for a count between their least and their most. */
+    float samples = (float)camera->sampling.count;
+    samples = camera->sampling.noise_target > 0 ? fminf(sqrtf(samples * ADAPTIVE_SAMPLES_MIN), samples) : samples;
     return (struct camera_rig){
         .camera = camera,
         .pan = stage->pan,
         .x_step = x_step,
         .y_step = y_step,
-        .footprint = fminf(fabsf(x_step), fabsf(y_step)) / sqrtf((float)camera->sampling.count),
+        .footprint = fminf(fabsf(x_step), fabsf(y_step)) / sqrtf(samples),
         .needs_cone = stage->texturing.has_levels,
         .needs_time = stage->pan || rt_scene_is_swept(stage->scene) ||
                       (camera->sampling.shutter != RT_SHUTTER_STILL && (stage->moves || !rt_is_zero(view->motion))),

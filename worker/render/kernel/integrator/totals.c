@@ -2,13 +2,13 @@
 
 #include "common/base/memory.h"
 
-/* A run of samples is stratified, so the scatter of runs tells a pixel's error far better than that of samples. They
- * are few, though, so a share of the samples' variance is added. */
-enum { RUN_SAMPLES = 8 };
-#define SAMPLE_VARIANCE_SHARE 0.0625
-/* A pixel with fewer samples must beat the target by the root of their ratio. Its count then follows its deviation
- * rather than its variance, which leaves a frame the least error for its time. */
-#define TRUSTED_SAMPLES 256.0
+/* A run of samples is stratified, so the scatter of many runs tells a pixel's error. That of a few is mostly chance, so
+ * it is weighed against a guess that counts as this many: the share of the samples' variance that is usually left. */
+enum { RUN_SAMPLES = 8, GUESSED_RUNS = 20 };
+#define SAMPLE_VARIANCE_SHARE (1.0 / 3)
+/* A pixel with fewer samples must beat the target by their ratio. Noisy pixels cost more a sample and gain less from
+ * one, so counts that differ less than the noise does leave a frame the least error for its time. */
+#define TRUSTED_SAMPLES 96.0
 
 static inline double slot_brightness(const struct batch *batch, enum plane plane, uint32_t slot)
 {
@@ -74,17 +74,20 @@ void total_add(struct pixel_total *total, const struct batch *batch, uint32_t fi
 static bool error_is_within(double sum, struct squares squares, uint32_t count, uint32_t run_count, double allowed)
 {
     double of_mean = sum * sum / count;
-    double variance = (squares.of_runs - of_mean) / (run_count - 1) +
-                      SAMPLE_VARIANCE_SHARE * (squares.of_samples - of_mean) / (count - 1);
-    return variance <= allowed * allowed * count * RT_MIN(count / TRUSTED_SAMPLES, 1);
+    double guess = SAMPLE_VARIANCE_SHARE * (squares.of_samples - of_mean) / (count - 1);
+    double variance = (squares.of_runs - of_mean + GUESSED_RUNS * guess) / (run_count - 1 + GUESSED_RUNS);
+    allowed *= RT_MIN(count / TRUSTED_SAMPLES, 1);
+    return variance <= allowed * allowed * count;
 }
 
 bool total_is_settled(const struct pixel_total *total, const struct batch *batch, uint32_t sample_count)
 {
     float target = batch->rig.camera->sampling.noise_target;
-    double brightness = brightness_of(total, PLANE_COLOR);
-    if (!error_is_within(brightness, total->brightness_squares, sample_count, total->run_count,
-                         target * (brightness / sample_count))) {
+    double brightness = brightness_of(total, PLANE_COLOR), mean = brightness / sample_count;
+    /* A display's curve is about a root, so the same relative error shows less in a dark pixel. */
+    double usual = 3.0 * batch->group.rules->guide->usual_level;
+    double scale = mean > 0 && mean < usual ? sqrt(mean * usual) : mean;
+    if (!error_is_within(brightness, total->brightness_squares, sample_count, total->run_count, target * scale)) {
         return false;
     }
     if (!batch_uses(batch, PLANE_CAUGHT)) {
