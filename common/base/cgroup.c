@@ -64,8 +64,8 @@ static uint64_t ancestry_limit(const char *mount, const char *controllers, char 
     return limit;
 }
 
-/* A hierarchy that lacks the controller lacks its files too. */
-static uint64_t tightest_limit(struct rt_cgroup_paths paths, read_limit *read)
+/* Version 2 lists no controllers. A hierarchy whose name only resembles the controller's lacks its files. */
+static uint64_t tightest_limit(struct rt_cgroup_paths paths, const char *controller, read_limit *read)
 {
     FILE *file = fopen(paths.membership, "re");
     if (!file) {
@@ -76,7 +76,7 @@ static uint64_t tightest_limit(struct rt_cgroup_paths paths, read_limit *read)
         char *rest = line;
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
-        if (group) {
+        if (group && (!*controllers || strstr(controllers, controller))) {
             limit = tighter(limit, ancestry_limit(paths.mount, controllers, group, read));
         }
     }
@@ -86,10 +86,10 @@ static uint64_t tightest_limit(struct rt_cgroup_paths paths, read_limit *read)
 
 uint64_t rt_cgroup_cpu_quota(struct rt_cgroup_paths paths)
 {
-    return tightest_limit(paths, read_cpu_quota);
+    return tightest_limit(paths, "cpu", read_cpu_quota);
 }
 
 uint64_t rt_cgroup_memory_bytes(struct rt_cgroup_paths paths)
 {
-    return tightest_limit(paths, read_memory_bytes);
+    return tightest_limit(paths, "memory", read_memory_bytes);
 }

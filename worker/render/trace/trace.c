@@ -57,7 +57,7 @@ LANE_INLINE void trace(const struct world *world, const struct ray_packet *rays,
     }
     bool apart = spread == RAYS_SCATTERED && world->item_count > SMALL_WORLD_ITEMS;
     for (int first = 0; !apart && first < packet_count; first += CONVOY_PACKETS) {
-        unsigned convoy = packets >> first & ((1U << CONVOY_PACKETS) - 1);
+        unsigned convoy = packets >> first & ~0U >> (32 - CONVOY_PACKETS);
         if (convoy && convoy_trace(world, rays + first, hits + first, convoy, spread, query)) {
             packets ^= convoy << first;
         }

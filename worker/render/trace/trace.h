@@ -12,7 +12,7 @@
 
 /* A trace takes up to a group, whose packets are the bits of an unsigned. Like rays go in convoys. */
 enum { GROUP_RAYS = LANES < 8 ? 32 * LANES : 256, GROUP_PACKETS = GROUP_RAYS / LANES };
-enum { CONVOY_RAYS = 64, CONVOY_PACKETS = CONVOY_RAYS / LANES };
+enum { CONVOY_RAYS = 128, CONVOY_PACKETS = CONVOY_RAYS / LANES };
 
 /* Hits count at distances above 0 and below t_max. Lanes that are not active may hold anything, NaN included. */
 struct ray_packet {

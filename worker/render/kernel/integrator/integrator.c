@@ -57,7 +57,7 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
         .limits = limits,
         .clamps = path && (transport->direct_clamp > 0 || transport->indirect_clamp > 0),
         .blurs = blurs,
-        /* Whitted rays stay alike, and gain more from a group that fits the first cache. */
+        /* Whitted rays stay alike, so a larger group would only crowd the cache. */
         .group_packets = path ? GROUP_PACKETS : CONVOY_PACKETS,
         .path_words = path_words_of(stage, path, limits || blurs),
         .depth_max = limits     ? RT_DEPTH_MAX + 1
@@ -71,13 +71,14 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
     };
 }
 
-static void aim_rays(struct group *group, uint32_t ray_count)
+/* Directions must be made unit exactly once. */
+LANE_INLINE void aim_rays(struct group *group, uint32_t ray_count, bool are_unit)
 {
     for (int packet = 0; packet < group->packet_count; packet++) {
-        const struct path_packet *paths = &group->paths[packet];
+        struct path_packet *paths = &group->paths[packet];
         struct ray_packet *ray = &group->rays[packet];
         ray->origin = paths->origin;
-        ray->direction = paths->direction;
+        ray->direction = paths->direction = are_unit ? paths->direction : v3_unit(paths->direction);
         ray->t_max = group->spread == RAYS_FROM_CAMERA
                          ? camera_reach(group->rules->view, group->rules->stage->pan, paths)
                          : vsplat(INFINITY);
@@ -93,10 +94,7 @@ static void aim_rays(struct group *group, uint32_t ray_count)
 static void trace_paths(struct group *group, uint32_t ray_count)
 {
     group->packet_count = (int)(ray_count + LANES - 1) / LANES;
-    for (int packet = 0; packet < group->packet_count; packet++) {
-        group->paths[packet].direction = v3_unit(group->paths[packet].direction);
-    }
-    aim_rays(group, ray_count);
+    aim_rays(group, ray_count, false);
     trace_closest(group->rules->stage->world, group->rays, group->packet_count, group->spread, group->hits);
     group->ray_count += ray_count;
     group_count_trace(group);
@@ -243,7 +241,7 @@ void integrator_step(struct group *group, uint32_t ray_count, struct queue *queu
     if (group->spread == RAYS_SCATTERED && ray_count > LANES) {
         sort_hits(group, ray_count);
         surface_prefetch(group->rules->stage, group->hits, group->packet_count);
-        aim_rays(group, ray_count);
+        aim_rays(group, ray_count, true);
     }
     shade(group, queue);
 }
