@@ -11,6 +11,9 @@
 enum {
     /* Baked triangles are built again for every frame, which at this count takes a few milliseconds. */
     BAKED_TRIANGLES_MAX = 100000,
+    /* Layered materials mean path tracing, which takes long enough to pay for more, in meshes of up to this class. */
+    LAYERED_BAKED_TRIANGLES_MAX = 400000,
+    LAYERED_BAKED_CLASS_MAX = 15,
     /* Beyond that, a mesh is baked if it takes less room so than an instance, or than a tree that only it uses. */
     TINY_TRIANGLES_MAX = 2,
     TINY_UNSHARED_TRIANGLES_MAX = 16,
@@ -46,15 +49,21 @@ static int size_class(uint32_t triangle_count)
 static int first_unbaked_class(const struct rt_scene *scene)
 {
     uint64_t totals[33] = {0}, sum = 0;
+    bool is_layered = false;
     for (const struct rt_object *object = scene->objects; object < scene->objects + scene->object_count; object++) {
         if (is_still_mesh(scene, object)) {
             uint32_t triangle_count = scene->meshes[object->mesh_index]->triangle_count;
             totals[size_class(triangle_count)] += triangle_count;
+            is_layered |= scene->materials[object->material_index].kind == RT_MATERIAL_LAYERED;
         }
     }
     int first = 0;
-    while (first < 32 && (sum += totals[first]) <= BAKED_TRIANGLES_MAX) {
-        first++;
+    for (; first < 32; first++) {
+        bool has_more_room = is_layered && first <= LAYERED_BAKED_CLASS_MAX;
+        sum += totals[first];
+        if (sum > (has_more_room ? LAYERED_BAKED_TRIANGLES_MAX : BAKED_TRIANGLES_MAX)) {
+            break;
+        }
     }
     return first;
 }
