@@ -20,8 +20,16 @@ HASHES = Path(__file__).with_name("hashes.json")
 REVISION = int(re.findall(r"RT_RENDERER_REVISION = (\d+)", (programs.ROOT / "common/scene/revision.h").read_text())[0])
 EXAMPLES = sorted(path for pattern in ("*.json", "*.xml", "*.scn", "assets/*.glb", "assets/*.ply")
                   for path in (programs.ROOT / "scenes").glob(pattern))
-MADE = {"whitted.json": effects.write_whitted, "paths.json": effects.write_path_traced}
+MADE = {"whitted.json": effects.write_whitted, "paths.json": effects.write_path_traced,
+        "caustics.json": effects.write_caustics}
 NAMES = [path.name for path in EXAMPLES] + list(MADE)
+
+
+def frame_flags(name: str) -> list[str]:
+    """One frame is large enough for scouts and a noise target to act, and only a strip of it is traced."""
+    if name == "caustics.json":
+        return ["--samples", "96", "--noise", "0.1", "--region", "40,44,48,2"]
+    return ["--resolution", "48x32", "--samples", "4"]
 
 
 def hash_of(name: str, folder: Path, *options: object) -> str:
@@ -29,8 +37,8 @@ def hash_of(name: str, folder: Path, *options: object) -> str:
     scene = MADE[name](folder / "scene") if name in MADE else next(path for path in EXAMPLES if path.name == name)
     digest = hashlib.sha256()
     for extension in ("pfm", "png"):
-        programs.run("rtctl", "render", scene, "--resolution", "48x32", "--samples", 4, "--format", extension,
-                     "-o", folder / extension, *options)
+        programs.run("rtctl", "render", scene, *frame_flags(name), "--format", extension, "-o", folder / extension,
+                     *options)
         for image, content in sorted(programs.read_images(folder / extension).items()):
             if image.endswith(extension):
                 digest.update(pixels_of(image, content).tobytes())

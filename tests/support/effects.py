@@ -126,3 +126,24 @@ def write_path_traced(folder):
     scene["Objects"]["LightMesh"] = {"Radiance": [4, 6, 9], "VertexData": "1 4 1  3 4 1  2 4 3", "Faces": "1 2 3"}
     write_assets(folder)
     return scenes.write(folder / "paths.json", {"Scene": scene})
+
+
+def write_caustics(folder):
+    """Clear and frosted balls on a floor under a sunny sky. A frame with scouts sends second rays to them."""
+    glass = {"_type": "layered", "DiffuseReflectance": [1, 1, 1], "Transmission": 1, "_solid": True}
+    folder.mkdir(parents=True, exist_ok=True)
+    sky = b"".join(struct.pack("4B", 200, 180, 150, 135 if texel == 9 * 64 + 20 else 125) for texel in range(32 * 64))
+    (folder / "sky.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 32 +X 64\n" + sky)
+    return scenes.write(folder / "caustics.json", {"Scene": {
+        "Cameras": {"Camera": {
+            "ImageName": "caustics.png", "ImageResolution": [128, 96], "Position": [0, 7, 3], "GazePoint": [0, 0, 0],
+            "Up": [0, 1, 0], "FovY": 30, "Renderer": "PathTracing", "Tonemap": {"TMO": "Linear", "Gamma": "sRGB"},
+            "RendererParams": "ImportanceSampling NextEventEstimation MIS_BALANCE RussianRoulette"}},
+        "Lights": {"SphericalDirectionalLight": {"ImageId": "sky"}},
+        "Textures": {"Images": {"Image": {"_id": "sky", "_data": "sky.hdr"}}},
+        "Materials": {"Material": [
+            {"_id": "floor", "_type": "layered", "DiffuseReflectance": [0.4, 0.3, 0.2], "Roughness": 0.6},
+            {"_id": "0", **glass, "Roughness": 0}, {"_id": "1", **glass, "Roughness": 0.2}]},
+        "Objects": {"Plane": {"Material": "floor", "Point": [0, 0, 0], "Normal": [0, 1, 0]},
+                    "Sphere": [{"Material": str(index % 2), "Center": [1.5 * index - 3, 0.5, index % 3 - 1],
+                                "Radius": 0.3} for index in range(5)]}}})

@@ -26,7 +26,7 @@ def test_the_shipped_instructions_give_the_same_bytes(tmp_path):
     commands, expected = {}, {}
     for scene in made + [path for path in golden.EXAMPLES if path.name not in TOO_SLOW_FOR_BOCHS]:
         out = tmp_path / "out" / scene.name
-        render = ["render", str(scene), "--resolution", "48x32", "--samples", "4", "--format", "pfm", "-o", str(out)]
+        render = ["render", str(scene), *golden.frame_flags(scene.name), "--format", "pfm", "-o", str(out)]
         programs.run("rtctl", *render, "--isa", "portable")
         content = b"".join(image for _, image in sorted(programs.read_images(out).items()))
         expected[scene.name] = (0, f"{hashlib.md5(content).hexdigest()}  -\n")
