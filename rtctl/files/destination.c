@@ -26,13 +26,20 @@ int format_of_name(const char *name)
     return find_extension(name, format_names);
 }
 
+static bool ends_in_word(const char *text, size_t length, const char *word)
+{
+    size_t start = length - strlen(word);
+    return length >= strlen(word) && strncasecmp(text + start, word, strlen(word)) == 0 &&
+           (start == 0 || strchr("/ ._-0123456789", text[start - 1]));
+}
+
 char *draft_path(const char *path)
 {
-    const char *word = &DRAFT_SUFFIX[1], *extension = rt_path_extension(path);
+    const char *extension = rt_path_extension(path);
     size_t stem_length = (size_t)(extension - path);
     struct stat status;
-    bool stays = (stem_length >= strlen(word) && strncasecmp(extension - strlen(word), word, strlen(word)) == 0) ||
-                 (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    bool stays =
+        ends_in_word(path, stem_length, &DRAFT_SUFFIX[1]) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
     return rt_format("%.*s%s%s", (int)stem_length, path, stays ? "" : DRAFT_SUFFIX, extension);
 }
 

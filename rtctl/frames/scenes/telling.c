@@ -52,9 +52,20 @@ static void drop_zero_bytes(struct rt_buffer *file)
 static bool is_json_of_another_kind(const char *text)
 {
     cJSON *json = cJSON_Parse(text);
-    bool is_other = json && !cJSON_IsObject(cJSON_GetObjectItemCaseSensitive(json, "Scene"));
+    bool is_miscased_scene = cJSON_HasObjectItem(cJSON_GetObjectItem(json, "Scene"), "Objects");
+    bool is_other = json && !is_miscased_scene && !cJSON_IsObject(cJSON_GetObjectItemCaseSensitive(json, "Scene"));
     cJSON_Delete(json);
     return is_other;
+}
+
+/* An empty file, or one that was cut short, may have been a scene. */
+static bool is_closed(const char *text)
+{
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1])) {
+        length--;
+    }
+    return length && strchr("}]>", text[length - 1]);
 }
 
 bool is_stray_file(const char *path)
@@ -65,7 +76,8 @@ bool is_stray_file(const char *path)
         rt_read_file(&file, path, RT_SCENE_FILE_BYTES_MAX, &(struct rt_error){0})) {
         drop_zero_bytes(&file);
         const char *text = (const char *)file.data;
-        is_stray = !strstr(text, is_json ? JSON_MARK : XML_MARK) || (is_json && is_json_of_another_kind(text));
+        bool has_mark = is_json ? strcasestr(text, JSON_MARK) : strstr(text, XML_MARK);
+        is_stray = (!has_mark && is_closed(text)) || (is_json && is_json_of_another_kind(text));
     }
     rt_buffer_release(&file);
     return is_stray;

@@ -25,7 +25,8 @@ def test_only_a_name_that_the_user_typed_may_say_draft_already(rtctl, tmp_path):
     scene = scenes.write_spheres(tmp_path / "last_draft.json")
     rtctl("render", scene, "--draft", "-o", "out")
     rtctl("render", scene, "--draft", "-o", "out/Draft.png")
-    assert names(tmp_path / "out") == ["Draft.png", "last_draft_draft.png"]
+    rtctl("render", scene, "--draft", "-o", "out/updraft.png")
+    assert names(tmp_path / "out") == ["Draft.png", "last_draft_draft.png", "updraft_draft.png"]
 
 
 def test_wait_and_fetch_know_a_draft_job_even_after_a_restart(farm, scene, tmp_path):

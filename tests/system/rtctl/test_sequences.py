@@ -109,7 +109,7 @@ def test_a_survey_far_from_zero_is_aimed_at_in_its_own_coordinates(rtctl, tmp_pa
 
 STRAYS = {
     "metadata.json": '{"name": "Scene", "exporter": {"Scene": {"units": "m"}}}', "list.JSON": "[1, 2]",
-    "log.json": '{"a": 1}\n{"a": 2}\n', "empty.json": "", "p_1.json": '{"scene": {"frame": 1}}',
+    "log.json": '{"a": 1}\n{"a": 2}\n', "count.json": "12", "p_1.json": '{"scene": {"frame": 1}}',
     "licence.xml": '<?xml version="1.0"?><licence>CC0</licence>'}
 
 
@@ -129,6 +129,7 @@ def test_files_of_other_kinds_in_a_folder_are_passed_over(rtctl, tmp_path, kind)
 
 @pytest.mark.parametrize("name, content", [
     ("s2.json", b""), ("s2.json", b'{"Scen": {}}'), ("other.json", b'{"About": 1, "Scene": {"Cam'),
+    ("other.json", b""), ("other.json", b'{"Sce'), ("other.json", b'{"scene": {"objects": {}}}'),
     ("other.json", '{"Scene": {}}'.encode("utf-16")), ("other.xml", b"<!--" + b" " * 999 + b"--><Scene><Cam")])
 def test_a_damaged_scene_in_a_folder_is_not_taken_for_a_stray_file(rtctl, tmp_path, name, content):
     scenes.write_spheres(tmp_path / "in/s1.json")
