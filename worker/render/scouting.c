@@ -122,6 +122,12 @@ static float faint_share_of(const struct trail *trails, uint32_t count)
     return (float)RT_MAX(sqrt(RT_MAX(squares - sum * sum, 0)), FAINT_SHARE_MIN);
 }
 
+/* Faint light is made up to that level when it is sampled, which a clamp must not cut. */
+static float under_clamp(float level, float clamp)
+{
+    return clamp > 0 ? RT_MIN(level, clamp) : level;
+}
+
 bool scouting_prepare(struct render_scene *scene, const struct rt_camera *camera, struct render_control *control)
 {
     struct rt_camera own = scouts_camera(camera);
@@ -141,6 +147,8 @@ bool scouting_prepare(struct render_scene *scene, const struct rt_camera *camera
         if (!mission.cancelled) {
             float dim_level = make_relative(mission.trails, troop_count, &guide.usual_level);
             guide.faint_level = dim_level * faint_share_of(mission.trails, troop_count * TROOP_SCOUTS);
+            guide.faint_level =
+                under_clamp(under_clamp(guide.faint_level, own.transport.direct_clamp), own.transport.indirect_clamp);
             scene->renderer->kernel->learn(&guide, &scene->stage.lighting, mission.trails, troop_count * TROOP_SCOUTS);
         }
         free(mission.trails);

@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """What a model's default, which stops pixels by their noise, gains over the same samples in every pixel.
 
-A gain is the squared error of fixed sampling over the default's, at equal CPU time beyond that of one sample. Errors are
-measured between the PNGs of two seeds, and that of fixed sampling is interpolated between three counts.
+A gain is the squared error of fixed sampling over the default's, at equal CPU time beyond that of one sample. Errors
+are measured between the PNGs of two seeds, and that of fixed sampling is interpolated between three counts.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 /* worker/render/prepare/guide.h: what a few paths, sent ahead of a frame, have learnt of its light.
  *
- * It steers sampling and never changes a mean. It depends on the scene and the camera alone, so every worker learns
- * the same. A zeroed guide knows nothing. */
+ * It steers sampling, which changes no mean but under a cap on whole samples. It depends on the scene and the camera
+ * alone, so every worker learns the same. A zeroed guide knows nothing. */
 #pragma once
 
 #include "common/math/transform.h"
@@ -30,11 +30,14 @@ struct guide {
     float share_max; /* of bounces that aim at beacons */
     struct lens lenses[LENSES_MAX];
     uint32_t lens_count;
-    float lens_boost; /* how many second rays go to a usual lens for each first bounce that meets it by chance */
-    float lens_appeals[FACING_OPEN]; /* the same, by the facing in which a lens lies */
-    float usual_level;               /* the frame's median brightness */
+    /* By the facing in which a lens lies: how many second rays go there for each first bounce that does by chance. */
+    float lens_appeals[FACING_OPEN];
+    float usual_level; /* the frame's median brightness */
     float faint_level; /* light that adds less to a sample is lost in the noise of the frame's darker parts */
 };
+
+/* A rare bright ray counts as at most this many times the brightness around it. */
+#define TRAIL_GAIN_MAX 40.0F
 
 /* One ray of a scout's path. */
 struct stride {

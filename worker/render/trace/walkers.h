@@ -15,7 +15,7 @@ enum {
     WALKERS_MAX = 64,             /* enough to hide cache misses, and few enough to stay in the first cache */
     STACK_SLACK = 2 + NODE_WIDTH, /* the two marks, and room to store whole vectors */
     STACK_ENTRIES_MAX = 2 * TREE_STACK_MAX + STACK_SLACK,
-    STACKS_WORDS = WALKERS_MAX * STACK_ENTRIES_MAX + 8 * 16,
+    STACKS_WORDS = WALKERS_MAX * STACK_ENTRIES_MAX,
 };
 
 /* A ray in the world's space or an instance's. Each line from `inverse` on is a quad. */

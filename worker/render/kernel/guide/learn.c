@@ -8,9 +8,8 @@
 #include <stdlib.h>
 
 enum { SPARKS_MAX = 4096, ROOM_POINTS = 1024, USUAL_TRAILS = 2048, SHARE_STEPS = 4 };
-/* A ray that brings this much of its pixel's brightness marks a spot. Rare bright ones count as at most the second. */
+/* A ray that brings this much of its pixel's brightness marks a spot. */
 #define SPARK_GAIN 1.0F
-#define GAIN_MAX 40.0F
 /* Of bounces, on each side of the room. */
 #define OUTSIDE_SHARE 0.04
 #define SHARE_STEP 0.15F
@@ -85,7 +84,7 @@ static uint32_t find_sparks(struct party party, struct rt_box room, struct spark
                 float exit = length_in_box(stride, room),
                       length = stride->length < exit + margin ? stride->length : exit;
                 struct rt_vec3 end = rt_add(stride->start, rt_scale(stride->direction, length));
-                sparks[count] = (struct spark){end, RT_MIN(gain, GAIN_MAX), 0};
+                sparks[count] = (struct spark){end, RT_MIN(gain, TRAIL_GAIN_MAX), 0};
                 count += length > 0 && rt_is_finite(end);
             }
         }
@@ -159,7 +158,7 @@ static void add_squares(const struct guide *guide, const struct trail *trail, do
         ratios[step] = 1;
     }
     for (uint32_t index = 0; index < trail->stride_count; index++) {
-        rest += RT_MIN(trail->strides[index].gain, GAIN_MAX);
+        rest += RT_MIN(trail->strides[index].gain, TRAIL_GAIN_MAX);
     }
     for (uint32_t first = 0; first < trail->stride_count && rest > 0; first += LANES) {
         struct stride_packet packet;
@@ -167,7 +166,7 @@ static void add_squares(const struct guide *guide, const struct trail *trail, do
         vfloat appeal = beacons_appeal(&packet.view), density = beacons_density(&packet.view, &packet.direction);
         for (int lane = 0; lane < packet.count && rest > 0; lane++) {
             const struct stride *stride = &packet.strides[lane];
-            double gain = RT_MIN(stride->gain, GAIN_MAX), share = SHARE_STEP * stride->matte * appeal[lane];
+            double gain = RT_MIN(stride->gain, TRAIL_GAIN_MAX), share = SHARE_STEP * stride->matte * appeal[lane];
             double excess = share > 0 && stride->density > 0 ? density[lane] / stride->density - 1 : -1;
             for (int step = 0; step <= SHARE_STEPS; step++) {
                 ratios[step] /= 1 + step * share * excess;

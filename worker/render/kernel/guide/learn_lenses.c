@@ -6,9 +6,8 @@
 #include "worker/render/kernel/light/sky.h"
 #include "worker/render/prepare/lenses.h"
 
-/* A rare bright path counts as at most this many times the brightness around it. One with no opening mostly shows a
- * highlight, whose own brightness hides its noise. */
-#define GAIN_MAX 40.0F
+/* A bright path with no opening mostly shows a highlight, whose own brightness hides its noise, so it counts for less.
+ */
 #define HIGHLIGHT_MAX 30.0F
 /* Lenses that cause less of the variance, or deserve fewer second rays, do not pay for their time. */
 #define SHARE_MIN 0.15
@@ -39,7 +38,7 @@ static void add_openings(struct effort *effort, const struct guide *guide, const
     lenses_view(&view, guide, &start, &normal);
     vfloat glare = vgather(guide->lens_appeals, nearest_facing(direction));
     FOR_EACH_LANE(lane, vbits(vabove_zero(lenses_density(&view, &direction))) & ((1U << count) - 1)) {
-        double gain = RT_MIN(trails[lane]->opening.gain, GAIN_MAX);
+        double gain = RT_MIN(trails[lane]->opening.gain, TRAIL_GAIN_MAX);
         effort->squares += gain * gain;
         effort->gains += gain;
         effort->count++;
@@ -68,7 +67,7 @@ void guide_learn_lenses(struct guide *guide, const struct lighting *lighting, co
     const struct trail *opened[LANES];
     int opened_count = 0;
     for (const struct trail *trail = trails; trail < trails + count; trail++) {
-        double error = RT_MIN(trail->total, trail->opening.ray_count ? GAIN_MAX : HIGHLIGHT_MAX) - 1;
+        double error = RT_MIN(trail->total, trail->opening.ray_count ? TRAIL_GAIN_MAX : HIGHLIGHT_MAX) - 1;
         all.squares += error * error;
         all.rays += trail->ray_count;
         opened[opened_count] = trail;
@@ -79,10 +78,10 @@ void guide_learn_lenses(struct guide *guide, const struct lighting *lighting, co
         }
     }
     lenses.squares -= lenses.gains * lenses.gains / lenses.count;
-    guide->lens_boost = boost_for(lenses, all);
-    guide->lens_count = guide->lens_boost > 0 ? guide->lens_count : 0;
+    float boost = boost_for(lenses, all);
+    guide->lens_count = boost > 0 ? guide->lens_count : 0;
     for (uint32_t facing = 0; guide->lens_count && facing < FACING_OPEN; facing++) {
         double glare = guide->lens_appeals[facing] / sqrt(lenses.glare_squares / lenses.rays);
-        guide->lens_appeals[facing] = (float)RT_MAX((1 + guide->lens_boost) * glare - 1, 0);
+        guide->lens_appeals[facing] = (float)RT_MAX((1 + boost) * glare - 1, 0);
     }
 }

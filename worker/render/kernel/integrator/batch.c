@@ -223,7 +223,7 @@ static uint64_t planes_of_seconds(const struct batch *batch)
     uint64_t of_picture =
         plane_bits(PLANE_COLOR, 3) | plane_bits(PLANE_GUIDE_ALBEDO, PLANE_CAUGHT - PLANE_GUIDE_ALBEDO);
     uint64_t planes = batch->group.is_bare ? plane_bits(PLANE_UNSHADOWED, 3) : of_picture;
-    return batch->group.rules->guide->lens_count ? planes & batch->used_planes : 0;
+    return batch->group.rules->has_lenses ? planes & batch->used_planes : 0;
 }
 
 static void add_seconds(struct batch *batch, uint32_t slot_count)

@@ -29,7 +29,7 @@ struct scratch {
     struct id_cache ids;
 };
 
-/* Squares of 8 pixels a side make convoys, and each is walked so that any packet is a compact patch of it. */
+/* Squares of 8 pixels a side keep convoys narrow, and each is walked so that any packet is a compact patch of it. */
 static void order_pixels(struct scratch *scratch, uint32_t width, uint32_t height)
 {
     uint32_t count = 0;

@@ -7,19 +7,19 @@
 #define WEIGHT_SPARED 0.3F
 #define SURVIVAL_MAX 0.98F
 
-/* The camera ray's own bounce is spared, as a dark surface shows noise no less than a bright one. So are glass and
- * mirrors, unless a path is faint even for one that shares its light with second rays: long ones there still bring
- * much. */
-LANE_INLINE vfloat survival_of(const struct group *group, int packet, vfloat weight)
+/* The camera ray's own bounce is spared, as a dark surface shows noise no less than a bright one. At glass and mirrors
+ * only faint paths play, since long ones there still bring much. */
+LANE_INLINE vfloat survival_of(const struct group *group, int packet, vfloat weight, vfloat left)
 {
     const struct rules *rules = group->rules;
-    vint depth = group->paths[packet].depth;
+    const struct path_packet *paths = &group->paths[packet];
     vmask is_lens = bsdf_is_lens(&group->bsdfs[packet]);
-    vfloat survival =
-        weight * (1 / WEIGHT_SPARED) * vselect(is_lens, vsplat(1 + 2 * rules->guide->lens_boost), vsplat(1));
-    vmask is_sure = is_lens | vilt(depth, visplat(rules->roulette_depth));
-    survival = vmin(survival, vselect(is_sure, vsplat(1), vsplat(SURVIVAL_MAX)));
-    return vselect(vieq(depth, visplat(0)) & is_sure, vsplat(1), survival);
+    /* A steered ray weighs little because it is likely to find much. Under a clamp, steering must not sway the odds. */
+    weight *= rules->clamps ? paths->unsteering / left
+                            : vselect(is_lens, vmax(paths->unsteering, vsplat(1)), vsplat(1)) / vmin(left, vsplat(1));
+    vmask is_sure = is_lens | vilt(paths->depth, visplat(rules->roulette_depth));
+    vfloat survival = vmin(weight * (1 / WEIGHT_SPARED), vselect(is_sure, vsplat(1), vsplat(SURVIVAL_MAX)));
+    return vselect(vieq(paths->depth, visplat(0)) & is_sure, vsplat(1), survival);
 }
 
 /* Returns the lanes in which the ray goes on. */
@@ -28,12 +28,11 @@ LANE_INLINE vmask make_child(struct group *group, int packet, struct steered *ra
 {
     const struct path_packet *paths = &group->paths[packet];
     struct bsdf_sample *sample = &ray->sample;
-    /* A steered ray weighs little because it is likely to find much. */
-    vfloat weight = v3_magnitude(v3_mul(paths->weight, sample->weight)) / vmin(ray->left, vsplat(1));
+    vfloat weight = v3_magnitude(v3_mul(paths->weight, sample->weight));
     lanes &= within_limits(group, packet, sample) & vabove_zero(weight);
     lanes &= vnot(limit_sinking(group->rules, &group->surfaces[packet], sample));
 
-    vfloat survival = survival_of(group, packet, weight);
+    vfloat survival = survival_of(group, packet, weight, ray->left);
     vmask gambles = lanes & vlt(survival, vsplat(1)) & vnot(crosses_freely(group, packet, sample));
     if (group->rules->roulette && vany(gambles)) {
         survival = vselect(gambles, survival, vsplat(1));
@@ -47,6 +46,7 @@ LANE_INLINE vmask make_child(struct group *group, int packet, struct steered *ra
             bsdf_diffuse_share(&group->bsdfs[packet], &direction, reflects);
     }
     follow(group, packet, sample, lanes, child);
+    child->unsteering = paths->unsteering / ray->left;
     return lanes;
 }
 

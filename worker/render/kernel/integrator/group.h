@@ -20,6 +20,7 @@ struct rules {
     bool samples_lights; /* every hit sends shadow rays */
     bool needs_stances;
     bool mis, roulette;
+    bool has_lenses;            /* first bounces may send second rays to the guide's */
     bool disperses;             /* some solid does, and there are samples enough for its colours */
     bool limits, clamps, blurs; /* the transport's, as limits.h has them */
     enum bounce_style style;

@@ -40,6 +40,9 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
     uint32_t options = path ? transport->path_options : RT_PATH_NEXT_EVENT, samples = camera->sampling.count;
     bool mis = options & RT_PATH_MIS && options & RT_PATH_NEXT_EVENT, roulette = options & RT_PATH_ROULETTE;
     bool limits = options & RT_PATH_LIMITS, blurs = path && transport->glossy_blur > 0;
+    bool clamps = path && (transport->direct_clamp > 0 || transport->indirect_clamp > 0);
+    /* A cap on whole samples would cut less of the light that two rays share. */
+    bool has_lenses = guide->lens_count && !(camera->sampling.value_max > 0);
     return (struct rules){
         .stage = stage,
         .view = &camera->view,
@@ -55,11 +58,12 @@ struct rules rules_of(const struct stage *stage, const struct rt_camera *camera,
                  : options & RT_PATH_IMPORTANCE ? BOUNCE_BY_COSINE
                                                 : BOUNCE_EVEN,
         .limits = limits,
-        .clamps = path && (transport->direct_clamp > 0 || transport->indirect_clamp > 0),
+        .has_lenses = has_lenses,
+        .clamps = clamps,
         .blurs = blurs,
         /* Whitted rays stay alike, so a larger group would only crowd the cache. */
         .group_packets = path ? GROUP_PACKETS : CONVOY_PACKETS,
-        .path_words = path_words_of(stage, path, limits || blurs),
+        .path_words = path_words_of(stage, path, limits || clamps || blurs || has_lenses),
         .depth_max = limits     ? RT_DEPTH_MAX + 1
                      : roulette ? RT_DEPTH_MAX
                                 : (int32_t)transport->depth_max,

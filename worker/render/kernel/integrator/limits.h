@@ -5,7 +5,7 @@
 #include "worker/render/kernel/integrator/group.h"
 
 /* Caps what the path gains by a light. `since_lit` is 0 for a light that its hit samples, and 1 for one that its ray
- * finds, which lights the hit before. */
+ * finds, which lights the hit before. A steered path loses the same share as one that came there by chance. */
 LANE_INLINE struct vvec3 limit_gain(const struct rules *rules, const struct path_packet *paths, int32_t since_lit,
                                     struct vvec3 gain)
 {
@@ -15,7 +15,7 @@ LANE_INLINE struct vvec3 limit_gain(const struct rules *rules, const struct path
     vmask indirect = vilt(visplat(since_lit), paths->depth & (DEPTH_SPENT - 1));
     vfloat cap =
         3.0F * vselect(indirect, vsplat(rules->transport->indirect_clamp), vsplat(rules->transport->direct_clamp));
-    vfloat sum = v3_dot(v3_abs(gain), v3_abs(paths->weight));
+    vfloat sum = v3_dot(v3_abs(gain), v3_abs(paths->weight)) * paths->unsteering;
     return v3_scale(gain, vselect(vabove_zero(cap) & vgt(sum, cap), cap / sum, vsplat(1)));
 }
 
@@ -39,6 +39,7 @@ LANE_INLINE void limit_bounces(const struct rules *rules, const struct path_pack
     vint one = viselect(vhas_bits(sample->lobe, LOBE_DIFFUSE), visplat(1), visplat(1 << 8));
     one = viselect(vhas_bits(sample->lobe, LOBE_THROUGH), visplat(1 << 16), one);
     vint counts = child->bounces_by_kind = viselect(lanes, parent->bounces_by_kind + one, parent->bounces_by_kind);
+    child->unsteering = parent->unsteering;
     child->least_density =
         vselect(vabove_zero(sample->density), vmin(sample->density, parent->least_density), parent->least_density);
     if (rules->limits) {

@@ -102,7 +102,7 @@ vmask steer_bounce(const struct group *group, int packet, vmask lanes, struct st
     steering.lens_chance = vsplat(0);
     draw_first(group, packet, lanes, &steering, &first->sample);
     vmask seconds = vmask_if(false);
-    if (guide->lens_count && group->spread == RAYS_FROM_CAMERA) {
+    if (group->rules->has_lenses && group->spread == RAYS_FROM_CAMERA) {
         seconds = draw_second(group, packet, lanes, &steering, &second->sample);
     }
     first->left = vsplat(1);

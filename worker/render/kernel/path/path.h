@@ -46,11 +46,12 @@ struct path_packet {
 
     vint bounces_by_kind; /* a byte each for the diffuse, the glossy and the transmitted */
     vfloat least_density; /* of its bounces so far */
+    vfloat unsteering;    /* the factor on its weight that would undo the guide's steering */
 
     vfloat since_bounce;     /* how far the ray had come, through panes, when it reached its origin */
     vint solids[SOLIDS_MAX]; /* the layered solids that the ray is in, in rising order, then NO_SOLID */
     vfloat wavelength;       /* in nanometres, once a solid has dispersed the path; else 0 */
-    vfloat padding[2];       /* to whole quads */
+    vfloat padding;          /* to whole quads */
 };
 
 enum {
@@ -82,6 +83,7 @@ LANE_INLINE void path_start_rest(struct path_packet *paths, int word_count)
     }
     paths->bounces_by_kind = visplat(0);
     paths->least_density = vsplat(INFINITY);
+    paths->unsteering = vsplat(1);
     paths->since_bounce = paths->wavelength = vsplat(0);
     for (int place = 0; place < SOLIDS_MAX; place++) {
         paths->solids[place] = visplat(NO_SOLID);

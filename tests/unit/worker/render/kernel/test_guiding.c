@@ -93,6 +93,7 @@ static void build_room(struct studio *studio)
     add_light(studio, RT_LIGHT_ENVIRONMENT, GREY(0), 1)->image_index = RT_NONE;
     studio_resize(studio, SIDE, SIDE);
     studio_aim(studio, rt_vec3(0, 1.5F, 0), rt_vec3(-2, 1.5F, 0), 0.3F);
+    studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
 }
 
 struct estimate {
@@ -102,7 +103,7 @@ struct estimate {
 static struct estimate estimate_with(struct studio *studio, uint32_t samples)
 {
     picture frames[2];
-    studio_trace_paths(studio, BEST_OPTIONS, 3, samples);
+    studio->camera.sampling.count = samples;
     for (uint32_t seed = 0; seed < 2; seed++) {
         studio->camera.sampling.seed = seed;
         frames[seed] = studio_render(studio);
@@ -139,6 +140,7 @@ static void faint_lamps_keep_their_light(void **state)
     add_plane(studio, layered(0.5F, 0, 1), GREY(0), rt_vec3(0, 0, 1));
     add_light(studio, RT_LIGHT_DIRECTIONAL, GREY(0), 1)->direction = rt_vec3(0, 0, -1);
     studio_resize(studio, SIDE, SIDE);
+    studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
     for (int count = 1; count <= 6; count++) {
         add_light(studio, RT_LIGHT_POINT, rt_vec3(0, 0, 1), 0.01F);
         if (count == 3 || count == 6) {
@@ -186,7 +188,6 @@ static void every_worker_learns_the_same_beacons_and_draws_the_same_pixels(void 
     for (int index = 0; index < 20; index++) {
         add_light(studio, RT_LIGHT_POINT, rt_vec3((float)index / 10 - 1, 2, 1), 1e-4F)->radius = 0.1F;
     }
-    studio_trace_paths(studio, BEST_OPTIONS, 3, SCOUTED_SAMPLES);
     assert_true(assert_workers_agree(studio).beacon_count > 0);
 }
 
@@ -213,6 +214,22 @@ static void lenses_lower_the_variance_of_caustics_and_keep_their_light(void **st
     struct estimate plain = estimate_with(*state, PLAIN_SAMPLES), scouted = estimate_with(*state, SCOUTED_SAMPLES);
     assert_same_mean(plain, scouted);
     assert_true(scouted.variance < 0.75 * plain.variance);
+}
+
+static void clamps_cut_as_much_of_steered_light(void **state)
+{
+    struct studio *studio = *state;
+    build_caustics(studio);
+    add_sphere(studio, glowing(400), rt_vec3(8, 2, 0), 0.7F);
+    struct estimate whole = estimate_with(studio, PLAIN_SAMPLES);
+    for (int kind = 0; kind < 2; kind++) {
+        studio->camera.transport.indirect_clamp = kind ? 0 : 20;
+        studio->camera.sampling.value_max = kind ? 20 : 0;
+        struct estimate plain = estimate_with(studio, PLAIN_SAMPLES), scouted = estimate_with(studio, SCOUTED_SAMPLES);
+        assert_true(plain.mean < 0.99 * whole.mean);
+        assert_true(guide_of(studio, RENDER_ISA_AUTO, 1).lens_count > 0);
+        assert_same_mean(plain, scouted);
+    }
 }
 
 static double mean_of_channel(struct studio *studio, enum rt_channel channel, uint32_t part, uint32_t samples)
@@ -270,6 +287,7 @@ int main(void)
         studio_test(every_worker_learns_the_same_beacons_and_draws_the_same_pixels),
         cmocka_unit_test(lens_samples_match_their_density),
         studio_test(lenses_lower_the_variance_of_caustics_and_keep_their_light),
+        studio_test(clamps_cut_as_much_of_steered_light),
         studio_test(second_rays_keep_the_light_passes_and_a_catchers_shadow),
         studio_test(every_worker_learns_the_same_lenses_and_draws_the_same_pixels),
         studio_test(an_evenly_lit_scene_gets_no_beacons_or_lenses),
