@@ -122,7 +122,9 @@ static struct coder *coder_of(const struct bands *bands, unsigned thread_index, 
 {
     struct coder *coder = &bands->coders[thread_index];
     if (!coder->planes) {
-        coder->planes = rt_alloc_bulk(band_bytes(bands, 0), 1);
+        /* Not aligned: glibc cannot reuse a freed aligned block for the next, so the heap would grow with each image.
+         */
+        coder->planes = rt_realloc(NULL, band_bytes(bands, 0), 1);
         coder->compressor = compresses ? ZSTD_createCCtx() : NULL;
         coder->decompressor = compresses ? NULL : ZSTD_createDCtx();
         if (!coder->compressor && !coder->decompressor) {
