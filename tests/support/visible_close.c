@@ -9,18 +9,18 @@
 
 enum { ARGUMENTS_MAX = 6 };
 
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
     long words[ARGUMENTS_MAX];
     va_list list;
-    va_start(list, number);
+    va_start(list, sysno);
     for (int index = 0; index < ARGUMENTS_MAX; index++) {
         words[index] = va_arg(list, long);
     }
     va_end(list);
-    if (number == SYS_close) {
+    if (sysno == SYS_close) {
         return close((int)words[0]);
     }
     long (*real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
-    return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    return real(sysno, words[0], words[1], words[2], words[3], words[4], words[5]);
 }

@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -26,7 +27,7 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def render(model: Path, size: str, *flags: object) -> tuple[np.ndarray, float]:
+def render(model: Path, size: str, *flags: object) -> tuple[NDArray[np.float64], float]:
     with tempfile.TemporaryDirectory() as folder:
         picture, start = Path(folder, "picture.png"), cpu_seconds()
         programs.run("rtctl", "render", model, "--resolution", size, "--threads", 1, "-o", picture, *flags)
